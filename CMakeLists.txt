@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(StrictMPI VERSION 0.1.0 LANGUAGES CXX)
 
 option(STRICTMPI_TESTS "Build the tests" OFF)
+option(STRICTMPI_FORTRAN "Build mpifort and the modules, which needs gfortran" ON)
 option(STRICTMPI_WERROR "Treat warnings as errors" OFF)
 option(STRICTMPI_UNITY "Compile the files of a folder as one" ON)
 set(STRICTMPI_SANITIZERS "" CACHE STRING "Sanitizers for the library, the tools and the wrappers: address,undefined")
@@ -11,6 +12,10 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 # Lines are enough to follow a stack through the library, and full debug information doubles the time of a build.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
+
+if(STRICTMPI_FORTRAN)
+  enable_language(Fortran)
+endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

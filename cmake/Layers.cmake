@@ -1,12 +1,18 @@
 # A layer is a folder of src/. Its target's include path holds only a link to that folder, so it can include
 # only itself and the layers that it links to.
+# Further arguments are the subfolders to compile, if not all.
 function(strictmpi_layer target folder)
   set(view ${PROJECT_BINARY_DIR}/layers/${folder})
   file(MAKE_DIRECTORY ${view})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/${folder} ${view}/${folder} SYMBOLIC)
   target_include_directories(${target} PUBLIC ${view})
 
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
+  if(ARGN)
+    list(TRANSFORM ARGN REPLACE "^.+$" "${PROJECT_SOURCE_DIR}/src/${folder}/\\0/*.cpp" OUTPUT_VARIABLE patterns)
+    file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  else()
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
+  endif()
   target_sources(${target} PRIVATE ${sources})
   strictmpi_unite_folders(${target})
 endfunction()

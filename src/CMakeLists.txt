@@ -20,25 +20,5 @@ strictmpi_layer(strictmpi_checks checks)
 target_link_libraries(strictmpi_checks PUBLIC strictmpi_runtime PRIVATE nlohmann_json::nlohmann_json)
 strictmpi_precompile(strictmpi_checks)
 
-file(GLOB entry_points CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/api/table/chapters
-  api/table/chapters/*.toml)
-list(TRANSFORM entry_points REPLACE "^(.+)[.]toml$" "${PROJECT_BINARY_DIR}/generated/\\1.cpp")
-configure_file(api/include/strictmpi.h ${PROJECT_BINARY_DIR}/include/strictmpi.h COPYONLY)
-
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/standard/exports.map)
-add_library(mpi_abi SHARED ${entry_points})
-strictmpi_layer(mpi_abi api)
-target_include_directories(mpi_abi PUBLIC ${PROJECT_BINARY_DIR}/include)
-target_link_libraries(mpi_abi PRIVATE strictmpi_checks)
-target_precompile_headers(mpi_abi PRIVATE <api/c/vocabulary.h>)
-# nodelete: the library's exit handler and service thread must survive a dlclose.
-target_link_options(mpi_abi PRIVATE LINKER:--version-script=${exports},--exclude-libs,ALL,-z,nodelete,-z,defs)
-# As a filter, the heap tracker comes just ahead of the library in every program's search for malloc.
-target_link_options(mpi_abi PRIVATE LINKER:--auxiliary=libstrictmpi_heap.so)
-set_target_properties(mpi_abi PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN
-  SOVERSION 1 LINK_DEPENDS ${exports} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-
-install(TARGETS mpi_abi DESTINATION lib)
-install(DIRECTORY ${PROJECT_BINARY_DIR}/include/ DESTINATION include)
-
+add_subdirectory(api)
 add_subdirectory(interposers)

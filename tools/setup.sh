@@ -7,6 +7,7 @@ root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 declare -A sign_of=(
   [gcc]=cc
   [g++]=c++
+  [gfortran]=gfortran
   [cmake]=cmake
   [ninja-build]=ninja
   [pkg-config]=pkg-config
@@ -81,8 +82,8 @@ install_with_apt() {
 # Makes sure of these packages, and of those that the build needs.
 require() {
   local package missing=()
-  for package in g++ cmake ninja-build pkg-config python3 libabsl-dev libdw-dev libunwind-14-dev libxxhash-dev \
-    libcli11-dev libpugixml-dev libtomlplusplus-dev nlohmann-json3-dev "$@"; do
+  for package in g++ gfortran cmake ninja-build pkg-config python3 libabsl-dev libdw-dev libunwind-14-dev \
+    libxxhash-dev libcli11-dev libpugixml-dev libtomlplusplus-dev nlohmann-json3-dev "$@"; do
     is_present "$package" || missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0

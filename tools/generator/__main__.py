@@ -3,32 +3,44 @@
 import sys
 from pathlib import Path
 
-from . import bad_values, c_entry_points, c_header, catalogue_code, explanations
+from . import bad_values, c_entry_points, c_header, catalogue_code, explanations, fortran_entry_points, fortran_modules
 from .catalogue import load_catalogue
+from .fortran import Passings
 from .table import TableError, load_chapters
 
 ROOT = Path(__file__).resolve().parents[2]
+API = ROOT / "src/api"
+
+
+def generate_abi(abi: str) -> dict[str, str]:
+    """Only the standard ABI has headers and modules to compile with. Programs for the other bring their own."""
+    chapters = load_chapters(API / "table", abi)
+    functions = [function for chapter in chapters.values() for function in chapter]
+    passings = Passings(API / "table/fortran.toml")
+    own = f"generated/{abi}"
+    files = {f"{own}/chapters/{name}.cpp": c_entry_points.source(chapter) for name, chapter in chapters.items()}
+    files[f"{own}/mpi.h"] = c_header.mpi_header(API / abi, functions)
+    files[f"{own}/datatype_constants.h"] = c_header.datatype_constants(API / abi)
+    files[f"{own}/fortran.cpp"] = fortran_entry_points.source(functions, passings, abi)
+    if abi == "standard":
+        files["include/mpi.h"] = files[f"{own}/mpi.h"]
+        files["include/mpif.h"] = fortran_modules.include_file(API)
+        files["generated/modules.f90"] = fortran_modules.modules(API, functions, passings)
+        files["generated/bad_values.cpp"] = bad_values.source(functions)
+    return files
 
 
 def generate() -> dict[str, str]:
     """The text of each generated file, by its path."""
-    chapters = load_chapters(ROOT / "src/api/table")
-    functions = [function for chapter in chapters.values() for function in chapter]
     catalogue = load_catalogue(ROOT / "errmsgs")
-    abi = ROOT / "src/api/standard"
     files = {
-        "include/mpi.h": c_header.mpi_header(abi, functions),
-        "generated/datatype_constants.h": c_header.datatype_constants(abi),
         "generated/error_classes.h": catalogue_code.error_classes(catalogue),
         "generated/error_class_constants.h": catalogue_code.error_class_constants(catalogue),
         "generated/catalogue.h": catalogue_code.header(catalogue),
         "generated/catalogue.cpp": catalogue_code.source(catalogue),
         "generated/explanations.cpp": explanations.source(catalogue),
-        "generated/bad_values.cpp": bad_values.source(functions),
     }
-    for name, chapter in chapters.items():
-        files[f"generated/{name}.cpp"] = c_entry_points.source(chapter)
-    return files
+    return files | generate_abi("standard") | generate_abi("mpich")
 
 
 def write_if_changed(path: Path, text: str) -> None:

@@ -23,14 +23,18 @@ def mpi_header(abi: Path, functions: list[Function]) -> str:
         for c_type, constants in read_toml(abi / "constants.toml").items()
     ]
     prototypes = ["\n".join(function.signature(prefix, str) + ";" for function in functions) for prefix in ("", "P")]
-    template = Template((abi / "mpi.h.in").read_text())
-    return template.substitute(constants="\n\n".join(groups), prototypes="\n\n".join(prototypes))
+    return Template((abi.parent / "include/mpi.h.in").read_text()).substitute(
+        abi=abi.name,
+        types=(abi / "types.h.in").read_text(),
+        constants="\n\n".join(groups),
+        prototypes="\n\n".join(prototypes),
+    )
 
 
 def datatype_constants(abi: Path) -> str:
     datatypes = read_toml(abi / "constants.toml")["MPI_Datatype"]
     rows = "".join(
-        f'    {{"{name}", {value:#x}}},\n'
+        f'    {{"{name}", static_cast<int>({value:#x})}},\n'
         for name, value in datatypes.items()
         if isinstance(value, int) and name != "MPI_DATATYPE_NULL"
     )

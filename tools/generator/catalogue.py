@@ -16,6 +16,25 @@ MAIN = """int main(int argc, char **argv) {{
   return 0;
 }}
 """
+FORTRAN_MAIN = """program example
+  use mpi_f08
+  implicit none
+  integer :: rank
+{declarations}  call MPI_Init()
+  call MPI_Comm_rank(MPI_COMM_WORLD, rank)
+{statements}  call MPI_Finalize()
+end program
+"""
+
+
+def fortran_program(body: str) -> str:
+    if "end program" in body:
+        return body
+    lines = textwrap.indent(body, "  ").splitlines(keepends=True)
+    return FORTRAN_MAIN.format(
+        declarations="".join(line for line in lines if "::" in line),
+        statements="".join(line for line in lines if "::" not in line),
+    )
 
 
 def placeholders_of(template: str) -> list[str]:
@@ -43,6 +62,7 @@ class Entry:
     suits_sanitizers: bool
     # What the wrong program exits with.
     status: int
+    is_fortran: bool
     definitions: str
     example: str
 
@@ -58,6 +78,8 @@ class Entry:
             return "".join(line[2:] + "\n" for line in lines if not line.startswith("-" if fixed else "+"))
 
         body = pick(self.example)
+        if self.is_fortran:
+            return pick(self.definitions) + fortran_program(body)
         main = body if "int main(" in body else MAIN.format(body=textwrap.indent(body, "  "))
         return HEADERS + pick(self.definitions) + main
 
@@ -87,6 +109,7 @@ def make_entry(finding: str, fields: Fields, default_role: str) -> Entry:
             flags=fields.get("flags", []),
             suits_sanitizers=fields.get("sanitizers", True),
             status=fields.get("status", 66),
+            is_fortran=fields.get("language") == "fortran",
             definitions=fields.get("definitions", ""),
             example=fields["example"],
         )

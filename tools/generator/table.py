@@ -9,7 +9,10 @@ from .kinds import Fields, Kind, Kinds, TableError, read_toml
 
 __all__ = ["Function", "Parameter", "TableError", "load_chapters"]
 
-SETTINGS = {"FORMS", "LARGE", "LIKE", "MATCHES", "OPERATION", "RETURNS", "RULES", "RUN", "THREAD", "VARIADIC", "WHEN"}
+SETTINGS = {
+    "ALSO", "ALWAYS_LARGE_IN", "FORMS", "FORTRAN", "LARGE", "LIKE", "MATCHES", "OPERATION", "RETURNS", "RULES", "RUN",
+    "THREAD", "VARIADIC", "WHEN",
+}
 USE_OF_KIND = re.compile(r"(?P<kind>\w*)(\((?P<arguments>.*?)\))?( if (?P<condition>.*))?")
 # A name that is neither a member nor, with an @, the raw argument.
 VALUE_NAME = re.compile(r"(?<![\w.@:])\w+")
@@ -57,6 +60,9 @@ class Function:
     needs_tools: bool
     is_for_any_thread: bool
     is_variadic: bool
+    is_twin: bool
+    # Its bindings: "all", "before f08" or "none".
+    fortran: str
 
     @property
     def parameters(self) -> list[Parameter]:
@@ -109,7 +115,10 @@ def make_parameter(name: str, use: str, kinds: Kinds, is_large: bool) -> Paramet
     return Parameter(name, kind, with_raw_names(condition), needs, "absent" in fields and not is_large)
 
 
-def make_function(name: str, entry: Fields, kinds: Kinds, is_large: bool) -> Function:
+def make_function(name: str, entry: Fields, kinds: Kinds, abi: str, is_twin: bool) -> Function:
+    is_large = is_twin or entry.get("ALWAYS_LARGE_IN") == abi
+    is_for_tools = entry.get("WHEN") in ("tools", "before tools")
+
     def fill(code: str) -> str:
         return code.replace("$operation", entry.get("OPERATION", "")).replace("$large", str(is_large).lower())
 
@@ -123,7 +132,7 @@ def make_function(name: str, entry: Fields, kinds: Kinds, is_large: bool) -> Fun
     if "RUN" not in entry:
         raise TableError(f"{name} has neither RUN nor FORMS")
     return Function(
-        name=f"MPI_{name}_c" if is_large else f"MPI_{name}",
+        name=f"MPI_{name}_c" if is_twin else f"MPI_{name}",
         all_parameters=parameters,
         rules=[fill(rule) for rule in entry.get("RULES", [])],
         run=fill(entry["RUN"]),
@@ -131,34 +140,40 @@ def make_function(name: str, entry: Fields, kinds: Kinds, is_large: bool) -> Fun
         operation=entry["MATCHES"].replace("$function", name),
         form=entry.get("FORM", ""),
         is_always_available="WHEN" in entry,
-        is_for_tools=entry.get("WHEN") in ("tools", "before tools"),
+        is_for_tools=is_for_tools,
         needs_tools=entry.get("WHEN") == "tools",
         is_for_any_thread="WHEN" in entry or entry.get("THREAD") == "any",
         is_variadic=entry.get("VARIADIC", False),
+        is_twin=is_twin,
+        fortran="none" if is_for_tools else entry.get("FORTRAN", "all"),
     )
 
 
 def expand_forms(name: str, entry: Fields, forms: dict[str, Fields]) -> Iterator[tuple[str, Fields]]:
     if "FORMS" not in entry:
         yield name, entry
+    if "ALSO" in entry:
+        yield entry["ALSO"], entry
     for function, form in entry.get("FORMS", {}).items():
         rules = forms[form].get("RULES", []) + entry.get("RULES", [])
         yield function, entry | forms[form] | {"FORM": form, "RULES": rules}
 
 
-def load_chapter(path: Path, kinds: Kinds, forms: dict[str, Fields]) -> list[Function]:
+def load_chapter(path: Path, kinds: Kinds, forms: dict[str, Fields], abi: str) -> list[Function]:
     entries: dict[str, Fields] = {}
     functions = []
-    for name, own in read_toml(path).items():
-        entries[name] = entries[own["LIKE"]] | own if "LIKE" in own else own
+    chapter = read_toml(path)
+    defaults = chapter.pop("DEFAULTS", {})
+    for name, own in chapter.items():
+        entries[name] = (entries[own["LIKE"]] if "LIKE" in own else defaults) | own
         for function, entry in expand_forms(name, {"MATCHES": name} | entries[name], forms):
-            functions.append(make_function(function, entry, kinds, is_large=False))
+            functions.append(make_function(function, entry, kinds, abi, is_twin=False))
             if entry.get("LARGE"):
-                functions.append(make_function(function, entry, kinds, is_large=True))
+                functions.append(make_function(function, entry, kinds, abi, is_twin=True))
     return functions
 
 
-def load_chapters(folder: Path) -> dict[str, list[Function]]:
+def load_chapters(folder: Path, abi: str = "standard") -> dict[str, list[Function]]:
     kinds = Kinds(folder / "kinds")
     forms = read_toml(folder / "forms.toml")
-    return {path.stem: load_chapter(path, kinds, forms) for path in sorted(folder.glob("chapters/*.toml"))}
+    return {path.stem: load_chapter(path, kinds, forms, abi) for path in sorted(folder.glob("chapters/*.toml"))}

@@ -114,7 +114,7 @@ void Monitor::show_ending() {
                   console_.text().finding(*last_suppressed_error_));
   }
   if (options_.lists_unused_rules) console_.show(console_.text().unused_rules(report_));
-  if (report_.tally().total() > 0) console_.show_summary();
+  report_.tally().total() > 0 ? console_.show_summary() : console_.show(console_.text().caveats(report_));
   if (options_.annotates_github)
     reports::write_all(STDOUT_FILENO, reports::github_annotations(report_, files_.setting()));
 }
@@ -127,6 +127,7 @@ int Monitor::finish(int program_status) {
   report_.unused_rules = rulebook_.unused_rules();
   reports::Run& run = report_.runs.front();
   run.is_finished = true;
+  run.has_initialized = has_initialized_;
   run.exit_status = program_status == 0 && report_.reaches(options_.fail_on) ? kFindingStatus : program_status;
 
   // These first, in case nobody reads the console any more.

@@ -48,6 +48,7 @@ class Monitor {
   // Returns when to call it again.
   Clock::time_point attend();
 
+  void note_initialized() { has_initialized_ = true; }
   // The job does not run to its end.
   void note_ended() { was_ended_ = true; }
   // Shows what is left and writes the reports. Returns the job's exit status, given that of the program itself.
@@ -68,6 +69,7 @@ class Monitor {
   Symbolizer symbolizer_;
   std::set<std::string, std::less<>> ids_;
   std::optional<Finding> last_suppressed_error_;
+  bool has_initialized_ = false;
   bool was_ended_ = false;
 
   std::optional<int> held_rank_;

@@ -6,6 +6,8 @@
 
 namespace strictmpi::monitor {
 
+bool is_fortran_source(const std::string& path);
+
 // Puts the text of their lines into frames, so that a report can be read where the sources are not.
 class SourceFiles {
  public:

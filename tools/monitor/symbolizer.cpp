@@ -31,7 +31,27 @@ void skip_containers(SourceLocation& location) {
 }
 
 bool is_own_library(const SourceFrame& frame) {
-  return std::filesystem::path(frame.module).filename().string().starts_with("libmpi_abi.so");
+  const std::string module = std::filesystem::path(frame.module).filename();
+  return module.starts_with("libmpi_abi.so") || module == "libstrictmpi_mpich.so";
+}
+
+bool is_own_fortran_library(const SourceFrame& frame) {
+  const std::string module = std::filesystem::path(frame.module).filename();
+  return module.starts_with("libmpifort_abi.so") || module == "libstrictmpi_mpichfort.so";
+}
+
+SourceFrame python_frame(const CodeAddress& code) {
+  const std::size_t newline = code.module.find('\n');
+  const std::string file = code.module.substr(newline + 1);
+  return {.function = code.module.substr(kPythonModule.size(), newline - kPythonModule.size()),
+          .file = file,
+          .line = static_cast<int>(code.offset),
+          .module = file};
+}
+
+// gfortran writes a main() that calls the main program.
+bool is_fortran_start(const SourceStack& frames) {
+  return frames.size() > 1 && frames.back().function == "main" && is_fortran_source(frames.back().file);
 }
 
 // Of the library's frames round a callback, or in a rank that is looked at from outside, only the entry point matters.
@@ -39,6 +59,7 @@ SourceStack without_internals(SourceStack frames) {
   SourceStack kept;
   for (SourceFrame& frame : frames) {
     if (frame.file.find("/src/interposers/hooks/") != std::string::npos) continue;
+    if (is_own_fortran_library(frame) && !kept.empty()) continue;
     const bool is_entry_point = is_own_library(frame) && frame.function.starts_with("PMPI_");
     if (is_entry_point) {
       while (!kept.empty() && is_own_library(kept.back())) kept.pop_back();
@@ -68,10 +89,15 @@ SourceStack Symbolizer::symbolize(const CodeStack& stack) {
   SourceStack frames;
   for (const CodeAddress& code : stack) {
     if (code.module == notice::kDeclarations) return {variables_->declaration(code.offset)};
+    if (code.module.starts_with(kPythonModule)) {
+      frames.push_back(python_frame(code));
+      continue;
+    }
     const SourceStack& found = module_at(code.module).frames_at(code.offset);
     frames.insert(frames.end(), found.begin(), found.end());
     if (frames.back().function == "main") break;
   }
+  if (is_fortran_start(frames)) frames.pop_back();
   frames.erase(frames.begin(), std::ranges::find_if_not(frames, is_c_library));
   while (!frames.empty() && is_c_library(frames.back())) frames.pop_back();
   return without_internals(std::move(frames));

@@ -1,6 +1,5 @@
 #include <fcntl.h>
 #include <csignal>
-#include <filesystem>
 
 #include "mpiexec/supervisor.h"
 #include "reports/output.h"
@@ -14,15 +13,6 @@ void open_standard_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
   }
-}
-
-// So a binary that another MPI has built for the standard ABI runs on this library. The folder has no other one.
-void put_library_on_path() {
-  const std::filesystem::path prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-  std::string path = prefix / "libexec/strictmpi/lib";
-  if (const char* given = std::getenv("LD_LIBRARY_PATH"); given != nullptr && *given != '\0')
-    path += std::string(":") + given;
-  setenv("LD_LIBRARY_PATH", path.c_str(), 1);
 }
 
 int supervise(const CommandLine& line, monitor::Monitor& monitor) {
@@ -44,7 +34,6 @@ int run(const CommandLine& line) {
     return 0;
   }
   for (const auto& [variable, value] : line.environment) setenv(variable.c_str(), value.c_str(), 1);
-  put_library_on_path();
   // The reports are ours: an MPI program that a rank starts must not write over them.
   unsetenv("STRICTMPI_REPORT");
   // A limit on the size of files is then an error that can be told, like a full disk.

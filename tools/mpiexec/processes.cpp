@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <filesystem>
 
+#include "mpiexec/other_mpis.h"
 #include "mpiexec/pipe.h"
 #include "runtime/job/exit_status.h"
 #include "runtime/job/monitor_protocol.h"
@@ -100,6 +101,8 @@ void ProcessGroup::become(const Program& program, const Placement& placement, co
   setenv(kLaunchVariable,
          absl::StrCat(placement.rank, ",", placement.appnum, ",", placement.memory, ",", ends.control.get()).c_str(),
          1);
+  setenv(kPmiVariable, absl::StrCat(ends.control.get()).c_str(), 1);
+  lead_to_own_libraries();
   setrlimit(RLIMIT_NOFILE, &original_files_);
   sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
 

@@ -9,6 +9,7 @@
 
 #include "generated/catalogue.h"
 #include "monitor/endings.h"
+#include "mpiexec/other_mpis.h"
 #include "mpiexec/pipe.h"
 #include "reports/output.h"
 #include "runtime/job/exit_status.h"
@@ -71,7 +72,13 @@ int Supervisor::run(const std::vector<Program>& programs) {
   }
   start_ranks(programs, typed.reader ? typed.reader.get() : STDIN_FILENO);
   typed = {};
-  return supervise();
+  supervise();
+  int rank = 0;
+  for (const Program& program : programs) {
+    if (!has_initialized() && has_own_mpi(program)) stop_for_other_mpi(rank, phrase::linked_in(program.words[0]));
+    rank += program.ranks;
+  }
+  return status_;
 }
 
 int Supervisor::adopt(Descriptor socket) {
@@ -83,7 +90,20 @@ int Supervisor::adopt(Descriptor socket) {
 int Supervisor::supervise() {
   while (running_ > 0) wait_for_events();
   watch_.finish();
+  if (has_initialized()) monitor_.note_initialized();
   return status_;
+}
+
+bool Supervisor::has_initialized() const {
+  for (int index = 0; index < std::ssize(ranks_); ++index) {
+    if (memory_.slot(index).phase != Phase::kStarting) return true;
+  }
+  return false;
+}
+
+void Supervisor::stop_for_other_mpi(int index, const std::string& how) {
+  if (!deadline_) say(phrase::other_mpi(index, how));
+  end_job(kFindingStatus);
 }
 
 void Supervisor::start_ranks(const std::vector<Program>& programs, int first_input) {
@@ -299,6 +319,11 @@ void Supervisor::drain(int index) {
 
 void Supervisor::take_notice(int index) {
   Descriptor& control = ranks_[index].control;
+  if (is_greeted_by_pmi(control.get())) {
+    stop_for_other_mpi(index, phrase::starts_by_pmi());
+    // It waits for an answer, and would complain of a closed socket.
+    kill(ranks_[index].pid, SIGKILL);
+  }
   const std::optional<Notice> received = receive_notice(control.get());
   const auto* exit = received ? std::get_if<notice::Exit>(&*received) : nullptr;
   if (!received || exit != nullptr) {

@@ -37,6 +37,7 @@ class Supervisor {
   notice::Spawned spawn(const notice::Spawn& request);
   void recall(RankRange world);
   int supervise();
+  bool has_initialized() const;
   bool is_adopted(int index) const { return ranks_[index].pid == 0; }
   void wait_for_events();
   Clock::time_point attend_to_timers();
@@ -49,6 +50,7 @@ class Supervisor {
   void rank_exited(int index, int wait_status);
   void adopted_rank_left(std::optional<int> status);
   void take_notice(int index);
+  void stop_for_other_mpi(int index, const std::string& how);
   void drain(int index);
   void end_job(int status);
   void end_job_if_a_rank_is_missing();

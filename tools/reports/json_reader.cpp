@@ -94,7 +94,7 @@ Finding read_finding(const Parsed& json) {
 
 Run read_run(const Parsed& json) {
   return {json.at("command").get<std::vector<std::string>>(), json.at("size"), json.at("exit_status"),
-          value_or(json, "finished", true)};
+          value_or(json, "finished", true), value_or(json, "initialized", true)};
 }
 
 Report read_report(const Parsed& json) {

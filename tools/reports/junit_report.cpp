@@ -46,6 +46,8 @@ class Suite {
       set(test.append_child("error"), "message", phrase::unfinished(run.command_text()));
     } else if (has_failed_otherwise) {
       set(test.append_child("error"), "message", phrase::job_failed(run.command_text(), run.exit_status));
+    } else if (!run.has_initialized) {
+      set(test.append_child("skipped"), "message", phrase::unchecked(run.command_text()));
     }
   }
 

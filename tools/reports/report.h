@@ -16,6 +16,8 @@ struct Run {
   int exit_status = 0;
   // False while the job runs, and so for good if its monitor is killed.
   bool is_finished = true;
+  // False if no rank has initialized MPI. That is known when the job has finished.
+  bool has_initialized = true;
 };
 
 struct Tally {

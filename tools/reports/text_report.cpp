@@ -52,6 +52,7 @@ std::vector<std::string> caveats(const Report& report) {
   std::vector<std::string> lines;
   for (const Run& run : report.runs) {
     if (!run.is_finished) lines.push_back(phrase::unfinished(run.command_text()));
+    if (!run.has_initialized && run.exit_status == 0) lines.push_back(phrase::unchecked(run.command_text()));
   }
   if (report.dropped.total() > 0) lines.push_back(phrase::dropped(report.dropped.total()));
   if (std::ranges::any_of(report.findings, lacks_its_line)) lines.push_back(phrase::add_debug_information());
@@ -154,10 +155,15 @@ std::string TextReport::failed_jobs(const Report& report) const {
   return text;
 }
 
-std::string TextReport::summary(const Report& report) const {
+std::string TextReport::caveats(const Report& report) const {
   std::string text;
-  for (const std::string& caveat : caveats(report)) absl::StrAppend(&text, "strictmpi: ", printable(caveat), "\n");
-  return absl::StrCat(text, "strictmpi: ", totals(report), "\n");
+  for (const std::string& caveat : reports::caveats(report))
+    absl::StrAppend(&text, "strictmpi: ", printable(caveat), "\n");
+  return text;
+}
+
+std::string TextReport::summary(const Report& report) const {
+  return absl::StrCat(caveats(report), "strictmpi: ", totals(report), "\n");
 }
 
 }  // namespace strictmpi::reports

@@ -28,6 +28,7 @@ class TextReport {
   std::string update(const Finding& finding) const;
   std::string unused_rules(const Report& report) const;
   std::string failed_jobs(const Report& report) const;
+  std::string caveats(const Report& report) const;
   std::string summary(const Report& report) const;
 
  private:

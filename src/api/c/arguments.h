@@ -17,8 +17,9 @@ inline bool in_place(const void* buffer) {
   return buffer == MPI_IN_PLACE;
 }
 
-inline checks::BufferPointer buffer_pointer(const void* raw) {
-  return {address_of(raw), in_place(raw)};
+inline checks::BufferPointer buffer_pointer(const void* raw, const char* parameter) {
+  const FortranCall* fortran = fortran_call();
+  return {address_of(raw), in_place(raw), fortran != nullptr ? fortran->argument(parameter).descriptor : nullptr};
 }
 
 // What stands in for a parameter that is not significant on this rank, and so is never read.
@@ -108,13 +109,19 @@ class PointerOut {
   void** slot_;
 };
 
+// The call may need less than the program has said there is, so it goes on if there is less.
+template <class T>
+std::span<T> check_room(T* slots, Count length, Name name) {
+  const std::span<T> room = checks::room(slots, length, name);
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers
+  if (length > 1) checks::report_if_shorter(slots, length, sizeof(T), name);
+  return room;
+}
+
 template <class T>
 class ArrayOut {
  public:
-  ArrayOut(T* slots, Count length, Name name) : slots_(checks::room(slots, length, name)) {
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers
-    if (length > 1) checks::report_if_shorter(slots, length, sizeof(T), name);
-  }
+  ArrayOut(T* slots, Count length, Name name) : slots_(check_room(slots, length, name)) {}
 
   T& operator[](std::size_t index) const { return slots_[index]; }
 
@@ -131,8 +138,12 @@ class ArrayOut {
 class StringOut {
  public:
   // The capacity includes the terminator.
-  StringOut(char* characters, Count capacity, Name name)
-      : characters_(checks::room(characters, capacity, name)), name_(name) {}
+  StringOut(char* characters, Count capacity, const char* parameter)
+      : characters_(checks::room(characters, capacity, parameter)), name_(parameter) {
+    // Fortran's string is cut to its length, as in an assignment. It is passed on with room for the terminator.
+    if (const FortranCall* fortran = fortran_call())
+      characters_ = characters_.first(std::min(capacity, fortran->argument(parameter).length + 1));
+  }
 
   // Writes what fits, and returns its length.
   Count write(std::string_view text) const {

@@ -30,23 +30,24 @@ std::optional<int> environment_value(int keyval) {
 }
 
 // The copy is refreshed each time, so that writing through the pointer changes nothing.
+// Fortran gets the value itself.
 template <class T>
-void* refreshed(T& copy, T value) {
+AttributeValue refreshed(T& copy, T value) {
   if (copy != value) copy = value;
-  return &copy;
+  return {&copy, std::make_shared<Word>(value)};
 }
 
-std::optional<void*> environment_attribute(int keyval) {
+std::optional<AttributeValue> environment_attribute(int keyval) {
   const std::optional<int> value = environment_value(keyval);
   if (!value) return std::nullopt;
   return refreshed(immortal<std::map<int, int>>()[keyval], *value);
 }
 
-void* window_attribute(Window& window, int keyval) {
+AttributeValue window_attribute(Window& window, int keyval) {
   auto& copies = window.attribute_copies;
   switch (keyval) {
     case MPI_WIN_BASE:
-      return pointer_to(window.base);
+      return {pointer_to(window.base)};
     case MPI_WIN_SIZE:
       return refreshed(copies.size, window.own().size);
     case MPI_WIN_DISP_UNIT:
@@ -58,7 +59,7 @@ void* window_attribute(Window& window, int keyval) {
   }
 }
 
-std::optional<void*> find_attribute(Attributed& object, const Keyval& keyval) {
+std::optional<AttributeValue> find_attribute(Attributed& object, const Keyval& keyval) {
   if (!keyval.is_predefined()) return object.attribute(keyval);
   if (object.kind() == Kind::kWindow) return window_attribute(static_cast<Window&>(object), keyval.constant());
   return environment_attribute(keyval.constant());
@@ -87,8 +88,8 @@ void KeyvalToFree::release() const {
 }
 
 bool get_attribute(Attributed& object, const Keyval& keyval, PointerOut value) {
-  const std::optional<void*> found = find_attribute(object, keyval);
-  if (found) value = *found;
+  const std::optional<AttributeValue> found = find_attribute(object, keyval);
+  if (found) value = as_seen_by(fortran_call() != nullptr, *found);
   return found.has_value();
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
-// Wraps the program's C functions in closures that the engine can call without knowing the ABI.
+// Wraps the program's functions in closures that the engine can call without knowing the ABI or the language.
 
+#include <bit>
 #include <limits>
 
+#include "api/c/attributes.h"
 #include "api/c/error_codes.h"
 #include "api/c/status.h"
 #include "runtime/reductions/op.h"
@@ -22,32 +24,81 @@ inline void require_success(int code, const char* callback) {
   if (code != MPI_SUCCESS) refuse(callback_failure(callback, code));
 }
 
-template <class T, class Raw>
+// Fortran reads a handle, or a narrower integer, from the first bytes of what it is given.
+static_assert(std::endian::native == std::endian::little);
+
+// An argument that is an address in C too.
+template <class T>
+struct ByAddress {
+  T* address;
+};
+
+// A function that returns a code. Fortran's takes all arguments by address, and one more for the code.
+template <class Function>
+class Callback {
+ public:
+  explicit Callback(Function* function) : function_(function) {}
+
+  int operator()(auto... arguments) const {
+    if (!is_fortran) return call_program(function_, for_c(arguments)...);
+    using Subroutine = void(decltype(for_fortran(arguments))..., int*);
+    int code = MPI_SUCCESS;
+    call_program(from_word<Subroutine*>(to_word(function_)), for_fortran(arguments)..., &code);
+    return code;
+  }
+
+  const bool is_fortran = fortran_call() != nullptr;
+
+ private:
+  static auto for_c(auto value) { return value; }
+  template <class T>
+  static T* for_c(ByAddress<T> argument) {
+    return argument.address;
+  }
+  static void* for_fortran(auto& value) { return &value; }
+  template <class T>
+  static void* for_fortran(ByAddress<T>& argument) {
+    return argument.address;
+  }
+
+  Function* function_;
+};
+
+// `Integer` is the type of an attribute in Fortran.
+template <class Raw, class Integer, class Function>
+Keyval::Copy make_copier(Function* function, void* state) {
+  if (function == nullptr) return nullptr;
+  if (to_word(function) == to_word(MPI_COMM_DUP_FN)) {
+    return [](Attributed& /*owner*/, Keyval& /*keyval*/, AttributeValue value) { return value; };
+  }
+  return [copy = Callback(function), state](Attributed& owner, Keyval& keyval, AttributeValue value) {
+    void* const original = as_seen_by(copy.is_fortran, value);
+    void* copied = nullptr;
+    int is_copied = 0;
+    require_success(copy(handle_of<Raw>(owner), handle_of<int>(keyval), state, original, ByAddress<void*>{&copied},
+                         ByAddress<int>{&is_copied}),
+                    "copy_attr_fn");
+    if (copy.is_fortran) copied = pointer_to(static_cast<Integer>(address_of(copied)));
+    // One that is passed on as it is stays that of the language which has set it.
+    if (copied != original) value = as_stored_by(copy.is_fortran, copied);
+    return is_copied != 0 ? std::optional(value) : std::nullopt;
+  };
+}
+
+template <class T, class FortranInteger = MPI_Aint, class Raw>
 Ref<Keyval> make_keyval(int (*copy)(Raw, int, void*, void*, void*, int*), int (*erase)(Raw, int, void*, void*),
                         void* state) {
-  Keyval::Copy on_copy;
-  if (to_word(copy) == to_word(MPI_COMM_DUP_FN)) {
-    on_copy = [](Attributed& /*owner*/, Keyval& /*keyval*/, void* value) { return value; };
-  } else if (copy != nullptr) {
-    on_copy = [=](Attributed& owner, Keyval& keyval, void* value) {
-      void* copied = nullptr;
-      int is_copied = 0;
-      require_success(
-          call_program(copy, handle_of<Raw>(owner), handle_of<int>(keyval), state, value, &copied, &is_copied),
-          "copy_attr_fn");
-      return is_copied != 0 ? std::optional(copied) : std::nullopt;
-    };
-  }
   Keyval::Delete on_delete;
   if (erase != nullptr) {
-    on_delete = [=](Attributed& owner, Keyval& keyval, void* value) {
-      require_success(call_program(erase, handle_of<Raw>(owner), handle_of<int>(keyval), value, state),
+    on_delete = [erase = Callback(erase), state](Attributed& owner, Keyval& keyval, const AttributeValue& value) {
+      require_success(erase(handle_of<Raw>(owner), handle_of<int>(keyval), as_seen_by(erase.is_fortran, value), state),
                       "delete_attr_fn");
     };
   }
-  return make_ref<Keyval>(T::kKind, std::move(on_copy), std::move(on_delete));
+  return make_ref<Keyval>(T::kKind, make_copier<Raw, FortranInteger>(copy, state), std::move(on_delete));
 }
 
+// An error handler and an operation get only addresses, so they are called alike in both languages.
 template <class T, class Raw>
 Ref<Errhandler> make_errhandler(void (*function)(Raw*, int*, ...)) {
   return make_ref<Errhandler>(T::kKind, [function](ErrorTarget& target, int code) {
@@ -76,15 +127,16 @@ inline Ref<Request> make_generalized_request(MPI_Grequest_query_function* query,
                                              MPI_Grequest_cancel_function* cancel, void* state) {
   return make_ref<GeneralizedRequest>(GeneralizedRequest::Callbacks{
       .query =
-          [=](Status& status) {
+          [query = Callback(query), state](Status& status) {
             MPI_Status raw{};
             store_status(status, raw);
-            const int code = call_program(query, state, &raw);
+            const int code = query(state, ByAddress<MPI_Status>{&raw});
             status = status_from_abi(raw);
             require_success(code, "query_fn");
           },
-      .free = [=] { require_success(call_program(free, state), "free_fn"); },
-      .cancel = [=](bool is_complete) { require_success(call_program(cancel, state, int{is_complete}), "cancel_fn"); },
+      .free = [free = Callback(free), state] { require_success(free(state), "free_fn"); },
+      .cancel = [cancel = Callback(cancel),
+                 state](bool is_complete) { require_success(cancel(state, int{is_complete}), "cancel_fn"); },
   });
 }
 

@@ -38,6 +38,11 @@ inline const Neighbours& destinations_of(const Comm& comm) {
   return comm.topology->destinations;
 }
 
+inline Ranks nodes(const int* raw, Count length, Name name) {
+  const std::span<const int> given = checks::array(raw, length, name);
+  return {given.begin(), given.end()};
+}
+
 inline Weights edge_weights(const int* raw, Count length, Name name) {
   if (raw == MPI_UNWEIGHTED) return std::nullopt;
   if (raw == MPI_WEIGHTS_EMPTY && length > 0)

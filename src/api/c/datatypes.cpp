@@ -33,16 +33,27 @@ void contents_fit(const Datatype& type, ContentsRoom room) {
   checks::has_room(room.datatypes, contents.types.size(), "max_datatypes");
 }
 
-std::vector<MPI_Datatype> publish_parts(const Datatype& type) {
-  std::vector<MPI_Datatype> handles;
-  handles.reserve(type.recipe.types.size());
-  for (const Ref<Datatype>& part : type.recipe.types) handles.push_back(publish<MPI_Datatype>(*stand_in_for(*part)));
-  return handles;
+DatatypesOut::DatatypesOut(MPI_Datatype* raw, Count length, Name name) : handles_(raw) {
+  if (fortran_call() != nullptr) {
+    check_room(reinterpret_cast<int*>(raw), length, name);
+  } else {
+    check_room(raw, length, name);
+  }
+}
+
+void DatatypesOut::publish_parts_of(const Datatype& type) const {
+  Count index = 0;
+  for (const Ref<Datatype>& part : type.recipe.types) handles_.set(index++, publish<Word>(*stand_in_for(*part)));
 }
 
 Ref<Datatype> with_counts(bool are_large, Ref<Datatype> type) {
   type->recipe.has_large_counts = are_large;
   return type;
+}
+
+Counts old_displacements(const MPI_Aint* raw, Count length, Name name) {
+  if (fortran_call() != nullptr) return integers(reinterpret_cast<const int*>(raw), length, name);
+  return integers(raw, length, name);
 }
 
 std::vector<Distribution> distributions(const int* raw, Count length, Name name) {

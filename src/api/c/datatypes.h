@@ -24,11 +24,23 @@ struct ContentsRoom {
 };
 
 void contents_fit(const Datatype& type, ContentsRoom room);
-std::vector<MPI_Datatype> publish_parts(const Datatype& type);
+
+class DatatypesOut {
+ public:
+  DatatypesOut(MPI_Datatype* raw, Count length, Name name);
+
+  // The program gets a handle for each of the types that this one was made of.
+  void publish_parts_of(const Datatype& type) const;
+
+ private:
+  HandleCells<MPI_Datatype> handles_;
+};
 
 // Notes that a large-count constructor made the type.
 Ref<Datatype> with_counts(bool are_large, Ref<Datatype> type);
 
+// In Fortran, the constructors of MPI-1 take default integers.
+Counts old_displacements(const MPI_Aint* raw, Count length, Name name);
 std::vector<Distribution> distributions(const int* raw, Count length, Name name);
 Counts block_sizes(const int* raw, Count length, Name name);
 // The only one that packing supports is "external32".

@@ -26,22 +26,24 @@ using ConversionFunction = int(void*, MPI_Datatype, Items, void*, MPI_Offset, vo
 template <class Items>
 Representation::Convert make_converter(ConversionFunction<Items>* function, void* state, const char* callback) {
   if (function == nullptr) return nullptr;
-  return [=](const Conversion& conversion) {
+  return [convert = Callback(function), state, callback](const Conversion& conversion) {
     if (!std::in_range<Items>(conversion.items)) require_conversion(MPI_ERR_VALUE_TOO_LARGE, callback);
+    // The function could not find the elements of a Fortran array section.
+    if (conversion.data.layout->slicer()) require_conversion(MPI_ERR_CONVERSION, callback);
     const LentHandle type(conversion.type);
-    require_conversion(
-        call_program(function, pointer_to(conversion.data.address), handle_of<MPI_Datatype>(conversion.type),
-                     static_cast<Items>(conversion.items), conversion.in_file.data(), conversion.first_item, state),
-        callback);
+    require_conversion(convert(ByAddress<void>{pointer_to(conversion.data.address)},
+                               handle_of<MPI_Datatype>(conversion.type), static_cast<Items>(conversion.items),
+                               ByAddress<void>{conversion.in_file.data()}, conversion.first_item, state),
+                       callback);
   };
 }
 
 // The program is asked once for each type.
 inline auto make_measurer(MPI_Datarep_extent_function* function, void* state) {
-  return [=, known = std::map<const Basic*, Count>()](const Basic& type) mutable {
+  return [measure = Callback(function), state, known = std::map<const Basic*, Count>()](const Basic& type) mutable {
     if (known.contains(&type)) return known.at(&type);
     MPI_Aint extent = 0;
-    const int code = call_program(function, handle_of<MPI_Datatype>(named_datatype(type.name)), &extent, state);
+    const int code = measure(handle_of<MPI_Datatype>(named_datatype(type.name)), ByAddress<MPI_Aint>{&extent}, state);
     require_conversion(code == MPI_SUCCESS && extent <= 0 ? MPI_ERR_SIZE : code, "dtype_file_extent_fn");
     return known[&type] = extent;
   };

@@ -1,7 +1,9 @@
 #include "api/c/handles.h"
 
+#include <datatype_constants.h>
+
+#include "checks/arguments/ranks.h"
 #include "checks/observer.h"
-#include "generated/datatype_constants.h"
 #include "runtime/files/file.h"
 #include "runtime/job/environment.h"
 #include "runtime/p2p/receive.h"
@@ -16,7 +18,7 @@ using PredefinedKeyvals = std::vector<Ref<Keyval>>;
 
 void bind(Object& object, Word constant, const char* name) {
   object.predefine(static_cast<std::int32_t>(constant), name);
-  predefined_objects[constant] = &object;
+  predefined_objects[slot_of_constant(constant)] = &object;
 }
 
 void bind_ops() {
@@ -59,11 +61,12 @@ void bind_keyvals() {
 
 [[gnu::constructor]] void bind_constants() {
   checks::install_observer();
+  checks::spelling = {rank_to_abi, tag_to_abi};
   bind(comm_world(), STRICTMPI_CONSTANT(MPI_COMM_WORLD));
   bind(comm_self(), STRICTMPI_CONSTANT(MPI_COMM_SELF));
   bind(empty_group(), STRICTMPI_CONSTANT(MPI_GROUP_EMPTY));
   bind(info_env(), STRICTMPI_CONSTANT(MPI_INFO_ENV));
-  file_null().predefine(STRICTMPI_CONSTANT(MPI_FILE_NULL));
+  file_null().predefine(static_cast<std::int32_t>(null_handle(Kind::kFile).value), "MPI_FILE_NULL");
   bind(message_from_nobody(), STRICTMPI_CONSTANT(MPI_MESSAGE_NO_PROC));
   bind(predefined_errhandler(Errhandler::Action::kFatal), STRICTMPI_CONSTANT(MPI_ERRORS_ARE_FATAL));
   bind(predefined_errhandler(Errhandler::Action::kAbort), STRICTMPI_CONSTANT(MPI_ERRORS_ABORT));
@@ -95,6 +98,7 @@ const NullHandle& null_handle(Kind kind) {
 }
 
 Object* find_predefined_keyval(Word word) {
+  if (fortran_call() != nullptr) word -= kFortranKeyvalOffset;
   for (const Ref<Keyval>& keyval : immortal<PredefinedKeyvals>()) {
     if (keyval->constant() == word) return keyval.get();
   }
@@ -110,15 +114,16 @@ void refuse_handle(Word word, Kind expected, Name name) {
 
 Datatypes datatypes(const MPI_Datatype* raw, Count length, Commit commit, Name name) {
   Datatypes types;
-  for (const MPI_Datatype handle : checks::array(raw, length, name)) {
-    const Name element = name[std::ssize(types)];
-    auto& type = object<Datatype>(handle, element);
+  const HandleCells handles(raw, length, name);
+  for (Count index = 0; index < length; ++index) {
+    const Name element = name[index];
+    auto& type = object<Datatype>(handles[index], element);
     types.emplace_back(commit == Commit::kNeeded ? checks::committed(type, element) : type);
   }
   return types;
 }
 
-const Hints& hints(MPI_Info raw, Name name) {
+const Hints& hints(Word raw, Name name) {
   const Info* info = object_or_null<Info>(raw, name);
   return info != nullptr ? info->hints : immortal<Hints>();
 }

@@ -1,34 +1,14 @@
 #pragma once
 
-#include <type_traits>
+#include <abi.h>
 
-#include "api/standard/abi.h"
+#include "api/c/handle_cells.h"
 #include "checks/arguments/handles.h"
 #include "checks/arguments/values.h"
 #include "runtime/datatypes/constructors.h"
 #include "runtime/objects/handle_table.h"
 
 namespace strictmpi::api {
-
-using checks::Name;
-
-template <class T>
-Word to_word(T argument) {
-  if constexpr (std::is_pointer_v<T>) {
-    return reinterpret_cast<Word>(argument);
-  } else {
-    return argument;
-  }
-}
-
-template <class T>
-T from_word(Word word) {
-  if constexpr (std::is_pointer_v<T>) {
-    return reinterpret_cast<T>(word);
-  } else {
-    return static_cast<T>(word);
-  }
-}
 
 struct NullHandle {
   Word value;
@@ -37,18 +17,17 @@ struct NullHandle {
 
 const NullHandle& null_handle(Kind kind);
 
-// By the value of their constants. Filled as the library is loaded.
-inline Object* predefined_objects[kConstantLimit];
+// By the slots of their constants. Filled as the library is loaded.
+inline Object* predefined_objects[kConstantSlots];
 // Keyvals are plain ints, whose constants can equal those of handles.
 Object* find_predefined_keyval(Word word);
 
 // Whatever object the value stands for, even one of another kind or one that the program has freed.
 inline Object* find_object(Word word, Kind expected) {
-  if (word >= 0 && word < kConstantLimit) {
-    return expected == Kind::kKeyval ? find_predefined_keyval(word) : predefined_objects[word];
-  }
-  const std::optional<Handle> handle = decode(word);
-  return handle ? handle_table(handle->kind).find(handle->serial) : nullptr;
+  if (const std::optional<Handle> handle = decode(word)) return handle_table(handle->kind).find(handle->serial);
+  if (expected == Kind::kKeyval) return find_predefined_keyval(word);
+  Object* predefined = predefined_objects[slot_of_constant(word)];
+  return predefined != nullptr && predefined->constant() == word ? predefined : nullptr;
 }
 
 [[noreturn]] void refuse_handle(Word word, Kind expected, Name name);
@@ -89,19 +68,22 @@ Raw publish(Object& object) {
 template <class T, class Raw>
 class HandleOut {
  public:
-  explicit HandleOut(Raw* slot) : slot_(slot) {}
+  explicit HandleOut(HandleCells<Raw> slot) : slot_(slot) {}
 
   void operator=(const Ref<T>& object) const {
-    *slot_ = object ? publish<Raw>(*object) : from_word<Raw>(null_handle(T::kKind).value);
+    slot_.set(0, object ? publish<Word>(*object) : null_handle(T::kKind).value);
   }
 
+  // The program gains no handle that it would have to free.
+  void refer_to(const T* object) const { slot_.set(0, handle_or_null_of<Word>(object)); }
+
  private:
-  Raw* slot_;
+  HandleCells<Raw> slot_;
 };
 
 template <class T, class Raw>
 HandleOut<T, Raw> handle_out(Raw* slot, Name name) {
-  return HandleOut<T, Raw>(checks::pointer(slot, name));
+  return HandleOut<T, Raw>({slot, 1, name});
 }
 
 // One for a handle to an object that the call makes. If no handle is left, the call is refused before it acts.
@@ -116,12 +98,12 @@ HandleOut<T, Raw> new_handle(Raw* slot, Name name) {
 template <class T, class Raw>
 class HandleSlot {
  public:
-  HandleSlot(Raw* slot, Name name) : slot_(checks::pointer(slot, name)), object_(object<T>(*slot_, name)) {}
+  HandleSlot(Raw* slot, Name name) : slot_(slot, 1, name), object_(object<T>(slot_[0], name)) {}
 
   T& operator*() const { return *object_; }
   T* operator->() const { return object_.get(); }
 
-  void clear() const { *slot_ = from_word<Raw>(null_handle(T::kKind).value); }
+  void clear() const { slot_.set(0, null_handle(T::kKind).value); }
   // Frees an object that needs nothing more than that.
   void release() const {
     object_->release();
@@ -129,7 +111,7 @@ class HandleSlot {
   }
 
  private:
-  Raw* slot_;
+  HandleCells<Raw> slot_;
   Ref<T> object_;
 };
 
@@ -153,7 +135,7 @@ inline Datatype& message_datatype(MPI_Datatype raw, Count count, const Comm& com
 }
 
 // None for MPI_INFO_NULL.
-const Hints& hints(MPI_Info raw, Name name);
+const Hints& hints(Word raw, Name name);
 
 // The name of an object, or of the null handle that stands in its place.
 template <class T>

@@ -4,10 +4,15 @@
 
 namespace strictmpi::api {
 
-// For the calls that are given the capacity, and return the one that is needed.
+// For the calls that are given the capacity, and return the one that is needed. Fortran's leaves out the terminator.
+
+inline Count with_terminator(Count capacity) {
+  return fortran_call() != nullptr && capacity > 0 ? capacity + 1 : capacity;
+}
+
 inline void write_with_capacity(std::string_view text, StringOut characters, Out<int> capacity) {
   characters.write(text);
-  capacity = std::ssize(text) + 1;
+  capacity = std::ssize(text) + (fortran_call() != nullptr ? 0 : 1);
 }
 
 // The three ways to read a value. Each returns whether the key is set.

@@ -25,6 +25,12 @@ constexpr Int128 kFalse = 0;
 
 }  // namespace
 
+MPI_Status& fortran_status(const void* raw, Name name) {
+  const std::array<const void*, 4> ignored = {MPI_F_STATUS_IGNORE, MPI_F_STATUSES_IGNORE, MPI_F08_STATUS_IGNORE,
+                                              MPI_F08_STATUSES_IGNORE};
+  return *checks::pointer(pointer_to<MPI_Status>(std::ranges::count(ignored, raw) > 0 ? 0 : address_of(raw)), name);
+}
+
 Hints describe_abi() {
   return {{"mpi_aint_size", std::to_string(sizeof(MPI_Aint))},
           {"mpi_count_size", std::to_string(sizeof(MPI_Count))},
@@ -71,3 +77,15 @@ bool get_fortran_booleans(Count size, Address true_value, Address false_value) {
 }
 
 }  // namespace strictmpi::api
+
+// The Fortran library sets these as it is loaded.
+// NOLINTBEGIN(readability-identifier-naming): the standard's names
+[[gnu::visibility("default")]] MPI_Fint* MPI_F_STATUS_IGNORE = nullptr;
+[[gnu::visibility("default")]] MPI_Fint* MPI_F_STATUSES_IGNORE = nullptr;
+[[gnu::visibility("default")]] MPI_F08_status* MPI_F08_STATUS_IGNORE = nullptr;
+[[gnu::visibility("default")]] MPI_F08_status* MPI_F08_STATUSES_IGNORE = nullptr;
+// NOLINTEND(readability-identifier-naming)
+
+void strictmpi_announce_fortran(const strictmpi::FortranCall* call) {
+  strictmpi::ActiveCall::announced = call;
+}

@@ -5,6 +5,9 @@
 
 namespace strictmpi::api {
 
+// An array of integers, or mpi_f08's type. Both are laid out as C's.
+MPI_Status& fortran_status(const void* raw, Name name);
+
 Hints describe_abi();
 
 // A Fortran layer over the C interface says once what its compiler's types are like. Only gfortran's are supported.

@@ -48,7 +48,8 @@ std::string describe_handle(Word word, Kind kind) {
   if (word == null_handle(kind).value) return null_handle(kind).name;
   if (const Object* found = find_object(word, kind)) return found->label();
   const std::optional<Handle> handle = decode(word);
-  return handle && handle_table(handle->kind).was_issued(handle->serial) ? label_of(*handle) : hexadecimal(word);
+  return handle && handle_table(handle->kind).was_issued(handle->serial) ? label_of(*handle)
+                                                                         : checks::handle_bits(word);
 }
 
 std::string print_string(Word word) {
@@ -56,6 +57,7 @@ std::string print_string(Word word) {
 }
 
 std::string print_status(Word word) {
+  if (word == to_word(MPI_STATUS_IGNORE)) return print_status_pointer(word);
   const auto& raw = *from_word<const MPI_Status*>(word);
   return absl::StrCat("{source=", print_rank(raw.MPI_SOURCE), ", tag=", print_tag(raw.MPI_TAG),
                       ", bytes=", status_from_abi(raw).bytes, "}");

@@ -42,6 +42,11 @@ std::string print_pointee(Word word) {
   return kPrint(to_word(*from_word<Pointer>(word)));
 }
 
+template <class Raw, class T>
+std::string print_stored_handle(Word word) {
+  return print_handle<T>(HandleCells(from_word<const Raw*>(word))[0]);
+}
+
 std::string print_string(Word word);
 std::string print_status(Word word);
 

@@ -1,32 +1,64 @@
 #include "api/c/processes.h"
 
-namespace strictmpi::api {
+#include "api/fortran/strings.h"
 
-Words argument_words(char** raw, Name name) {
+namespace strictmpi::api {
+namespace {
+
+// In a call from Fortran, an array of strings is their characters, one after the other.
+std::string fortran_word(const void* array, Count index, const char* parameter) {
+  const Count length = fortran_call()->argument(parameter).length;
+  return fortran::stripped(static_cast<const char*>(array) + index * length, length);
+}
+
+// It ends with a blank one.
+Words fortran_words(const void* array, Count first, Count stride, const char* parameter) {
+  Words words;
+  for (Count index = first; !fortran_word(array, index, parameter).empty(); index += stride) {
+    words.push_back(fortran_word(array, index, parameter));
+  }
+  return words;
+}
+
+Words c_words(char** raw, Name name) {
   Words words;
   if (raw == MPI_ARGV_NULL) return words;
   for (char** word = checks::pointer(raw, name); *word != nullptr; ++word) words.emplace_back(*word);
   return words;
 }
 
-std::vector<Words> argument_lists(char*** raw, Count length, Name name) {
+}  // namespace
+
+Words argument_words(char** raw, const char* parameter) {
+  const bool is_fortrans = fortran_call() != nullptr && raw != MPI_ARGV_NULL;
+  return is_fortrans ? fortran_words(raw, 0, 1, parameter) : c_words(raw, parameter);
+}
+
+std::vector<Words> argument_lists(char*** raw, Count length, const char* parameter) {
   std::vector<Words> lists(length);
   if (raw == MPI_ARGVS_NULL) return lists;
-  const std::span<char**> given = checks::array(raw, length, name);
-  for (Count index = 0; index < length; ++index) lists[index] = argument_words(given[index], name[index]);
+  if (fortran_call() == nullptr) checks::array(raw, length, parameter);
+  for (Count index = 0; index < length; ++index) {
+    lists[index] = fortran_call() != nullptr ? fortran_words(raw, index, length, parameter)
+                                             : c_words(raw[index], Name(parameter)[index]);
+  }
   return lists;
 }
 
-Words command_names(char** raw, Count length, Name name) {
+Words command_names(char** raw, Count length, const char* parameter) {
   Words names;
-  for (const char* each : checks::array(raw, length, name))
-    names.emplace_back(checks::pointer(each, name[std::ssize(names)]));
+  if (fortran_call() == nullptr) checks::array(raw, length, parameter);
+  for (Count index = 0; index < length; ++index) {
+    names.push_back(fortran_call() != nullptr ? fortran_word(raw, index, parameter)
+                                              : checks::pointer(raw[index], Name(parameter)[index]));
+  }
   return names;
 }
 
 std::vector<Hints> hints_of_commands(const MPI_Info* raw, Count length, Name name) {
   std::vector<Hints> all;
-  for (const MPI_Info each : checks::array(raw, length, name)) all.push_back(hints(each, name[std::ssize(all)]));
+  const HandleCells handles(raw, length, name);
+  for (Count index = 0; index < length; ++index) all.push_back(hints(handles[index], name[index]));
   return all;
 }
 

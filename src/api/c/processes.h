@@ -9,10 +9,10 @@ namespace strictmpi::api {
 using Words = std::vector<std::string>;
 
 // A list that ends with a null pointer, or MPI_ARGV_NULL.
-Words argument_words(char** raw, Name name);
+Words argument_words(char** raw, const char* parameter);
 // One for each command, or MPI_ARGVS_NULL.
-std::vector<Words> argument_lists(char*** raw, Count length, Name name);
-Words command_names(char** raw, Count length, Name name);
+std::vector<Words> argument_lists(char*** raw, Count length, const char* parameter);
+Words command_names(char** raw, Count length, const char* parameter);
 std::vector<Hints> hints_of_commands(const MPI_Info* raw, Count length, Name name);
 
 std::vector<Command> commands_of(const Words& programs, const std::vector<Words>& arguments, const Counts& processes,

@@ -7,6 +7,11 @@
 namespace strictmpi::api {
 namespace {
 
+// Fortran counts from 1.
+int position_in_array(const Completion& completion) {
+  return static_cast<int>(completion.index) + (fortran_call() != nullptr ? 1 : 0);
+}
+
 Completions complete_slots(Entry& entry, const RequestSlots& slots, Quorum quorum, Manner manner) {
   for (const Ref<Request>& request : slots.requests) {
     if (manner == Manner::kPeek || !request || request->awaited_in == nullptr) continue;
@@ -15,7 +20,7 @@ Completions complete_slots(Entry& entry, const RequestSlots& slots, Quorum quoru
   }
   Completions completions = complete_requests(slots.requests, quorum, manner);
   for (const Completion& completion : completions.list) {
-    if (completion.was_freed) slots.handles[completion.index] = MPI_REQUEST_NULL;
+    if (completion.was_freed) slots.handles.set(static_cast<Count>(completion.index), to_word(MPI_REQUEST_NULL));
   }
   return completions;
 }
@@ -44,17 +49,18 @@ RequestSlots request_value(MPI_Request raw, Name name) {
 }
 
 RequestSlots request_slot(MPI_Request* raw, Name name) {
-  return {{object_or_null<Request>(*checks::pointer(raw, name), name)}, raw};
+  const HandleCells handle(raw, 1, name);
+  return {{object_or_null<Request>(handle[0], name)}, handle};
 }
 
 RequestSlots request_values(const MPI_Request* raw, Count length, Nulls nulls, Name name) {
   RequestSlots slots;
-  const std::span<const MPI_Request> handles = checks::array(raw, length, name);
-  slots.requests.reserve(handles.size());
-  for (const MPI_Request handle : handles) {
-    const bool is_skipped = nulls == Nulls::kAllowed && handle == MPI_REQUEST_NULL;
-    const Name element = name[std::ssize(slots.requests)];
-    slots.requests.emplace_back(is_skipped ? nullptr : &object<Request>(handle, element));
+  const HandleCells handles(raw, length, name);
+  slots.requests.reserve(length);
+  for (Count index = 0; index < length; ++index) {
+    const bool is_skipped = nulls == Nulls::kAllowed && handles[index] == to_word(MPI_REQUEST_NULL);
+    const Name element = name[index];
+    slots.requests.emplace_back(is_skipped ? nullptr : &object<Request>(handles[index], element));
     if (!is_skipped) checks::in_same_session(slots.requests.back()->session, element);
   }
   return slots;
@@ -63,7 +69,7 @@ RequestSlots request_values(const MPI_Request* raw, Count length, Nulls nulls, N
 RequestSlots request_slots(MPI_Request* raw, Count length, Nulls nulls, Name name) {
   RequestSlots slots = request_values(raw, length, nulls, name);
   checks::requests_distinct(slots.requests, name);
-  slots.handles = raw;
+  slots.handles = HandleCells<MPI_Request>(raw);
   return slots;
 }
 
@@ -77,7 +83,7 @@ void complete_any(Entry& entry, const RequestSlots& slots, Manner manner, Out<in
     return;
   }
   const Completion& completion = completions.list.front();
-  index = static_cast<Count>(completion.index);
+  index = position_in_array(completion);
   entry.raise_on(slots.requests[completion.index]->owner());
   status = completion.outcome;
 }
@@ -104,7 +110,7 @@ void complete_some(Entry& entry, const RequestSlots& slots, Manner manner, Out<i
   count = completions.had_active ? std::ssize(completions.list) : MPI_UNDEFINED;
   auto position_of = [&](const Completion& each) { return static_cast<std::size_t>(&each - completions.list.data()); };
   for (const Completion& completion : completions.list) {
-    indices[position_of(completion)] = static_cast<int>(completion.index);
+    indices[position_of(completion)] = position_in_array(completion);
     statuses.set(position_of(completion), completion.outcome.status);
   }
   raise_in_status(entry, slots, completions, statuses, position_of);

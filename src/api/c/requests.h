@@ -10,8 +10,8 @@ namespace strictmpi::api {
 // The program's handles, with the requests behind them.
 struct RequestSlots {
   Requests requests;
-  // Null if they were passed as constants.
-  MPI_Request* handles = nullptr;
+  // Not set if they were passed as constants.
+  HandleCells<MPI_Request> handles = {};
 };
 
 enum class Nulls { kAllowed, kForbidden };

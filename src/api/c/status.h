@@ -17,6 +17,12 @@ inline void store_status(const Status& status, MPI_Status& raw) {
   store_hidden(status, raw);
 }
 
+// One that the call needs, and which therefore cannot be ignored.
+template <class Raw>
+Raw& given_status(Raw* raw, Name name) {
+  return *checks::pointer(raw == MPI_STATUS_IGNORE ? nullptr : raw, name);
+}
+
 // Changes a hidden field of a status.
 template <class T>
 void set_hidden(MPI_Status& raw, T Status::*field, std::type_identity_t<T> value) {

@@ -7,14 +7,24 @@
 #include <cstring>
 #include <optional>
 
-#include "runtime/errors/records.h"
+#include "api/c/code_parts.h"
 #include "runtime/objects/object.h"
 #include "runtime/requests/request.h"
 
 namespace strictmpi::api {
 
+inline constexpr int kAbiVersion = MPI_ABI_VERSION;
+inline constexpr int kAbiSubversion = MPI_ABI_SUBVERSION;
+
 // The ABI reserves the values below 4,096 for its constants. A kind of at least 1 in the top bits clears them.
-inline constexpr Word kConstantLimit = 4096;
+inline constexpr std::size_t kConstantSlots = 4096;
+
+inline std::size_t slot_of_constant(Word word) {
+  return static_cast<std::size_t>(word) % kConstantSlots;
+}
+
+// Fortran's predefined keyvals are C's.
+inline constexpr int kFortranKeyvalOffset = 0;
 
 inline Word encode(Handle handle) {
   return (static_cast<Word>(handle.kind) + 1) << Handle::kSerialBits | handle.serial;
@@ -51,12 +61,6 @@ inline void load_hidden(const MPI_Status& raw, Status& status) {
   std::memcpy(&status.bytes, &raw.MPI_internal[0], sizeof status.bytes);
   status.is_cancelled = raw.MPI_internal[2] != 0;
 }
-
-// An error code has its class in the low bits and a slot above. Slot 0 is the bare class.
-struct CodeParts {
-  int error_class;
-  int slot;
-};
 
 inline constexpr int kClassBits = 6;
 // The row of codes that holds the MPI_T_ERR_ values is skipped.

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "checks/arguments/overlaps.h"
+#include "checks/arguments/sections.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
 
@@ -30,15 +31,29 @@ void refuse_if_null(Address pointer, const Buffer& buffer, Name name) {
   if (pointer == 0 && !is_mapped(data.begin)) refuse(problem::BufferNull{.parameter = name.text(), .bytes = bytes});
 }
 
-void check_memory(Address pointer, const Buffer& buffer, BufferRole role, Name name, CallBuffers& all,
-                  Address sibling = 0) {
-  // A wrong type or place is the cause of any misalignment.
-  if (role.is_touched && all.add(buffer, role.use, role.reach, name, sibling).has_finding) return;
-  const Layout& layout = *buffer.layout;
-  if (layout.unit() == &layout && (pointer & (layout.alignment() - 1)) != 0) {
-    report(problem::BufferMisaligned{
-        .parameter = name.text(), .address = hexadecimal(pointer), .alignment = layout.alignment()});
+// Returns where the buffer really lies.
+Buffer check_memory(BufferPointer pointer, const Buffer& buffer, BufferRole role, Name name, CallBuffers& all,
+                    Address sibling = 0) {
+  Buffer real = buffer;
+  if (role.is_touched) {
+    if (pointer.descriptor != nullptr) real = in_section(*pointer.descriptor, buffer, role.reach, name);
+    Placement placement = check_placement(real, role.use, role.reach, name, sibling);
+    if (pointer.descriptor != nullptr) check_against_descriptor(*pointer.descriptor, buffer, role, name, placement);
+    // A wrong type or place is the cause of any misalignment.
+    if (all.add({real, role.use, name, std::move(placement)}).has_finding) return real;
   }
+  const Layout& layout = *buffer.layout;
+  if (layout.unit() == &layout && (pointer.address & (layout.alignment() - 1)) != 0) {
+    report(problem::BufferMisaligned{
+        .parameter = name.text(), .address = hexadecimal(pointer.address), .alignment = layout.alignment()});
+  }
+  return real;
+}
+
+Buffers in_section(BufferPointer pointer, Buffers parts, Name name) {
+  if (pointer.descriptor == nullptr) return parts;
+  for (Buffer& part : parts.by_rank) part = in_section(*pointer.descriptor, part, Reach::kAll, name);
+  return parts;
 }
 
 }  // namespace
@@ -48,9 +63,9 @@ Buffer buffer(BufferPointer pointer, Count count, const Datatype& type, BufferRo
   Buffer checked{pointer.address, count, type.layout};
   refuse_if_null(pointer.address, checked, name);
   if (checked.bytes() == 0) return checked;
-  check_memory(pointer.address, checked, role, name, all);
+  Buffer real = check_memory(pointer, checked, role, name, all);
   if (role.use == Use::kWrite) entries_disjoint(checked, name);
-  return checked;
+  return real;
 }
 
 Buffers buffers(BufferPointer pointer, Buffers shape, BufferRole role, Name name, CallBuffers& all) {
@@ -62,20 +77,24 @@ Buffers buffers(BufferPointer pointer, Buffers shape, BufferRole role, Name name
   const std::vector<Buffer> joined = joined_parts(shape.by_rank);
   for (const Buffer& part : joined) {
     const bool has_sibling = &part != &joined.front() && !shape.may_span_variables && pointer.address != 0;
-    check_memory(pointer.address, part, role, name, all, has_sibling ? first_byte_of(joined.front()) : 0);
+    check_memory(pointer, part, role, name, all, has_sibling ? first_byte_of(joined.front()) : 0);
   }
-  if (role.use == Use::kRead) return shape;
+  if (role.use == Use::kRead) return in_section(pointer, std::move(shape), name);
   // Parts that follow one another are elements of one datatype, which can interleave, as the columns of a matrix do.
   const bool are_sound = std::ranges::all_of(joined, [&](const Buffer& part) { return entries_disjoint(part, name); });
   if (are_sound && joined.size() > 1) parts_disjoint(shape.by_rank, name);
-  return shape;
+  return in_section(pointer, std::move(shape), name);
 }
 
 Address region(BufferPointer pointer, Count bytes, Name name) {
   is_in_place(pointer, false, name);
   const Buffer memory = Buffer::of_bytes(pointer_to(pointer.address), bytes);
   refuse_if_null(pointer.address, memory, name);
-  if (bytes > 0) check_placement(memory, Use::kRead, Reach::kOpen, name);
+  if (bytes == 0) return pointer.address;
+  if (pointer.descriptor != nullptr) is_contiguous(*pointer.descriptor, name);
+  Placement placement = check_placement(memory, Use::kRead, Reach::kOpen, name);
+  if (pointer.descriptor != nullptr)
+    check_against_descriptor(*pointer.descriptor, memory, {Use::kRead, Reach::kOpen, false, true}, name, placement);
   return pointer.address;
 }
 

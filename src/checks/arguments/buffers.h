@@ -11,6 +11,8 @@ namespace strictmpi::checks {
 struct BufferPointer {
   Address address;
   bool is_in_place;
+  // Only mpi_f08 passes one.
+  const ArrayDescriptor* descriptor;
 };
 
 // What a call does with one.

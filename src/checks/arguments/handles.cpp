@@ -36,6 +36,10 @@ void refuse_if_handled(Problem problem, const ErrorTarget& target) {
 
 }  // namespace
 
+std::string handle_bits(Word raw) {
+  return hexadecimal(std::in_range<std::int32_t>(raw) ? static_cast<std::uint32_t>(raw) : raw);
+}
+
 void refuse_handle(const SuspectHandle& suspect, Kind expected, Name name) {
   const ErrorClass error_class = error_class_of(expected);
   if (suspect.null_name != nullptr) {
@@ -43,7 +47,7 @@ void refuse_handle(const SuspectHandle& suspect, Kind expected, Name name) {
   }
   const std::optional<Handle> handle = suspect.handle;
   if (!handle || (suspect.object == nullptr && !handle_table(handle->kind).was_issued(handle->serial))) {
-    refuse(problem::HandleInvalid{error_class, name.text(), hexadecimal(suspect.raw), type_name(expected)});
+    refuse(problem::HandleInvalid{error_class, name.text(), handle_bits(suspect.raw), type_name(expected)});
   }
   if (handle->kind == expected) refuse_freed(*handle, name, find_tombstone(*handle));
   refuse(problem::HandleWrongKind{.error_class = error_class,

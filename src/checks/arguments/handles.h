@@ -18,6 +18,9 @@ struct SuspectHandle {
   const Object* object = nullptr;
 };
 
+// In hexadecimal, and if it is an int, without the bits that extend its sign.
+std::string handle_bits(Word raw);
+
 [[noreturn]] void refuse_handle(const SuspectHandle& suspect, Kind expected, Name name);
 
 // MPICH carries out the next two. So a program that handles errors gets a code, but any other goes on.

@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "runtime/base/types.h"
+#include "runtime/calls/call.h"
 
 namespace strictmpi::checks {
 
-// A parameter as a message names it: "dest", "ranks[2]" or "ranges[0][1]".
+// A parameter as a message names it: "dest", "ranks[2]" or "ranges[0][1]", and in Fortran "ranks(3)" or "ranges(2,1)".
 class Name {
  public:
   Name(const char* parameter) : parameter_(parameter) {}
@@ -19,6 +19,9 @@ class Name {
 
   std::string text() const {
     std::string text = parameter_;
+    if (row_ >= 0 && fortran_call() != nullptr) {
+      return text + "(" + (column_ >= 0 ? std::to_string(column_ + 1) + "," : "") + std::to_string(row_ + 1) + ")";
+    }
     for (const int index : {row_, column_}) {
       if (index >= 0) text += "[" + std::to_string(index) + "]";
     }

@@ -25,11 +25,12 @@ std::string describe_allowed(Count highest, Alternatives alternatives) {
 
 // The value as the program would have written it, since a constant in the wrong place is a common mistake.
 std::string describe_rank(Count rank) {
-  if (rank == kAnySource) return absl::StrCat(rank, " (MPI_ANY_SOURCE)");
-  if (rank == kProcNull) return absl::StrCat(rank, " (MPI_PROC_NULL)");
-  if (rank == kRoot) return absl::StrCat(rank, " (MPI_ROOT)");
-  if (rank == kUndefined) return absl::StrCat(rank, " (MPI_UNDEFINED)");
-  return absl::StrCat(rank);
+  const Count given = rank < 0 && std::in_range<int>(rank) ? spelling.rank(static_cast<int>(rank)) : rank;
+  if (rank == kAnySource) return absl::StrCat(given, " (MPI_ANY_SOURCE)");
+  if (rank == kProcNull) return absl::StrCat(given, " (MPI_PROC_NULL)");
+  if (rank == kRoot) return absl::StrCat(given, " (MPI_ROOT)");
+  if (rank == kUndefined) return absl::StrCat(given, " (MPI_UNDEFINED)");
+  return absl::StrCat(given);
 }
 
 [[noreturn]] void refuse_rank(Count rank, RankOwner owner, Name name, Alternatives alternatives,
@@ -68,7 +69,7 @@ class Mentions {
 int tag_in_range(int value, Name name, Alternatives alternatives) {
   if (value >= 0 && value <= kTagUpperBound) return value;
   refuse(problem::TagOutOfRange{.parameter = name.text(),
-                                .value = absl::StrCat(value, value == kAnyTag ? " (MPI_ANY_TAG)" : ""),
+                                .value = absl::StrCat(spelling.tag(value), value == kAnyTag ? " (MPI_ANY_TAG)" : ""),
                                 .allowed = describe_allowed(kTagUpperBound, alternatives)});
 }
 

@@ -9,6 +9,13 @@
 
 namespace strictmpi::checks {
 
+// So that a message has the number which the program has passed, the ABI says what it calls a rank or a tag.
+struct Spelling {
+  int (*rank)(int);
+  int (*tag)(int);
+};
+inline Spelling spelling{[](int rank) { return rank; }, [](int tag) { return tag; }};
+
 // The object that a rank is counted in.
 struct RankOwner {
   RankOwner(const Comm& comm) : object(comm), members(comm.peers()), is_remote(comm.is_inter()) {}

@@ -178,6 +178,12 @@ void on_crash(int number, siginfo_t* details, void* context) {
   raise(number);
 }
 
+// Every Fortran program has its handler, which only prints addresses.
+bool is_gfortrans(void (*handler)(int)) {
+  const std::optional<PlaceInModule> place = find_module(reinterpret_cast<Address>(handler));
+  return place && std::string_view(place->path).find("/libgfortran") != std::string_view::npos;
+}
+
 }  // namespace
 
 void catch_crashes() {
@@ -196,7 +202,7 @@ void catch_crashes() {
   for (const int number : kCrashSignals) {
     struct sigaction present {};
     sigaction(number, nullptr, &present);
-    if (present.sa_handler == SIG_DFL) sigaction(number, &ours, nullptr);
+    if (present.sa_handler == SIG_DFL || is_gfortrans(present.sa_handler)) sigaction(number, &ours, nullptr);
   }
 }
 

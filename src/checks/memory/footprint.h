@@ -10,6 +10,10 @@ inline Interval hull_of(const Buffer& buffer) {
   return buffer.layout->data(buffer.count).shifted(buffer.address);
 }
 
+inline bool encloses(Interval outer, Interval inner) {
+  return outer.begin <= inner.begin && inner.end <= outer.end;
+}
+
 // The address of the first byte that would be sent.
 Address first_byte_of(const Buffer& buffer);
 

@@ -13,10 +13,6 @@ namespace {
 // So many parts of a datatype that spans several variables are looked up, at most.
 constexpr int kMostParts = 256;
 
-bool encloses(Interval outer, Interval inner) {
-  return outer.begin <= inner.begin && inner.end <= outer.end;
-}
-
 void refuse_if_unusable(Interval wanted, Use use, Name name) {
   const Address gap = usable_memory(wanted, use).end;
   if (gap >= wanted.end) return;
@@ -30,13 +26,6 @@ Problem use_after_free(const heap::Block& block, Name name) {
   // So the call can go on, as it would on other MPIs.
   keep_heap_block(block);
   return problem::BufferFreed{.parameter = name.text(), .freed = release_of(block), .allocated = allocation_of(block)};
-}
-
-// "needs 64 bytes, but the variable 'values' has 16"
-std::string shortfall(Interval wanted, Interval memory, const std::string& owner) {
-  if (wanted.begin < memory.begin) return phrase::begins_before(memory.begin - wanted.begin, owner);
-  if (wanted.begin == memory.begin) return phrase::needs_more(wanted.length(), owner, memory.length());
-  return phrase::needs_more_inside(wanted.length(), wanted.begin - memory.begin, owner, memory.length());
 }
 
 // Otherwise its elements would fit, and there are only too many.
@@ -86,6 +75,16 @@ class Placer {
     const bool has_strayed =
         home && !encloses(home->memory, hull) && !lies_in_heap_block(hull) && !lies_in_heap_blocks(buffer);
     has_strayed ? overrun(buffer, *home) : place(buffer);
+  }
+
+  void place_past(const Buffer& buffer, Interval array) {
+    const std::string text = shortfall(hull_of(buffer), array, phrase::the_array_passed());
+    const Problem warning = problem::BufferOversized{name_.text(), text};
+    const Problem error = problem::BufferOverrun{name_.text(), text};
+    // If the array is a part of one that has the room, other MPIs carry the call out.
+    const std::optional<Home> whole = home_of(array.begin);
+    if (whole && encloses(whole->memory, hull_of(buffer))) return tell(reach_ == Reach::kMessage ? warning : error);
+    fall_short(buffer, array, warning, error);
   }
 
   Placement result;
@@ -166,9 +165,21 @@ class Placer {
 
 }  // namespace
 
+std::string shortfall(Interval wanted, Interval memory, const std::string& owner) {
+  if (wanted.begin < memory.begin) return phrase::begins_before(memory.begin - wanted.begin, owner);
+  if (wanted.begin == memory.begin) return phrase::needs_more(wanted.length(), owner, memory.length());
+  return phrase::needs_more_inside(wanted.length(), wanted.begin - memory.begin, owner, memory.length());
+}
+
 Placement check_placement(const Buffer& buffer, Use use, Reach reach, Name name, Address sibling) {
   Placer placer(use, reach, name);
   sibling != 0 ? placer.place_beside(buffer, sibling) : placer.place(buffer);
+  return std::move(placer.result);
+}
+
+Placement place_past_array(const Buffer& buffer, Interval array, Use use, Reach reach, Name name) {
+  Placer placer(use, reach, name);
+  placer.place_past(buffer, array);
   return std::move(placer.result);
 }
 

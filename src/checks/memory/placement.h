@@ -31,8 +31,13 @@ struct Placement {
   std::shared_ptr<const Shortage> shortage = nullptr;
 };
 
+// "needs 64 bytes, but the variable 'values' has 16"
+std::string shortfall(Interval wanted, Interval memory, const std::string& owner);
+
 // The buffer must not be empty. It is meant to be in the same array as any `sibling`.
 Placement check_placement(const Buffer& buffer, Use use, Reach reach, Name name, Address sibling = 0);
+// For one that is known not to fit the Fortran array that has been passed.
+Placement place_past_array(const Buffer& buffer, Interval array, Use use, Reach reach, Name name);
 // For one that has been checked before.
 void is_still_there(const Buffer& buffer, Use use, Name name, const Call& made);
 

@@ -5,10 +5,6 @@
 
 namespace strictmpi::checks {
 
-const Placement& CallBuffers::add(const Buffer& buffer, Use use, Reach reach, Name name, Address sibling) {
-  return uses_.emplace_back(BufferUse{buffer, use, name, check_placement(buffer, use, reach, name, sibling)}).placement;
-}
-
 bool CallBuffers::have_finding() const {
   return std::ranges::any_of(uses_, [](const BufferUse& use) { return use.placement.has_finding; });
 }

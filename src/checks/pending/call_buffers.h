@@ -9,8 +9,7 @@ namespace strictmpi::checks {
 // The buffer arguments of the current call, which each form of a call uses for a different time.
 class CallBuffers {
  public:
-  // See check_placement().
-  const Placement& add(const Buffer& buffer, Use use, Reach reach, Name name, Address sibling);
+  const Placement& add(BufferUse use) { return uses_.emplace_back(std::move(use)).placement; }
 
   bool have_finding() const;
 

@@ -43,7 +43,7 @@ PendingOperation::PendingOperation(std::span<const BufferUse> uses, Loan::Purpos
 
 void PendingOperation::lend_partitions(const Counts& partitions, Count of) {
   const BufferUse& whole = loans_.front()->lent;
-  const Count length = whole.buffer.count / of;
+  const Count length = whole.buffer.length() / of;
   for (const Count partition : partitions) {
     const BufferUse part{whole.buffer.slice(partition * length, length), Use::kRead, whole.name, whole.placement};
     const bool has_conflict = report_if_in_use(part, call_);

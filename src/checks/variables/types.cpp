@@ -165,6 +165,16 @@ std::optional<Problem> mismatch_with_variable(const Buffer& buffer, const TypedM
   return problem_of<problem::VariableType>(*misfit, variable, name);
 }
 
+std::optional<Problem> mismatch_with_elements(const Buffer& buffer, Interval memory, const notice::Variables& table,
+                                              Name name) {
+  static const notice::Variable nameless{};
+  const std::optional<Misfit> misfit = find_misfit(buffer, {memory, &table, &nameless, 0});
+  if (!misfit) return std::nullopt;
+  const std::string actual = phrase::values_of_type(table.types[0].name);
+  if (misfit->fit == Fit::kOtherSign) return problem::VariableSign{name.text(), misfit->basic->name, actual};
+  return problem::VariableType{name.text(), misfit->basic->name, actual};
+}
+
 std::optional<Problem> mismatch_with_pointers(const Buffer& buffer, Name name) {
   const Address start = buffer.start();
   const Pointees pointees = pointees_within({start - kFurthestMember, start + 1});

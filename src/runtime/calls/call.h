@@ -8,7 +8,9 @@
 #include <string>
 #include <utility>
 
+#include "runtime/calls/fortran_call.h"
 #include "runtime/calls/history.h"
+#include "runtime/calls/python_stack.h"
 #include "runtime/calls/stack.h"
 
 namespace strictmpi {
@@ -63,14 +65,17 @@ inline std::mutex library_lock;
 class ActiveCall {
  public:
   template <class... Words>
-  ActiveCall(const Function& function, EntryFrame frame, Words... arguments) : frame_(frame) {
+  ActiveCall(const Function& function, EntryFrame frame, Words... arguments)
+      : fortran_(std::exchange(announced, nullptr)),
+        frame_(fortran_ != nullptr ? fortran_->frame : frame),
+        python_(is_in_python ? read_python_stack() : nullptr) {
     call_.site.function = &function;
     call_.has_arguments = true;
     std::size_t index = 0;
     ((call_.arguments[index++] = arguments), ...);
     met_another_ = is_any_inside.load(std::memory_order_relaxed);
     enter(this);
-    call_history.add(function, frame.return_address);
+    call_history.add(function, frame_.return_address);
   }
   ActiveCall(const ActiveCall&) = delete;
   ~ActiveCall() {
@@ -87,12 +92,14 @@ class ActiveCall {
   const CallPath& path() {
     if (!path_) {
       path_ = capture_path(frame_);
-      call_.site.stack = path_->stack;
+      call_.site.stack = python_ != nullptr ? joined_stack(*python_, path_->stack) : path_->stack;
     }
     return *path_;
   }
 
   const Function& function() const { return *call_.site.function; }
+  // Null if the program has called from C.
+  const FortranCall* fortran() const { return fortran_; }
   EntryFrame frame() const { return frame_; }
   // Another of the program's threads held the lock when this call began.
   bool met_another() const { return met_another_; }
@@ -101,6 +108,7 @@ class ActiveCall {
   SessionId session = kNoSession;
 
   [[gnu::tls_model("initial-exec")]] static inline thread_local ActiveCall* current = nullptr;
+  [[gnu::tls_model("initial-exec")]] static inline thread_local const FortranCall* announced = nullptr;
 
  private:
   friend class Unlocked;
@@ -120,7 +128,9 @@ class ActiveCall {
   static inline std::atomic<bool> is_any_inside = false;
 
   Call call_;
+  const FortranCall* fortran_;
   EntryFrame frame_;
+  const PythonStack* python_;
   Ref<const CallPath> path_;
   bool met_another_;
 };
@@ -149,6 +159,10 @@ inline bool is_in_library() {
 inline const Call& current_call() {
   static const Call unknown{};
   return ActiveCall::current != nullptr ? ActiveCall::current->call() : unknown;
+}
+
+inline const FortranCall* fortran_call() {
+  return ActiveCall::current != nullptr ? ActiveCall::current->fortran() : nullptr;
 }
 
 inline SessionId current_session() {

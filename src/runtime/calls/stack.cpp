@@ -29,12 +29,10 @@ bool is_current(const CallPath& path) {
   return still_stand(path.frames) && (!path.modules_unloaded || path.modules_unloaded == modules_unloaded());
 }
 
-StackId intern(Stacks& stacks, const std::vector<Frame>& frames) {
+StackId intern(const std::vector<Frame>& frames) {
   std::vector<PinnedAddress> pinned;
   std::ranges::transform(frames, std::back_inserter(pinned), pin, &Frame::return_address);
-  auto [position, is_new] = stacks.ids.try_emplace(pinned, static_cast<StackId>(stacks.by_id.size()));
-  if (is_new) stacks.by_id.push_back(std::move(pinned));
-  return position->second;
+  return intern_stack(std::move(pinned));
 }
 
 [[gnu::noinline]] Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket) {
@@ -42,7 +40,7 @@ StackId intern(Stacks& stacks, const std::vector<Frame>& frames) {
   const auto path = make_ref<CallPath>();
   path->entry = entry;
   path->frames.assign(frames.begin(), frames.begin() + unwind(entry, frames));
-  path->stack = intern(immortal<Stacks>(), path->frames);
+  path->stack = intern(path->frames);
   // Valgrind would complain of each slot that has since become an uninitialized variable.
   if (can_be_confirmed(path->frames) && !is_under_valgrind()) {
     if (std::ranges::any_of(path->frames, can_be_unloaded, &Frame::return_address)) {
@@ -62,6 +60,13 @@ Ref<const CallPath> capture_path(EntryFrame entry) {
     if (path->entry == entry && is_current(*path)) return path;
   }
   return capture_anew(entry, bucket);
+}
+
+StackId intern_stack(std::vector<PinnedAddress> addresses) {
+  auto& stacks = immortal<Stacks>();
+  auto [position, is_new] = stacks.ids.try_emplace(addresses, static_cast<StackId>(stacks.by_id.size()));
+  if (is_new) stacks.by_id.push_back(std::move(addresses));
+  return position->second;
 }
 
 std::span<const PinnedAddress> pinned_addresses(StackId stack) {

@@ -28,6 +28,7 @@ inline StackId capture_stack(EntryFrame entry) {
   return capture_path(entry)->stack;
 }
 
+StackId intern_stack(std::vector<PinnedAddress> addresses);
 // Innermost first.
 std::span<const PinnedAddress> pinned_addresses(StackId stack);
 

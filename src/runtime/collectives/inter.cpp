@@ -37,7 +37,7 @@ void add_sharing(Schedule& schedule, const Buffer& result, const Buffer& output,
   Count first = 0;
   for (int rank = local.begin; rank < local.end; ++rank) {
     const Buffer share = counts.empty() ? result : result.slice(first, counts[rank - local.begin]);
-    first += share.count;
+    first += counts.empty() ? 0 : counts[rank - local.begin];
     if (rank == local.begin) {
       schedule.copy(share, output);
     } else {

@@ -31,6 +31,7 @@ Buffer Buffer::of_bytes(const void* data, Count bytes) {
 
 Buffer Buffer::slice(Count first, Count length) const {
   if (length == 0) return {address, 0, layout};
+  if (layout->slicer()) return {address, 1, layout->slicer()(first, length)};
   return {checked_add(address, checked_multiply(first, layout->extent())), length, layout};
 }
 

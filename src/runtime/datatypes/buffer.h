@@ -22,6 +22,8 @@ struct Buffer {
   bool is_contiguous() const { return count == 0 || layout->is_contiguous(count); }
   // The lowest address of its data.
   Address start() const { return count == 0 ? address : address + layout->data(count).begin; }
+  // The count that the program has given. It differs for a scattered layout.
+  Count length() const { return count == 0 ? 0 : count * layout->scattered_length(); }
   Buffer slice(Count first, Count length) const;
 
   // Both work on `length` bytes of the packed data, from `offset` on.

@@ -22,6 +22,23 @@ LayoutRef indexed_layout(Measured measured, const Counts& lengths, const Counts&
   return Layout::blocks(std::move(blocks));
 }
 
+// MPI 3.0 has removed MPI_LB and MPI_UB, but the MPICH ABI has them.
+LayoutRef with_marked_bounds(const LayoutRef& layout, const Counts& displacements, const Datatypes& types) {
+  static const Datatype* const lower_marker = &named_datatype("MPI_LB");
+  static const Datatype* const upper_marker = &named_datatype("MPI_UB");
+  std::optional<Count> lower;
+  std::optional<Count> upper;
+  for (std::size_t index = 0; index < types.size(); ++index) {
+    const Count place = displacements[index];
+    if (types[index].get() == lower_marker) lower = std::min(lower.value_or(place), place);
+    if (types[index].get() == upper_marker) upper = std::max(upper.value_or(place), place);
+  }
+  if (!lower && !upper) return layout;
+  const Interval bounds{lower.value_or(layout->lower_bound()),
+                        upper.value_or(layout->lower_bound() + layout->extent())};
+  return Layout::resized(layout, bounds.begin, bounds.length());
+}
+
 }  // namespace
 
 Ref<Datatype> type_dup(Datatype& old) {
@@ -64,7 +81,8 @@ Ref<Datatype> type_struct(const Counts& lengths, const Counts& displacements, co
     blocks.push_back({displacements[index], lengths[index], types[index]->layout});
   }
   Recipe recipe{Combiner::kStruct, {{kCount, {std::ssize(types)}}, {kCount, lengths}, {kOffset, displacements}}, types};
-  return make_ref<Datatype>(Layout::blocks(std::move(blocks)), std::move(recipe));
+  return make_ref<Datatype>(with_marked_bounds(Layout::blocks(std::move(blocks)), displacements, types),
+                            std::move(recipe));
 }
 
 Ref<Datatype> type_resized(Datatype& old, Count lower_bound, Count extent) {

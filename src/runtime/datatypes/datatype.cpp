@@ -40,6 +40,7 @@ class NamedDatatypes {
     for (const NamedPair& pair : kNamedPairs) {
       add(pair.name, Layout::pair(find(pair.value).layout, find(pair.index).layout));
     }
+    for (const char* marker : {"MPI_LB", "MPI_UB"}) add(marker, Layout::blocks({}));
   }
 
   const std::vector<Ref<Datatype>>& all() const { return types_; }

@@ -82,6 +82,15 @@ LayoutRef Layout::resized(const LayoutRef& element, Count lower_bound, Count ext
   return layout;
 }
 
+LayoutRef Layout::scattered(std::vector<Block> blocks, const Layout& element, Count length, Slicer slicer) {
+  const Ref<Layout> layout = compose(1, 0, std::move(blocks));
+  // The halves of a pair can have been parted.
+  layout->unit_ = element.unit_;
+  layout->scattered_length_ = length;
+  layout->slicer_ = std::move(slicer);
+  return layout;
+}
+
 Ref<Layout> Layout::compose(Count repeats, Count stride, std::vector<Block> blocks) {
   Ref<Layout> layout(new Layout);
   for (Block& block : blocks) {

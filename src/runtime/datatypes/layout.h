@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -33,6 +34,14 @@ class Layout : public RefCounted {
   static LayoutRef blocks(std::vector<Block> blocks);
   static LayoutRef strided(Count repeats, Count stride, Block block);
   static LayoutRef resized(const LayoutRef& element, Count lower_bound, Count extent);
+
+  // Gives the layout of some of the elements of a scattered one, from the same base.
+  using Slicer = std::function<LayoutRef(Count first, Count length)>;
+  // `length` elements as one, which lie in the blocks of a Fortran array section and not at their extent.
+  static LayoutRef scattered(std::vector<Block> blocks, const Layout& element, Count length, Slicer slicer);
+  // Empty unless it is scattered.
+  const Slicer& slicer() const { return slicer_; }
+  Count scattered_length() const { return scattered_length_; }
 
   Count size() const { return size_; }
   Count elements() const { return elements_; }
@@ -81,6 +90,8 @@ class Layout : public RefCounted {
   const Basic* basic_ = nullptr;
   const Layout* unit_ = nullptr;
   std::vector<Block> blocks_;
+  Slicer slicer_;
+  Count scattered_length_ = 1;
   Count repeats_ = 1;
   Count stride_ = 0;
   Count bytes_per_repeat_ = 0;

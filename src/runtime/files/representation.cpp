@@ -13,6 +13,8 @@ namespace {
 
 // A conversion begins at an element.
 Buffer elements_of(const Conversion& conversion) {
+  // A scattered layout is a single element.
+  if (conversion.data.layout->slicer()) return conversion.data;
   const Count items_each = conversion.data.layout->elements();
   return conversion.data.slice(conversion.first_item / items_each, round_up(conversion.items, items_each) / items_each);
 }

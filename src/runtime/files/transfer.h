@@ -14,7 +14,7 @@ struct FileData {
   Datatype& type;
 
   Count bytes_in_file() const {
-    return checked_multiply(buffer.count, file.view.representation->packed_size(*type.layout));
+    return checked_multiply(buffer.length(), file.view.representation->packed_size(*type.layout));
   }
 };
 

@@ -36,6 +36,7 @@ const std::optional<Launch>& launch() {
 void claim_launch() {
   if (!launch()) return;
   unsetenv(kLaunchVariable);
+  unsetenv(kPmiVariable);
   fcntl(launch()->memory_descriptor, F_SETFD, FD_CLOEXEC);
   fcntl(launch()->monitor_descriptor, F_SETFD, FD_CLOEXEC);
 }

@@ -4,13 +4,12 @@
 #include <string>
 #include <variant>
 
+#include "runtime/job/launch_variable.h"
 #include "runtime/job/standing.h"
 #include "runtime/job/variables.h"
 
 namespace strictmpi {
 
-// How a launcher tells a rank its place: "RANK,APPNUM,MEMORY_FD,MONITOR_FD".
-inline constexpr const char* kLaunchVariable = "STRICTMPI_LAUNCH";
 // Where the monitor of a program that was started by itself finds the job's memory.
 inline constexpr int kOwnMonitorsMemory = 3;
 

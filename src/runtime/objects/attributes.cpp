@@ -18,20 +18,20 @@ void Attributed::forget(const Keyval& keyval) {
   std::erase_if(attributes_, [&](const Attribute& each) { return each.keyval.get() == &keyval; });
 }
 
-std::optional<void*> Attributed::attribute(const Keyval& keyval) const {
+std::optional<AttributeValue> Attributed::attribute(const Keyval& keyval) const {
   for (const Attribute& each : attributes_) {
     if (each.keyval.get() == &keyval) return each.value;
   }
   return std::nullopt;
 }
 
-void Attributed::set_attribute(Keyval& keyval, void* value) {
+void Attributed::set_attribute(Keyval& keyval, AttributeValue value) {
   // The delete callback may free either.
   const Ref<Attributed> self = this;
   const Ref<Keyval> kept = keyval;
   delete_attribute(keyval);
   forget(keyval);
-  attributes_.push_back({kept, value});
+  attributes_.push_back({kept, std::move(value)});
 }
 
 void Attributed::delete_attribute(Keyval& keyval) {
@@ -56,7 +56,7 @@ void Attributed::copy_attributes_from(Attributed& original) {
   try {
     for (const Attribute& candidate : candidates) {
       Keyval& keyval = *candidate.keyval;
-      const std::optional<void*> value = original.attribute(keyval);
+      const std::optional<AttributeValue> value = original.attribute(keyval);
       if (!value || !keyval.on_copy) continue;
       const LentHandle keyval_handle(keyval);
       if (auto copy = keyval.on_copy(original, keyval, *value)) attributes_.push_back({keyval, *copy});

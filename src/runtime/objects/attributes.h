@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,12 +12,25 @@ namespace strictmpi {
 
 class Attributed;
 
+// C stores a pointer and Fortran an integer, and either can read what the other has stored.
+struct AttributeValue {
+  static AttributeValue of_integer(Word value) {
+    auto integer = std::make_shared<Word>(value);
+    return {integer.get(), integer};
+  }
+
+  Word as_integer() const { return integer ? *integer : address_of(pointer); }
+
+  void* pointer = nullptr;
+  std::shared_ptr<Word> integer = nullptr;
+};
+
 // The callbacks are closures of the ABI that registered them. They throw if the program's function fails.
 class Keyval : public Object {
  public:
   static constexpr Kind kKind = Kind::kKeyval;
-  using Copy = std::function<std::optional<void*>(Attributed& owner, Keyval& keyval, void* value)>;
-  using Delete = std::function<void(Attributed& owner, Keyval& keyval, void* value)>;
+  using Copy = std::function<std::optional<AttributeValue>(Attributed& owner, Keyval& keyval, AttributeValue value)>;
+  using Delete = std::function<void(Attributed& owner, Keyval& keyval, AttributeValue value)>;
 
   explicit Keyval(Kind made_for, Copy on_copy = {}, Delete on_delete = {})
       : Object(kKind), made_for(made_for), on_copy(std::move(on_copy)), on_delete(std::move(on_delete)) {}
@@ -31,8 +45,8 @@ class Attributed : public Object {
  public:
   using Object::Object;
 
-  std::optional<void*> attribute(const Keyval& keyval) const;
-  void set_attribute(Keyval& keyval, void* value);
+  std::optional<AttributeValue> attribute(const Keyval& keyval) const;
+  void set_attribute(Keyval& keyval, AttributeValue value);
   void delete_attribute(Keyval& keyval);
 
   // If a copy callback fails, those already copied are deleted again.
@@ -50,7 +64,7 @@ class Attributed : public Object {
  private:
   struct Attribute {
     Ref<Keyval> keyval;
-    void* value;
+    AttributeValue value;
     bool is_being_deleted = false;
   };
 

@@ -3,9 +3,24 @@
 #include "runtime/base/immortal.h"
 
 namespace strictmpi {
+namespace {
+
+// An operation needs its operands as the datatype lays them out.
+void apply_to_sections(const Op& op, const Buffer& in, const Buffer& inout, Datatype& type) {
+  const Buffer model{0, in.length(), type.layout};
+  const OwnedBuffer left = OwnedBuffer::shaped_like(model);
+  const OwnedBuffer right = OwnedBuffer::shaped_like(model);
+  copy(in, left.buffer);
+  copy(inout, right.buffer);
+  op.apply(left.buffer, right.buffer, type);
+  copy(right.buffer, inout);
+}
+
+}  // namespace
 
 void Op::apply(const Buffer& in, const Buffer& inout, Datatype& type) const {
   if (in.bytes() == 0) return;
+  if (in.layout->slicer() || inout.layout->slicer()) return apply_to_sections(*this, in, inout, type);
   if (builtin) {
     reduce_elements(*builtin, Operand::laid_out(*type.layout), pointer_to(in.address), pointer_to(inout.address),
                     in.count);

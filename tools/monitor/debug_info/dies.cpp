@@ -51,9 +51,24 @@ Dwarf_Die with_functions(Dwarf_Die unit) {
   return is_skeleton && split.cu != nullptr ? split : unit;
 }
 
+bool is_in_fortran(Dwarf_Die die) {
+  Dwarf_Die unit;
+  switch (number_attribute(*dwarf_diecu(&die, &unit, nullptr, nullptr), DW_AT_language).value_or(0)) {
+    case DW_LANG_Fortran77:
+    case DW_LANG_Fortran90:
+    case DW_LANG_Fortran95:
+    case DW_LANG_Fortran03:
+    case DW_LANG_Fortran08:
+      return true;
+    default:
+      return false;
+  }
+}
+
 std::string function_name(Dwarf_Die function) {
   const std::string mangled = string_attribute(function, DW_AT_linkage_name);
-  return mangled.empty() ? string_attribute(function, DW_AT_name) : demangle(mangled.c_str());
+  return mangled.empty() || is_in_fortran(function) ? string_attribute(function, DW_AT_name)
+                                                    : demangle(mangled.c_str());
 }
 
 std::string absolute_path(Dwarf_Die unit, const char* file) {

@@ -27,6 +27,7 @@ inline int tag_of(Dwarf_Die die) {
 std::vector<Dwarf_Die> children_of(Dwarf_Die parent);
 // With -gsplit-dwarf, the functions are described in a file of their own.
 Dwarf_Die with_functions(Dwarf_Die unit);
+bool is_in_fortran(Dwarf_Die die);
 std::string function_name(Dwarf_Die function);
 std::string absolute_path(Dwarf_Die unit, const char* file);
 // By its index in the unit's table.

@@ -57,6 +57,15 @@ void Module::index_units() {
   }
 }
 
+std::optional<bool> Module::defines(std::string_view symbol) const {
+  for (int index = 0; module_ != nullptr && index < dwfl_module_getsymtab(module_); ++index) {
+    GElf_Sym entry;
+    const char* name = dwfl_module_getsym(module_, index, &entry, nullptr);
+    if (name != nullptr && name == symbol) return entry.st_shndx != SHN_UNDEF;
+  }
+  return std::nullopt;
+}
+
 std::optional<Module::CallSite> Module::call_site(Address offset) const {
   const Dwarf_Addr address = call_before(offset) - bias_;
   const auto range = units_by_end_.upper_bound(address);

@@ -29,6 +29,9 @@ class Module {
   Dwarf_Addr bias() const { return bias_; }
   const std::vector<Dwarf_Die>& units() const { return units_; }
 
+  // False for a symbol that it imports, and none for one that it does not name.
+  std::optional<bool> defines(std::string_view symbol) const;
+
   // All take the offset of a return address.
   std::optional<CallSite> call_site(Address offset) const;
   // Innermost first.

@@ -1,0 +1,30 @@
+#pragma once
+
+namespace strictmpi::api::fortran {
+
+// Fortran's special arguments are variables that are known by their addresses.
+struct Sentinel {
+  bool is(const void* address) const { return address == in_common || address == in_module || address == in_f08; }
+
+  void* in_common;
+  void* in_module;
+  void* in_f08;
+};
+
+struct Sentinels {
+  Sentinel bottom;
+  Sentinel in_place;
+  Sentinel buffer_automatic;
+  Sentinel status_ignore;
+  Sentinel statuses_ignore;
+  Sentinel errcodes_ignore;
+  Sentinel unweighted;
+  Sentinel weights_empty;
+  Sentinel argv_null;
+  Sentinel argvs_null;
+};
+
+// Each ABI has its own symbols for them.
+extern const Sentinels sentinels;
+
+}  // namespace strictmpi::api::fortran

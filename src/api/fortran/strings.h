@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Fortran's strings have a length, and are padded with blanks.
+namespace strictmpi::api::fortran {
+
+inline std::string trimmed(const void* characters, std::size_t length) {
+  const std::string_view text(static_cast<const char*>(characters), length);
+  return std::string(text.substr(0, text.find_last_not_of(' ') + 1));
+}
+
+// In hints and commands, the standard has leading blanks ignored too.
+inline std::string stripped(const void* characters, std::size_t length) {
+  std::string text = trimmed(characters, length);
+  return text.erase(0, text.find_first_not_of(' '));
+}
+
+}  // namespace strictmpi::api::fortran

@@ -1,0 +1,108 @@
+"""What a function of the table looks like in Fortran."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+
+from .kinds import Fields, TableError, read_toml
+from .table import Function, Parameter, raw_name
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    # With its attributes. Empty if Fortran lacks the parameter.
+    type: str
+    shape: str
+    # C++ that gives the C argument.
+    passed: str
+    is_choice: bool
+    has_length: bool
+    has_cptr_form: bool
+
+    @property
+    def length_name(self) -> str:
+        return f"{self.name}_length"
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """A function's binding in mpi_f08, or else that in mpif.h and the mpi module."""
+
+    function: Function
+    is_f08: bool
+    all_arguments: list[Argument]
+    # Empty for a subroutine.
+    result: str
+
+    @property
+    def arguments(self) -> list[Argument]:
+        return [argument for argument in self.all_arguments if argument.type]
+
+    @property
+    def has_ierror(self) -> bool:
+        return not self.result and not self.function.is_variadic
+
+    @property
+    def suffix(self) -> str:
+        """What the standard adds to make its specific name."""
+        if not self.is_f08:
+            return ""
+        return "_f08ts" if any("(..)" in argument.type for argument in self.arguments) else "_f08"
+
+
+class Passings:
+    def __init__(self, path: Path) -> None:
+        self._passings = read_toml(path)
+        self._types = self._passings.pop("TYPES")
+
+    def procedures(self, function: Function) -> Iterator[Procedure]:
+        bindings = {"all": [False, True], "before f08": [False], "none": []}[function.fortran]
+        for is_f08 in bindings:
+            if is_f08 or not function.is_twin:
+                arguments = [self._argument(parameter, is_f08) for parameter in function.parameters]
+                yield Procedure(function, is_f08, arguments, self._types[function.returns][0] if function.returns else "")
+
+    def _inherit(self, name: str) -> Fields:
+        own = self._passings[name]
+        return (self._inherit(own["like"]) if "like" in own else {}) | own
+
+    def _argument(self, parameter: Parameter, is_f08: bool) -> Argument:
+        c_type = parameter.kind.code("c")
+        base = re.findall(r"\w+", c_type.removeprefix("const "))[0]
+        is_array = "[]" in c_type
+        is_address = is_array or "*" in c_type
+        is_written = is_address and not c_type.startswith("const ")
+        usual = "procedure" if "_function" in base else "address" if is_address else "value"
+        fields = self._inherit(usual)
+        if parameter.kind.has("fortran"):
+            fields |= self._inherit(parameter.kind.code("fortran"))
+        if "type" not in fields and base not in self._types:
+            raise TableError(f"the parameter {parameter.name} has no Fortran type")
+
+        def field(name: str, default: str = "") -> str:
+            text = fields.get(f"f08_{name}" if is_f08 and f"f08_{name}" in fields else name, default)
+            return Template(text).substitute(
+                base=base,
+                c=c_type,
+                raw=raw_name(parameter.name),
+                name=f'"{parameter.name}"',
+                length=f"{parameter.name}_length",
+                is_written=str(is_written).lower(),
+                buffer_intent="" if is_written else "in",
+            )
+
+        declared = field("type", self._types.get(base, [""])[-1 if is_f08 else 0])
+        # With intent(out), gfortran would spoil an output that the call leaves alone.
+        intent = field("intent", "inout" if is_written else "in")
+        return Argument(
+            name=parameter.name,
+            type=f"{declared}, intent({intent})" if declared and intent else declared,
+            shape=field("shape", "(*)" if is_array else ""),
+            passed=field("pass"),
+            is_choice=fields.get("is_choice", False),
+            has_length=fields.get("has_length", False),
+            has_cptr_form=fields.get("has_cptr_form", False) and not is_f08,
+        )

@@ -1,0 +1,62 @@
+#include "mpiexec/other_mpis.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
+#include <sys/socket.h>
+
+#include <array>
+#include <filesystem>
+
+#include "monitor/debug_info/module.h"
+
+namespace strictmpi::mpiexec {
+namespace {
+
+namespace fs = std::filesystem;
+
+// mpiexec is one folder below it, and the monitor of a program that was started alone two.
+fs::path installation_prefix() {
+  const fs::path above = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+  return above.filename() == "libexec" ? above.parent_path() : above;
+}
+
+void put_first(const char* variable, const std::string& entry) {
+  const char* given = std::getenv(variable);
+  setenv(variable, (given != nullptr && *given != '\0' ? absl::StrCat(entry, ":", given) : entry).c_str(), 1);
+}
+
+fs::path file_of(const Program& program) {
+  const std::string& name = program.words[0];
+  const char* path = std::getenv("PATH");
+  if (name.find('/') == std::string::npos && path != nullptr) {
+    for (const absl::string_view folder : absl::StrSplit(path, ':')) {
+      std::error_code error;
+      if (fs::path file = fs::path(std::string(folder)) / name; fs::is_regular_file(file, error)) return file;
+    }
+  }
+  return fs::path(program.directory) / name;
+}
+
+}  // namespace
+
+void lead_to_own_libraries() {
+  const fs::path prefix = installation_prefix();
+  // The folder has no other libraries.
+  put_first("LD_LIBRARY_PATH", prefix / "libexec/strictmpi/lib");
+  put_first("LD_AUDIT", prefix / "lib/libstrictmpi_redirect.so");
+}
+
+bool is_greeted_by_pmi(int socket) {
+  constexpr std::string_view kGreeting = "cmd=";
+  std::array<char, kGreeting.size()> start{};
+  recv(socket, start.data(), start.size(), MSG_PEEK | MSG_DONTWAIT);
+  return std::string_view(start.data(), start.size()) == kGreeting;
+}
+
+// A profiler has an MPI_Init too, but calls another library's.
+bool has_own_mpi(const Program& program) {
+  const monitor::Module module(file_of(program));
+  return module.defines("MPI_Init") == true && module.defines("PMPI_Init") != false;
+}
+
+}  // namespace strictmpi::mpiexec
