@@ -16,7 +16,10 @@ BIN = BUILD / "bin"
 PATIENCE = 120
 SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "docs/report.schema.json").read_text()))
 
-HAS_SANITIZERS = "-fsanitize" in subprocess.check_output([BIN / "mpicc", "--showme:compile"], text=True)
+COMPILE_FLAGS = subprocess.check_output([BIN / "mpicc", "--showme:compile"], text=True).split()
+SANITIZER_FLAGS = [flag for flag in COMPILE_FLAGS if "sanitize" in flag]
+HAS_SANITIZERS = bool(SANITIZER_FLAGS)
+WRAPPERS = {".c": "mpicc", ".cpp": "mpicxx", ".f": "mpifort", ".f90": "mpifort"}
 without_sanitizers = pytest.mark.skipif(HAS_SANITIZERS, reason="the build has sanitizers")
 
 
@@ -34,6 +37,10 @@ class Result:
     @property
     def ids(self):
         return sorted(finding["id"] for finding in self.findings)
+
+    def assert_unchecked(self):
+        assert (self.status, self.ids, self.report["run"]["initialized"]) == (0, [], False), self.stderr
+        assert self.stderr.startswith("strictmpi: no rank initialized MPI, so nothing was checked in the job ")
 
     def assert_clean(self):
         assert (self.status, self.ids, self.stderr) == (0, [], ""), self.stdout + self.stderr
@@ -56,15 +63,19 @@ class Workspace:
     def __init__(self, folder):
         self.folder = folder
 
-    def compile(self, source, *flags, name="program", **options):
-        wrapper = "mpicxx" if source.suffix == ".cpp" else "mpicc"
+    def compiler_for(self, source):
+        return [BIN / WRAPPERS[source.suffix]]
+
+    def compile(self, source, *flags, name="program", libraries=(), **options):
         program = self.folder / name
-        built = execute(BIN / wrapper, *flags, source, "-o", program, **options)
+        # gfortran writes modules into the working directory.
+        options.setdefault("cwd", self.folder)
+        built = execute(*self.compiler_for(source), *flags, source, *libraries, "-o", program, **options)
         assert built.returncode == 0, built.stderr
         return program
 
-    def build(self, text, *flags, name="program", **options):
-        source = self.folder / f"{name}.c"
+    def build(self, text, *flags, name="program", suffix=".c", **options):
+        source = self.folder / f"{name}{suffix}"
         source.write_text(text)
         return self.compile(source, *flags, name=name, **options)
 
@@ -95,9 +106,21 @@ class Workspace:
         return path
 
 
+class MpichWorkspace(Workspace):
+    """It builds with Debian's MPICH, and still runs with our mpiexec."""
+
+    def compiler_for(self, source):
+        return [WRAPPERS[source.suffix] + ".mpich", "-g", "-O0", *SANITIZER_FLAGS]
+
+
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace(tmp_path)
+
+
+@pytest.fixture
+def mpich_workspace(tmp_path):
+    return MpichWorkspace(tmp_path)
 
 
 @pytest.fixture(params=["gcc", "clang"])

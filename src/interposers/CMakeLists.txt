@@ -16,7 +16,9 @@ target_link_libraries(strictmpi_heap PRIVATE llvm_unwind)
 target_link_options(strictmpi_heap PRIVATE -fno-sanitize=all LINKER:--exclude-libs,ALL,-z,nodelete,-z,defs,-z,now)
 
 add_interposer(strictmpi_redirect SHARED redirect)
-target_link_options(strictmpi_redirect PRIVATE -fno-sanitize=all LINKER:-z,defs)
+target_compile_options(strictmpi_redirect PRIVATE
+  -fno-builtin -fno-stack-protector -fno-threadsafe-statics -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS)
+target_link_options(strictmpi_redirect PRIVATE -fno-sanitize=all -nostdlib LINKER:-z,defs,-Bsymbolic)
 
 # A program takes from an archive only the files that it needs, and calls them directly.
 add_interposer(strictmpi_hooks STATIC hooks)

@@ -21,15 +21,16 @@ def exported_symbols():
 
 
 def test_the_library_exports_what_its_headers_declare_and_nothing_else():
-    headers = "".join(path.read_text() for path in (BUILD / "include").iterdir())
+    headers = "".join(path.read_text() for path in (BUILD / "include").glob("*mpi.h"))
     declared = re.findall(r"^(?!typedef)\w[\w *]* (\w+)\(", headers, re.MULTILINE)
+    variables = re.findall(r"^extern .* (\w+);", headers, re.MULTILINE)
     for_hooks = re.findall(r"strictmpi_hook_\w+", (ROOT / "src/checks/instrumented/hook_interface.h").read_text())
-    assert sorted(exported_symbols()) == sorted(declared + for_hooks)
+    assert sorted(exported_symbols()) == sorted([*declared, *variables, *for_hooks, "strictmpi_announce_fortran"])
 
 
 def test_each_mpi_name_is_a_weak_alias_of_its_pmpi_name():
     symbols = exported_symbols()
-    names = [name for name in symbols if name.startswith("MPI_")]
+    names = [name for name in symbols if name.startswith("MPI_") and not name.isupper()]
     assert "MPI_Send_c" in names
     assert {name: symbols[name] for name in names} == {name: (symbols["P" + name][0], "W") for name in names}
 

@@ -22,16 +22,24 @@ def check_variant(workspace, entry, says):
     check_fixed_program(workspace, entry)
 
 
+def suffix_of(entry):
+    return ".f90" if entry.is_fortran else ".c"
+
+
+def lines_marked(text, mark):
+    return [number for number, code in enumerate(text.splitlines(), 1) if code.endswith((f"// {mark}", f"! {mark}"))]
+
+
 def run(workspace, entry, text):
     if HAS_SANITIZERS and not entry.suits_sanitizers:
         pytest.skip("the build has sanitizers")
-    program = workspace.build(text, *entry.flags)
+    program = workspace.build(text, *entry.flags, suffix=suffix_of(entry))
     return workspace.run("-n", entry.ranks, "--fail-on", "warning", *entry.options, program)
 
 
 def check_wrong_program(workspace, entry):
     text = entry.program(fixed=False)
-    [line] = [number for number, code in enumerate(text.splitlines(), 1) if code.endswith("// here")]
+    [line] = lines_marked(text, "here")
     result = run(workspace, entry, text)
 
     assert result.ids == [entry.id], result.stderr
@@ -39,9 +47,9 @@ def check_wrong_program(workspace, entry):
     assert finding["severity"] == entry.severity, finding
     assert entry.error_class in (None, finding["mpi_class"]), finding
     assert finding["locations"][0]["stack"][0]["line"] == line, result.stderr
-    assert f"program.c:{line}\n" in result.stderr, result.stderr
+    assert f"program{suffix_of(entry)}:{line}\n" in result.stderr, result.stderr
     assert result.status == entry.status, result.status
-    others = {number for number, code in enumerate(text.splitlines(), 1) if code.endswith("// and here")}
+    others = set(lines_marked(text, "and here"))
     shown = {location["stack"][0]["line"] for location in finding["locations"] if location["stack"]}
     assert others <= shown, result.stderr
     return result

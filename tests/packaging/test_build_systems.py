@@ -30,17 +30,20 @@ def shell(workspace, prefix, script):
 def check_builds(workspace, prefix, script):
     workspace.write("a.c", LEAKING)
     workspace.write("b.cpp", LEAKING)
+    workspace.write("c.f90", "use mpi_f08\ncall MPI_Init()\ncall MPI_Finalize()\nend\n")
     ran = shell(workspace, prefix, script)
     assert "warning[leak.info]" in ran.stdout + ran.stderr
 
 
 CMAKE_PROJECT = """cmake_minimum_required(VERSION 3.20)
-project(sample C CXX)
+project(sample C CXX Fortran)
 find_package(MPI 5.0 REQUIRED)
 add_executable(a a.c)
 target_link_libraries(a MPI::MPI_C)
 add_executable(b b.cpp)
 target_link_libraries(b MPI::MPI_CXX)
+add_executable(c c.f90)
+target_link_libraries(c MPI::MPI_Fortran)
 enable_testing()
 add_test(a ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 a)
 """
@@ -49,12 +52,17 @@ add_test(a ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 a)
 def test_cmake(workspace, tmp_path_factory):
     workspace.write("CMakeLists.txt", CMAKE_PROJECT)
     spaced = install(tmp_path_factory.mktemp("installed"), "with a space")
-    check_builds(workspace, spaced, "cmake -B build -G Ninja; cmake --build build; build/b; cd build; ctest -V")
+    check_builds(workspace, spaced, "cmake -B build -G Ninja; cmake --build build; build/b; build/c; cd build; ctest -V")
 
 
 @pytest.mark.parametrize("name", ["strictmpi", "mpi-c"])
 def test_pkg_config(workspace, prefix, name):
     check_builds(workspace, prefix, f"cc a.c $(pkg-config --cflags --libs {name}); ./a.out")
+
+
+def test_pkg_config_for_fortran(workspace, prefix):
+    workspace.write("c.f90", "use mpi\ncall MPI_Init(i)\ncall MPI_Info_create(info, i)\ncall MPI_Finalize(i)\nend\n")
+    assert "leak.info" in shell(workspace, prefix, "gfortran c.f90 $(pkg-config --cflags --libs mpi-fort); ./a.out").stderr
 
 
 @pytest.mark.parametrize("method", ["auto", "config-tool"])

@@ -9,11 +9,25 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, Workspace
+from conftest import BUILD, HAS_SANITIZERS, Workspace
 
 SOURCES = sorted(path for path in Path(__file__).parent.iterdir() if path.suffix in (".c", ".cpp"))
 IN_THE_STANDARD = 664
 REMOVED_FROM_IT = 10
+FOR_FORTRAN = 28
+
+
+class GeneratedMpichWorkspace(Workspace):
+    """Debian's MPICH lacks the newest functions, so this builds with our own header for its ABI."""
+
+    def compiler_for(self, source):
+        return [
+            "c++" if source.suffix == ".cpp" else "cc", "-g", f"-I{BUILD}/generated/mpich",
+            f"-I{BUILD}/include", f"-Wl,-rpath,{BUILD}/lib", "-Wl,--no-as-needed", BUILD / "lib/libstrictmpi_mpich.so",
+        ]
+
+
+ABIS = {"standard": Workspace} if HAS_SANITIZERS else {"standard": Workspace, "mpich": GeneratedMpichWorkspace}
 
 
 def directions(source, key):
@@ -23,23 +37,24 @@ def directions(source, key):
 @pytest.fixture(scope="module")
 def program_of(tmp_path_factory):
     @cache
-    def compile_once(source):
+    def compile_once(source, abi="standard"):
         standard = "-std=gnu++20" if source.suffix == ".cpp" else "-std=gnu11"
-        return Workspace(tmp_path_factory.mktemp(source.stem)).compile(source, standard, "-Wall", "-Werror", "-pthread")
+        return ABIS[abi](tmp_path_factory.mktemp(source.stem)).compile(source, standard, "-Wall", "-Werror", "-pthread")
 
     return compile_once
 
 
+@pytest.mark.parametrize("abi", ABIS)
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.name)
-def test_program(workspace, program_of, source):
+def test_program(workspace, program_of, source, abi):
     runs = directions(source, "run")
     expected = sorted(" ".join(directions(source, "findings")).split())
     assert runs
     for flags in runs:
         if flags == "alone":
-            result = workspace.run_alone(program_of(source))
+            result = workspace.run_alone(program_of(source, abi))
         else:
-            result = workspace.run("--fail-on", "never", *flags.split(), program_of(source))
+            result = workspace.run("--fail-on", "never", *flags.split(), program_of(source, abi))
         assert (result.status, result.ids) == (0, expected), f"{flags}\n{result.stdout}{result.stderr}"
 
 
@@ -54,5 +69,5 @@ def test_each_function_succeeds_in_some_program(workspace, program_of):
     assert workspace.run(workspace.build_body("MPI_Abort(MPI_COMM_WORLD, 7);")).status == 7
     succeeded.add("MPI_Abort")
 
-    assert len(declared) == IN_THE_STANDARD + REMOVED_FROM_IT
+    assert len(declared) == IN_THE_STANDARD + REMOVED_FROM_IT + FOR_FORTRAN
     assert declared <= succeeded, " ".join(sorted(declared - succeeded))

@@ -95,7 +95,7 @@ class Passings:
             )
 
         declared = field("type", self._types.get(base, [""])[-1 if is_f08 else 0])
-        # With intent(out), gfortran would spoil an output that the call leaves alone.
+        # With intent(out), gfortran 12 gives the call no line, and spoils an output that the call leaves alone.
         intent = field("intent", "inout" if is_written else "in")
         return Argument(
             name=parameter.name,

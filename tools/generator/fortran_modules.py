@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from string import Template
 
+from .c_header import all_constants
 from .fortran import Argument, Passings, Procedure
-from .kinds import read_toml
 from .table import Function
 
 HANDLES = [f"MPI_{name}" for name in "Comm Datatype Errhandler File Group Info Message Op Request Session Win".split()]
@@ -16,7 +16,7 @@ ATTRIBUTED = {"Comm": "MPI_Comm", "Type": "MPI_Datatype", "Win": "MPI_Win"}
 
 def constants(api: Path) -> Iterator[tuple[str, str, int]]:
     """The C type, name and value of each constant that Fortran has."""
-    for c_type, group in read_toml(api / "standard/constants.toml").items():
+    for c_type, group in all_constants(api / "standard").items():
         for name, value in group.items():
             number = group[value] if isinstance(value, str) else value
             if c_type in ("int", "MPI_Offset", *HANDLES) and not name.startswith(("MPI_T_", "MPI_F_")):
@@ -51,7 +51,7 @@ def interface_body(procedure: Procedure, name: str) -> str:
             lines.append(f"  !GCC$ attributes no_arg_check :: {argument.name}")
         lines.append(f"  {argument.type} :: {argument.name}{argument.shape}")
     if procedure.has_ierror:
-        lines.append(f"  integer, {'optional, ' * procedure.is_f08}intent(out) :: ierror")
+        lines.append(f"  integer, {'optional, ' * procedure.is_f08}intent(inout) :: ierror")
     return "".join(f"    {line}\n" for line in [*lines, f"end {unit}"])
 
 

@@ -16,10 +16,6 @@ constexpr int kLongestStatement = 16;
 
 }  // namespace
 
-bool is_fortran_source(const std::string& path) {
-  return absl::AsciiStrToLower(std::filesystem::path(path).extension().string()).starts_with(".f");
-}
-
 const std::vector<std::string>& SourceFiles::lines_of(const std::string& path) {
   auto [position, is_new] = lines_.try_emplace(path);
   std::error_code error;

@@ -6,18 +6,16 @@
 
 namespace strictmpi::monitor {
 
-bool is_fortran_source(const std::string& path);
-
 // Puts the text of their lines into frames, so that a report can be read where the sources are not.
 class SourceFiles {
  public:
+  // None if the file cannot be read.
+  const std::vector<std::string>& lines_of(const std::string& path);
   void add_text(SourceStack& stack, bool with_surroundings);
   // From the frame's line to the next semicolon. Empty if the file is not there.
   std::string statement_at(const SourceFrame& frame);
 
  private:
-  const std::vector<std::string>& lines_of(const std::string& path);
-
   std::map<std::string, std::vector<std::string>> lines_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "generated/catalogue.h"
 #include "monitor/debug_info/variable_finder.h"
+#include "monitor/fortran_statements.h"
 
 namespace strictmpi::monitor {
 namespace {
@@ -94,10 +95,15 @@ SourceStack Symbolizer::symbolize(const CodeStack& stack) {
       continue;
     }
     const SourceStack& found = module_at(code.module).frames_at(code.offset);
+    // That is where a stripped program begins.
+    if (found.back().function.starts_with("__libc_start_")) break;
     frames.insert(frames.end(), found.begin(), found.end());
     if (frames.back().function == "main") break;
   }
   if (is_fortran_start(frames)) frames.pop_back();
+  for (SourceFrame& frame : frames) {
+    if (is_fortran_source(frame.file)) frame.line = first_line_of_statement(sources_, frame);
+  }
   frames.erase(frames.begin(), std::ranges::find_if_not(frames, is_c_library));
   while (!frames.empty() && is_c_library(frames.back())) frames.pop_back();
   return without_internals(std::move(frames));

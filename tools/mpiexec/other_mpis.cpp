@@ -20,9 +20,9 @@ fs::path installation_prefix() {
   return above.filename() == "libexec" ? above.parent_path() : above;
 }
 
-void put_first(const char* variable, const std::string& entry) {
+void put_first(const char* variable, const char* separator, const std::string& entry) {
   const char* given = std::getenv(variable);
-  setenv(variable, (given != nullptr && *given != '\0' ? absl::StrCat(entry, ":", given) : entry).c_str(), 1);
+  setenv(variable, (given != nullptr && *given != '\0' ? absl::StrCat(entry, separator, given) : entry).c_str(), 1);
 }
 
 fs::path file_of(const Program& program) {
@@ -42,8 +42,10 @@ fs::path file_of(const Program& program) {
 void lead_to_own_libraries() {
   const fs::path prefix = installation_prefix();
   // The folder has no other libraries.
-  put_first("LD_LIBRARY_PATH", prefix / "libexec/strictmpi/lib");
-  put_first("LD_AUDIT", prefix / "lib/libstrictmpi_redirect.so");
+  put_first("LD_LIBRARY_PATH", ":", prefix / "libexec/strictmpi/lib");
+  put_first("LD_AUDIT", ":", prefix / "lib/libstrictmpi_redirect.so");
+  // With an auditor, the C library's last clean-up frees a block that it has not allocated.
+  put_first("VALGRIND_OPTS", " ", "--run-libc-freeres=no");
 }
 
 bool is_greeted_by_pmi(int socket) {

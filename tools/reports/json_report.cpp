@@ -73,11 +73,10 @@ Json findings_json(const std::vector<Finding>& findings) {
 }
 
 Json run_json(const Run& run) {
-  return {{"command", run.command},
-          {"size", run.size},
-          {"exit_status", run.exit_status},
-          {"finished", run.is_finished},
-          {"initialized", run.has_initialized}};
+  Json json = {
+      {"command", run.command}, {"size", run.size}, {"exit_status", run.exit_status}, {"finished", run.is_finished}};
+  if (!run.has_initialized) json["initialized"] = false;
+  return json;
 }
 
 const Run& first_failed_or_first(const std::vector<Run>& runs) {

@@ -123,20 +123,39 @@ Ref<Op> make_op(void (*function)(void*, void*, Length*, MPI_Datatype*), bool is_
   return make_ref<Op>(apply, is_commutative);
 }
 
+// In Fortran it is the value of a variable. Common MPIs pass the callbacks that variable itself, and programs count on
+// seeing what those store there. But it can be a temporary, so it is touched only then.
+class RequestState {
+ public:
+  explicit RequestState(void* raw) : raw_(raw), value_(fortran_call() != nullptr ? *static_cast<MPI_Aint*>(raw) : 0) {}
+
+  int call(const auto& callback, auto... arguments) {
+    const MPI_Aint before = value_;
+    const int code = callback(ByAddress<void>{callback.is_fortran ? &value_ : raw_}, arguments...);
+    if (value_ != before) *static_cast<MPI_Aint*>(raw_) = value_;
+    return code;
+  }
+
+ private:
+  void* raw_;
+  MPI_Aint value_;
+};
+
 inline Ref<Request> make_generalized_request(MPI_Grequest_query_function* query, MPI_Grequest_free_function* free,
-                                             MPI_Grequest_cancel_function* cancel, void* state) {
+                                             MPI_Grequest_cancel_function* cancel, void* raw_state) {
+  const auto state = std::make_shared<RequestState>(raw_state);
   return make_ref<GeneralizedRequest>(GeneralizedRequest::Callbacks{
       .query =
           [query = Callback(query), state](Status& status) {
             MPI_Status raw{};
             store_status(status, raw);
-            const int code = query(state, ByAddress<MPI_Status>{&raw});
+            const int code = state->call(query, ByAddress<MPI_Status>{&raw});
             status = status_from_abi(raw);
             require_success(code, "query_fn");
           },
-      .free = [free = Callback(free), state] { require_success(free(state), "free_fn"); },
+      .free = [free = Callback(free), state] { require_success(state->call(free), "free_fn"); },
       .cancel = [cancel = Callback(cancel),
-                 state](bool is_complete) { require_success(cancel(state, int{is_complete}), "cancel_fn"); },
+                 state](bool is_complete) { require_success(state->call(cancel, int{is_complete}), "cancel_fn"); },
   });
 }
 

@@ -20,6 +20,11 @@ int invoke_handler(const Ref<Errhandler>& handler, ErrorTarget& target, const Pr
   return handler->callback(target, code);
 }
 
+// Before MPI 4.0, a call with no object raised its errors on MPI_COMM_WORLD, and common MPIs still fall back on that.
+bool counts_on_world(const Problem& problem) {
+  return !problem.entry->is_misuse && comm_self().errhandler->ends_job() && !comm_world().errhandler->ends_job();
+}
+
 Problem out_of_memory() {
   return problem::ResourceExhausted{.reason = std::generic_category().message(ENOMEM)};
 }
@@ -57,6 +62,10 @@ void Entry::note_failure() {
 
 int Entry::notify_handler(const Problem& problem, int code) {
   if (deliver_events != nullptr) deliver_events();
+  if (!target_ && was_running_ && counts_on_world(problem)) {
+    checks::report(problem::ErrhandlerOnWorld{current_function()});
+    target_ = comm_world();
+  }
   ErrorTarget& target = target_ ? *target_ : comm_self();
   return invoke_handler(target_ || was_running_ ? target.errhandler : initial_errhandler(), target, problem, code);
 }

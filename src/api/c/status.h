@@ -35,7 +35,9 @@ void set_hidden(MPI_Status& raw, T Status::*field, std::type_identity_t<T> value
 class StatusOut {
  public:
   StatusOut(MPI_Status* raw, Count length, Name name)
-      : statuses_(raw == MPI_STATUS_IGNORE ? std::span<MPI_Status>() : checks::array(raw, length, name)) {}
+      : statuses_(raw == MPI_STATUS_IGNORE ? std::span<MPI_Status>() : checks::array(raw, length, name)) {
+    if (statuses_.size() == 1) fits_fortran_variable(raw, name);
+  }
 
   void set(std::size_t index, const Status& status) const {
     if (!statuses_.empty()) store_status(status, statuses_[index]);

@@ -4,8 +4,6 @@
 
 #include "api/fortran/passing.h"
 
-#define STRICTMPI_ALIAS(name, original) [[gnu::alias(#original)]] decltype(original) name
-
 #pragma GCC visibility push(default)
 // NOLINTBEGIN(readability-identifier-naming): gfortran adds an underscore
 extern "C" {

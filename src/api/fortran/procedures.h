@@ -6,6 +6,8 @@
 
 #include "runtime/calls/fortran_call.h"
 
+#define STRICTMPI_ALIAS(name, original) [[gnu::alias(#original)]] decltype(original) name
+
 #pragma GCC visibility push(default)
 // NOLINTBEGIN(readability-identifier-naming): gfortran adds an underscore
 extern "C" {

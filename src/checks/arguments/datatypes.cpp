@@ -1,6 +1,7 @@
 #include "checks/arguments/datatypes.h"
 
 #include "checks/arguments/values.h"
+#include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
 
 namespace strictmpi::checks {
@@ -37,6 +38,12 @@ Datatype& predefined_datatype(Datatype& type, Name name) {
 Datatype& available(Datatype* type) {
   if (type == nullptr) refuse(problem::DatatypeUnavailable{});
   return *type;
+}
+
+void has_no_markers(const Datatypes& types) {
+  auto is_marker = [](const Ref<Datatype>& type) { return type->is_predefined() && type->layout->size() == 0; };
+  const auto marker = std::ranges::find_if(types, is_marker);
+  if (marker != types.end()) report(problem::StateRemoved{(*marker)->label(), "MPI_Type_create_resized"});
 }
 
 void has_contents(const Datatype& type) {

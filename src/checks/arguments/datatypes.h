@@ -12,6 +12,8 @@ Datatype& predefined_datatype(Datatype& type, Name name);
 // A type that was selected by its properties.
 Datatype& available(Datatype* type);
 
+// MPI_LB and MPI_UB work, with a warning.
+void has_no_markers(const Datatypes& types);
 void has_contents(const Datatype& type);
 // The functions without large counts cannot describe a type that was made with them.
 void can_be_described(const Datatype& type, bool with_large_counts);

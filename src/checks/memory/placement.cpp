@@ -103,8 +103,9 @@ class Placer {
   }
 
   void check_type(const Buffer& buffer, const Home& home) {
+    const bool is_typed = home.variable && is_type_binding(*home.variable);
     std::optional<Problem> mismatch =
-        home.variable ? mismatch_with_variable(buffer, *home.variable, name_) : mismatch_with_pointers(buffer, name_);
+        is_typed ? mismatch_with_variable(buffer, *home.variable, name_) : mismatch_with_pointers(buffer, name_);
     if (mismatch) tell(std::move(*mismatch));
   }
 

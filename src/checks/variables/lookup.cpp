@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 
+#include "checks/memory/stack_frames.h"
 #include "generated/catalogue.h"
 #include "runtime/base/immortal.h"
 #include "runtime/base/valgrind.h"
@@ -50,6 +51,7 @@ class LiveFrame {
   Interval memory() const { return {path_.frames[index_].stack_pointer, path_.frames[index_ + 1].stack_pointer}; }
 
   Address address_of(Slot slot) const {
+    if (slot.base == Slot::Base::kReturnAddress) return path_.frames[index_].return_address + slot.offset;
     if (slot.base == Slot::Base::kFramePointer) return path_.frames[index_].frame_pointer + slot.offset;
     return (slot.base == Slot::Base::kFrameTop ? memory().end : memory().begin) + slot.offset;
   }
@@ -57,7 +59,11 @@ class LiveFrame {
   Address word_in(Slot slot) const {
     const Address address = address_of(slot);
     const bool is_in_frame = slot.base != Slot::Base::kNone && address >= memory().begin && address < memory().end;
-    return is_in_frame && address % alignof(Address) == 0 ? read_slot(address) : 0;
+    const bool can_be_read = is_in_frame || slot.base == Slot::Base::kReturnAddress;
+    const Address word = can_be_read && address % alignof(Address) == 0 ? read_slot(address) : 0;
+    if (!slot.is_indirect) return word;
+    // Such a descriptor is nearly always in a caller's frame, where it is safe to look.
+    return frame_holding(word) && word % alignof(Address) == 0 ? read_slot(word) : 0;
   }
 
  private:
@@ -142,6 +148,11 @@ std::optional<TypedMemory> static_variable_at(Address address) {
   const Variables& table = *range->table;
   return TypedMemory{
       {range->begin, range->begin + table.end - table.begin}, &table, &table.list[0], table.list[0].type, true};
+}
+
+bool is_type_binding(const TypedMemory& typed) {
+  if (!typed.variable->is_fortran) return true;
+  return std::ranges::count(LiveFrame(0).variables().named, typed.variable->name) > 0;
 }
 
 Pointees pointees_within(Interval addresses) {

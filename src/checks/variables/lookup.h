@@ -25,6 +25,10 @@ struct TypedMemory {
 std::optional<TypedMemory> local_variable_at(Address address, std::size_t frame);
 std::optional<TypedMemory> static_variable_at(Address address);
 
+// Fortran programs hand work arrays to subroutines that use them as another type. So the type of a Fortran variable
+// counts only if the call itself names it.
+bool is_type_binding(const TypedMemory& typed);
+
 // What the pointer variables of the calling frame point to. Each begins at the pointer's value, and has no end.
 using Pointees = absl::InlinedVector<TypedMemory, 4>;
 Pointees pointees_within(Interval addresses);

@@ -185,7 +185,9 @@ std::optional<Problem> mismatch_with_pointers(const Buffer& buffer, Name name) {
       const bool is_typed = innermost_element(other).form != Form::kStorage;
       return other.memory.begin >= pointee.memory.begin && is_typed && !find_misfit(buffer, other);
     };
-    if (std::ranges::none_of(pointees, vouches)) return problem_of<problem::VariablePointee>(*misfit, pointee, name);
+    if (std::ranges::any_of(pointees, vouches)) continue;
+    if (pointee.variable->is_allocatable) return mismatch_with_variable(buffer, pointee, name);
+    return problem_of<problem::VariablePointee>(*misfit, pointee, name);
   }
   return std::nullopt;
 }

@@ -2,20 +2,14 @@
 // with one of ours for MPICH's, whatever the search path says. Preloading would instead capture every MPI function,
 // even in a program for another ABI.
 
-#include <dlfcn.h>
 #include <link.h>
-#include <unistd.h>
-
-#include <climits>
-#include <cstdio>
-#include <cstdlib>
-#include <string_view>
 
 #include "interposers/redirect/static_tls.h"
+#include "interposers/redirect/system.h"
 #include "runtime/job/exit_status.h"
 #include "runtime/job/launch_variable.h"
 
-namespace strictmpi {
+namespace strictmpi::redirect {
 namespace {
 
 struct Redirection {
@@ -49,40 +43,49 @@ const char* own_library_for(std::string_view file) {
   return nullptr;
 }
 
-// The loader holds its lock, and has copied the last answer by the time that it asks again.
-char* beside_this_library(const char* file) {
-  static char path[PATH_MAX];
-  Dl_info self{};
-  dladdr(path, &self);
-  const std::string_view own = self.dli_fname;
-  std::snprintf(path, sizeof path, "%.*s%s", static_cast<int>(own.size() - file_name_of(own).size()), own.data(), file);
-  return path;
+// LD_AUDIT has its path, perhaps among others.
+std::string_view own_folder() {
+  std::string_view paths = variable("LD_AUDIT");
+  paths = {paths.data(), std::min(paths.find("libstrictmpi_redirect.so"), paths.size())};
+  paths.remove_prefix(paths.rfind(':') + 1);
+  return paths;
 }
 
 // A program can also ask for a link such as libmpi.so, which only its target tells from another MPI's.
-std::string_view real_file_name(const char* path, char (&real)[PATH_MAX]) {
+Text real_file_name(const char* path) {
   const std::string_view file = file_name_of(path);
   const bool is_link = file.starts_with("libmpi") && file.ends_with(".so") && file != path;
-  return is_link && realpath(path, real) != nullptr ? file_name_of(real) : file;
+  return {is_link ? file_name_of(real_path(path)) : file};
+}
+
+char* redirected(const char* name) {
+  const char* own = own_library_for(real_file_name(name));
+  if (own == nullptr) return const_cast<char*>(name);
+  // The loader holds its lock, and has copied the last answer by the time that it asks again.
+  static Text path;
+  path.assign({own_folder(), own});
+  return path.c_str();
 }
 
 // A process that a rank starts after it has initialized MPI has no launch variable, and is none of our business.
 void stop_if_other_mpi(const char* path) {
-  char real[PATH_MAX];
-  const std::string_view file = real_file_name(path, real);
-  const char* launch = std::getenv(kLaunchVariable);
+  const Text file = real_file_name(path);
+  const std::string_view launch = variable(kLaunchVariable);
+  // One of ours that was found through a link keeps that name.
+  if (launch.empty() || own_library_for(file) != nullptr) return;
   for (const std::string_view other : kOtherMpis) {
-    if (!file.starts_with(other) || launch == nullptr) continue;
-    dprintf(STDERR_FILENO,
-            "strictmpi: rank %d loads another MPI, %s, so it cannot be checked; rebuild it with StrictMPI's mpicc, or "
-            "link it dynamically against MPICH\n",
-            std::atoi(launch), path);
-    _exit(kFindingStatus);
+    if (!std::string_view(file).starts_with(other)) continue;
+    Text message{"strictmpi: rank "};
+    message.append(leading_number(launch));
+    message.append(
+        Text{" loads another MPI, ", path,
+             ", so it cannot be checked; rebuild it with StrictMPI's mpicc, or link it dynamically against MPICH\n"});
+    exit_with(kFindingStatus, message);
   }
 }
 
 }  // namespace
-}  // namespace strictmpi
+}  // namespace strictmpi::redirect
 
 #pragma GCC visibility push(default)
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's names are reserved
@@ -93,19 +96,17 @@ unsigned la_version(unsigned /*of_loader*/) {
 }
 
 char* la_objsearch(const char* name, std::uintptr_t* /*cookie*/, unsigned /*stage*/) {
-  char real[PATH_MAX];
-  const char* own = strictmpi::own_library_for(strictmpi::real_file_name(name, real));
-  return own != nullptr ? strictmpi::beside_this_library(own) : const_cast<char*>(name);
+  return strictmpi::redirect::redirected(name);
 }
 
 unsigned la_objopen(link_map* library, Lmid_t /*space*/, std::uintptr_t* /*cookie*/) {
-  strictmpi::stop_if_other_mpi(library->l_name);
-  if (strictmpi::is_starting) strictmpi::make_room_for_static_tls(*library);
+  strictmpi::redirect::stop_if_other_mpi(library->l_name);
+  if (strictmpi::redirect::is_starting) strictmpi::redirect::make_room_for_static_tls(*library);
   return 0;
 }
 
 void la_activity(std::uintptr_t* /*cookie*/, unsigned change) {
-  if (change == LA_ACT_CONSISTENT) strictmpi::is_starting = false;
+  if (change == LA_ACT_CONSISTENT) strictmpi::redirect::is_starting = false;
 }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,25 +1,15 @@
 #include "interposers/redirect/static_tls.h"
 
-#include <unistd.h>
-
-#include <climits>
-#include <cstdio>
-#include <cstdlib>
 #include <span>
-#include <string_view>
 
-namespace strictmpi {
+#include "interposers/redirect/system.h"
+
+namespace strictmpi::redirect {
 namespace {
 
-constexpr const char* kTunables = "GLIBC_TUNABLES";
+constexpr std::string_view kTunables = "GLIBC_TUNABLES";
 constexpr std::string_view kTunable = "glibc.rtld.optional_static_tls=";
 constexpr std::size_t kDefaultRoom = 512;
-
-char** program_arguments = nullptr;
-
-[[gnu::constructor]] void keep_arguments(int /*count*/, char** arguments) {
-  program_arguments = arguments;
-}
 
 bool has_static_tls(const link_map& library) {
   for (const ElfW(Dyn)* entry = library.l_ld; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
@@ -39,15 +29,9 @@ std::size_t tls_bytes(const link_map& library) {
 
 std::size_t room_in(std::string_view tunables) {
   const std::size_t start = tunables.rfind(kTunable);
-  return start == std::string_view::npos ? kDefaultRoom : std::strtoul(&tunables[start + kTunable.size()], nullptr, 0);
-}
-
-void restart_with(std::size_t room, const char* tunables) {
-  char* extended = nullptr;
-  char program[PATH_MAX] = {};
-  if (asprintf(&extended, "%s%s%s%zu", tunables, *tunables != '\0' ? ":" : "", kTunable.data(), room) < 0) return;
-  setenv(kTunables, extended, 1);
-  if (readlink("/proc/self/exe", program, sizeof program - 1) > 0) execv(program, program_arguments);
+  if (start == std::string_view::npos) return kDefaultRoom;
+  tunables.remove_prefix(start + kTunable.size());
+  return leading_number(tunables);
 }
 
 }  // namespace
@@ -57,9 +41,12 @@ void make_room_for_static_tls(const link_map& library) {
   // The program's own is always allowed for.
   if (*library.l_name == '\0' || !has_static_tls(library)) return;
   needed += tls_bytes(library);
-  const char* given = std::getenv(kTunables);
-  const char* tunables = given != nullptr ? given : "";
-  if (needed > room_in(tunables)) restart_with(needed + 8 * kDefaultRoom, tunables);
+  const std::string_view tunables = variable(kTunables);
+  if (needed <= room_in(tunables)) return;
+  Text setting{kTunables, "=", tunables, tunables.empty() ? "" : ":", kTunable};
+  setting.append(needed + 8 * kDefaultRoom);
+  // One that has been cut off would have no effect, again and again.
+  if (needed <= room_in(setting)) restart_with(setting.c_str());
 }
 
-}  // namespace strictmpi
+}  // namespace strictmpi::redirect

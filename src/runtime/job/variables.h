@@ -40,10 +40,13 @@ struct Type {
 
 struct Slot {
   // The frame's top is the caller's stack pointer.
-  enum class Base { kNone, kFrameTop, kFramePointer, kStackPointer };
+  // A static variable lies at a fixed distance from the return address.
+  enum class Base { kNone, kFrameTop, kFramePointer, kStackPointer, kReturnAddress };
 
   Base base = Base::kNone;
   Count offset = 0;
+  // It holds the address of the word that is meant.
+  bool is_indirect = false;
 };
 
 // One dimension of an array whose size is known only at run time: a constant, plus the word in any slot.
@@ -63,6 +66,9 @@ struct Variable {
   std::vector<Dimension> dimensions = {};
   // The statement that makes the call has its name.
   bool is_named = false;
+  bool is_fortran = false;
+  // It is described as a pointer, but what it points to is its own and has no other type.
+  bool is_allocatable = false;
 };
 
 // Answered with Variables: those that are certainly live in the frame that a return address leads to, or the one static
@@ -75,6 +81,8 @@ struct FindVariables {
 struct Variables {
   std::vector<Type> types;
   std::vector<Variable> list;
+  // For a frame in Fortran: the names in the calling statement, apart from those of dummy arguments.
+  std::vector<std::string> named = {};
   // For a static variable, or for none: the offsets in the module that have the same answer.
   Count begin = 0;
   Count end = 0;

@@ -55,7 +55,7 @@ def test_a_report_that_no_longer_fits_leaves_the_last_whole_one(workspace):
 def test_a_link_stays_a_link(workspace):
     target = workspace.write("elsewhere/target.json", "")
     (workspace.folder / "report.json").symlink_to(target)
-    workspace.run("true").assert_clean()
+    workspace.run("true").assert_unchecked()
     assert (workspace.folder / "report.json").is_symlink() and read_report(target)
 
 

@@ -90,7 +90,7 @@ def test_junit_fails_the_findings_that_reach_fail_on(sample):
 
 
 def test_a_clean_job_is_a_passing_test_and_a_failed_one_is_not(workspace):
-    for command, children in (("true", []), ("false", ["error"])):
+    for command, children in ((str(workspace.build_body("")), []), ("true", ["skipped"]), ("false", ["error"])):
         workspace.run("--report", "report.xml", command)
         [[case]] = ElementTree.parse(workspace.folder / "report.xml").getroot()
         assert (case.get("name"), [child.tag for child in case]) == (command, children)

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "monitor/debug_info/type_table.h"
+#include "monitor/fortran_statements.h"
 
 namespace strictmpi::monitor {
 namespace {
@@ -51,22 +52,37 @@ class FrameReader {
       base_ = base[0].atom == DW_OP_call_frame_cfa ? Slot{Slot::Base::kFrameTop}
                                                    : in_register(base[0].atom - DW_OP_reg0, 0);
     collect(site_.functions.front(), 0, true);
+    if (is_in_fortran(site_.functions.back())) fortran_names_ = names_in_statement(sources_, frames_.front());
+  }
+
+  std::vector<std::string> named_apart_from_dummies() const {
+    std::vector<std::string> names = fortran_names_;
+    for (const Dwarf_Die child : children_of(site_.functions.back())) {
+      if (tag_of(child) == DW_TAG_formal_parameter) std::erase(names, string_attribute(child, DW_AT_name));
+    }
+    return names;
   }
 
   std::vector<Local> certain_locals() const {
     std::vector<Local> locals;
     for (const Candidate& candidate : candidates_) {
-      if (!candidate.is_in_scope || !is_in_c_family(origin_of(candidate.die))) continue;
+      if (!candidate.is_in_scope || !is_in_known_language(origin_of(candidate.die))) continue;
       const SourceFrame& frame = frames_[frames_.size() - 1 - candidate.depth];
       const std::string statement = sources_.statement_at(frame);
       const std::string name = string_attribute(candidate.die, DW_AT_name);
       if (name.empty()) continue;
-      const bool is_named = statement.empty() ? !is_optimized_ : is_in_arguments(statement, name);
+      const bool is_fortran = is_in_fortran(origin_of(candidate.die));
+      const bool is_named = is_fortran          ? std::ranges::count(fortran_names_, name) > 0
+                            : statement.empty() ? !is_optimized_
+                                                : is_in_arguments(statement, name);
+      // A buffer may run on from one variable of an EQUIVALENCE into another.
+      if (is_fortran && (is_sharing(candidate) || (candidate.is_reference && !is_named))) continue;
       // An optimizer shares a variable's slot with temporaries, which are not described, while it is not in use. Only a
       // call that has not been inlined shows that it is.
       const bool is_in_use = is_named && candidate.depth == frames_.size() - 1;
       if (is_optimized_ && (!is_in_use || is_sharing(candidate))) continue;
-      locals.push_back({candidate.die, frame.function, candidate.slot, candidate.dimensions, is_named});
+      locals.push_back(
+          {candidate.die, frame.function, candidate.slot, candidate.dimensions, is_named, candidate.is_reference});
     }
     return locals;
   }
@@ -80,6 +96,7 @@ class FrameReader {
     // In the call site's functions.
     std::size_t depth;
     bool is_in_scope;
+    bool is_reference = false;
   };
 
   static Dwarf_Die origin_of(Dwarf_Die die) { return referred_to(die, DW_AT_abstract_origin).value_or(die); }
@@ -126,7 +143,12 @@ class FrameReader {
     const Expression location = expression_of(variable, DW_AT_location);
     if (!type || location.empty()) return;
     Candidate candidate{variable, slot_of(location[0]), bytes_of(*type), {}, depth, is_in_scope};
-    if (location.size() > 1) {
+    if (is_in_fortran(origin_of(variable)) && (location.size() > 1 || has_descriptor(*type))) {
+      candidate.is_reference = true;
+      candidate.bytes = sizeof(void*);
+      if (location.size() > 1) candidate.slot = slot_read_by(location);
+      candidate.slot.is_indirect = location.size() > 1 && has_descriptor(*type);
+    } else if (location.size() > 1) {
       const bool is_sized_at_run_time = tag_of(*type) == DW_TAG_array_type && candidate.bytes == 0;
       if (!is_sized_at_run_time || is_optimized_) return;
       candidate.slot = slot_read_by(location);
@@ -166,14 +188,16 @@ class FrameReader {
   const bool has_steady_stack_pointer_;
   Slot base_;
   std::vector<Candidate> candidates_;
+  std::vector<std::string> fortran_names_;
 };
 
 }  // namespace
 
-std::vector<Local> locals_at(Module& module, Address offset, SourceFiles& sources) {
+Locals locals_at(Module& module, Address offset, SourceFiles& sources) {
   std::optional<Module::CallSite> site = module.call_site(offset);
   if (!site || site->functions.empty()) return {};
-  return FrameReader(module, offset, std::move(*site), sources).certain_locals();
+  const FrameReader reader(module, offset, std::move(*site), sources);
+  return {reader.certain_locals(), reader.named_apart_from_dummies()};
 }
 
 }  // namespace strictmpi::monitor

@@ -13,9 +13,17 @@ struct Local {
   notice::Slot slot;
   std::vector<notice::Dimension> dimensions;
   bool is_named;
+  // The slot holds its address, as for Fortran's dummy arguments and allocatable arrays.
+  bool is_reference;
+};
+
+struct Locals {
+  std::vector<Local> list;
+  // As in notice::Variables.
+  std::vector<std::string> named;
 };
 
 // The variables that are certain to be in the frame which a return address leads to.
-std::vector<Local> locals_at(Module& module, Address offset, SourceFiles& sources);
+Locals locals_at(Module& module, Address offset, SourceFiles& sources);
 
 }  // namespace strictmpi::monitor

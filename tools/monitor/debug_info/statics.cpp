@@ -42,15 +42,23 @@ Statics::Statics(const Module& module) {
 void Statics::collect(Dwarf_Die scope, const std::string& function, Dwarf_Addr bias) {
   for (const Dwarf_Die child : children_of(scope)) {
     const int tag = tag_of(child);
-    if (tag == DW_TAG_namespace || tag == DW_TAG_lexical_block) collect(child, function, bias);
+    // Not common blocks, in which a buffer may run on into the next variable.
+    if (tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_lexical_block) collect(child, function, bias);
     if (tag == DW_TAG_subprogram) collect(child, string_attribute(child, DW_AT_name), bias);
     const Dwarf_Addr address = tag == DW_TAG_variable ? fixed_address_of(child) : 0;
     const std::optional<Dwarf_Die> type = address != 0 ? plain_type_of(child) : std::nullopt;
-    if (!type || bytes_of(*type) == 0 || !is_in_c_family(child) || string_attribute(child, DW_AT_name).empty())
-      continue;
+    const std::string name = type ? string_attribute(child, DW_AT_name) : "";
+    if (name.empty() || !is_in_known_language(child)) continue;
     const auto begin = static_cast<Count>(address + bias);
-    list_.push_back({{begin, begin + bytes_of(*type)}, child, function});
+    const Static variable{{begin, begin + bytes_of(*type)}, child, function};
+    if (has_attribute(*type, DW_AT_allocated) && has_descriptor(*type)) allocatables_[name].push_back(variable);
+    if (variable.offsets.length() > 0) list_.push_back(variable);
   }
+}
+
+std::span<const Statics::Static> Statics::allocatables_named(const std::string& name) const {
+  const auto found = allocatables_.find(name);
+  return found != allocatables_.end() ? found->second : std::span<const Static>();
 }
 
 Statics::Static Statics::at(Address offset) const {

@@ -19,12 +19,15 @@ class Statics {
   explicit Statics(const Module& module);
 
   Static at(Address offset) const;
+  // Fortran's allocatable arrays, by their descriptors.
+  std::span<const Static> allocatables_named(const std::string& name) const;
 
  private:
   void collect(Dwarf_Die scope, const std::string& function, Dwarf_Addr bias);
 
   // In order, and disjoint.
   std::vector<Static> list_;
+  std::map<std::string, std::vector<Static>> allocatables_;
 };
 
 }  // namespace strictmpi::monitor

@@ -1,6 +1,7 @@
 #include "monitor/debug_info/type_table.h"
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 
 namespace strictmpi::monitor {
 namespace {
@@ -11,6 +12,16 @@ using Form = Type::Form;
 bool is_pointer(Dwarf_Die type) {
   const int tag = tag_of(type);
   return tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type;
+}
+
+// None unless it is a constant. Only a negative one is written with a sign.
+std::optional<Count> bound_of(Dwarf_Die subrange, unsigned which) {
+  Dwarf_Attribute attribute;
+  Dwarf_Sword value = 0;
+  if (dwarf_whatform(dwarf_attr(&subrange, which, &attribute)) != DW_FORM_sdata)
+    return number_attribute(subrange, which);
+  dwarf_formsdata(&attribute, &value);
+  return value;
 }
 
 // `inner` is what is declared, with the parts of its type that bind more tightly.
@@ -30,6 +41,30 @@ std::string declarator(std::optional<Dwarf_Die> type, const std::string& inner) 
   const std::string name = string_attribute(*type, DW_AT_name);
   if (!name.empty()) return named(name);
   return tag_of(*type) == DW_TAG_structure_type ? named("struct {...}") : declarator(next, inner);
+}
+
+std::optional<Count> lower_bound_of(Dwarf_Die subrange) {
+  Dwarf_Attribute attribute;
+  if (dwarf_attr(&subrange, DW_AT_lower_bound, &attribute) == nullptr) return is_in_fortran(subrange) ? 1 : 0;
+  return bound_of(subrange, DW_AT_lower_bound);
+}
+
+std::string fortran_declaration(Dwarf_Die variable) {
+  std::optional<Dwarf_Die> type = plain_type_of(variable);
+  std::vector<std::string> bounds;
+  if (type && tag_of(*type) == DW_TAG_array_type) {
+    for (const Dwarf_Die range : children_of(*type)) {
+      const std::optional<Count> lower = lower_bound_of(range);
+      const std::optional<Count> upper = bound_of(range, DW_AT_upper_bound);
+      bounds.push_back(!lower || !upper ? ":" : lower == 1 ? absl::StrCat(*upper) : absl::StrCat(*lower, ":", *upper));
+    }
+    type = plain_type_of(*type);
+  }
+  std::string name = type ? string_attribute(*type, DW_AT_name) : "";
+  if (type && tag_of(*type) == DW_TAG_structure_type) name = "type(" + name + ")";
+  if (type && tag_of(*type) == DW_TAG_string_type) name = absl::StrCat("character(", bytes_of(*type), ")");
+  const std::string shape = bounds.empty() ? "" : "(" + absl::StrJoin(bounds, ",") + ")";
+  return absl::StrCat(name, " :: ", string_attribute(variable, DW_AT_name), shape);
 }
 
 Type storage(Count bytes) {
@@ -53,20 +88,27 @@ std::optional<Dwarf_Die> plain_type_of(Dwarf_Die die) {
 
 Count bytes_of(Dwarf_Die type) {
   Dwarf_Word bytes = 0;
+  if (has_descriptor(type)) return 0;
   return dwarf_aggregate_size(&type, &bytes) == 0 ? std::max<Count>(static_cast<Count>(bytes), 0) : 0;
 }
 
 std::string declaration_of(Dwarf_Die variable) {
+  if (is_in_fortran(variable)) return fortran_declaration(variable);
   return declarator(referred_to(variable, DW_AT_type), string_attribute(variable, DW_AT_name));
 }
 
 std::optional<Count> length_of(Dwarf_Die subrange) {
   if (const std::optional<Dwarf_Word> count = number_attribute(subrange, DW_AT_count)) return *count;
-  const std::optional<Dwarf_Word> last = number_attribute(subrange, DW_AT_upper_bound);
-  return last ? std::optional<Count>(*last + 1) : std::nullopt;
+  const std::optional<Count> first = lower_bound_of(subrange);
+  const std::optional<Count> last = bound_of(subrange, DW_AT_upper_bound);
+  return first && last ? std::optional(*last - *first + 1) : std::nullopt;
 }
 
-bool is_in_c_family(Dwarf_Die die) {
+bool has_descriptor(Dwarf_Die type) {
+  return has_attribute(type, DW_AT_data_location);
+}
+
+bool is_in_known_language(Dwarf_Die die) {
   // These are newer than libdw's header.
   constexpr Dwarf_Word kCxx17 = 0x2a;
   constexpr Dwarf_Word kCxx20 = 0x2b;
@@ -86,7 +128,7 @@ bool is_in_c_family(Dwarf_Die die) {
     case kCxx20:
       return true;
     default:
-      return false;
+      return is_in_fortran(die);
   }
 }
 
@@ -115,6 +157,14 @@ int TypeTable::add_type_of_variable(Dwarf_Die variable) {
   Type pointer = types_[plain];
   pointer.element = pointee;
   return add(std::move(pointer));
+}
+
+int TypeTable::add_pointer_to_elements_of(Dwarf_Die variable) {
+  const Dwarf_Die type = plain_type_of(variable).value();
+  const int element = tag_of(type) == DW_TAG_array_type ? add_element_of(type) : add_type_of(variable);
+  // gfortran describes type(*) as a pointer.
+  const bool is_known = types_[element].bytes > 0 && types_[element].form != Form::kPointer;
+  return add({Form::kPointer, "", sizeof(void*), is_known ? element : Type::kNone});
 }
 
 int TypeTable::add_element_of(Dwarf_Die array) {
@@ -168,9 +218,10 @@ Type TypeTable::describe_number(Dwarf_Die type) {
 
 Type TypeTable::describe_array(Dwarf_Die type) {
   // The type of a vector register says nothing of what is in it.
-  if (has_attribute(type, DW_AT_GNU_vector)) return storage(bytes_of(type));
+  if (has_attribute(type, DW_AT_GNU_vector) || has_descriptor(type)) return storage(bytes_of(type));
   int element = add_element_of(type);
   std::vector<Dwarf_Die> ranges = children_of(type);
+  if (is_in_fortran(type)) std::ranges::reverse(ranges);
   Type array = storage(0);
   for (; !ranges.empty(); ranges.pop_back()) {
     array = {Form::kArray, "", length_of(ranges.back()).value_or(0) * types_[element].bytes, element};
@@ -192,7 +243,7 @@ Type TypeTable::describe_record(Dwarf_Die type) {
   Type record{Form::kRecord, "", bytes_of(type)};
   const bool is_max_align_t =
       !members.empty() && string_attribute(members[0], DW_AT_name).find("_max_align_") != std::string::npos;
-  if (tail == 1 || is_max_align_t) return storage(record.bytes);
+  if ((tail == 1 && !is_in_fortran(type)) || is_max_align_t) return storage(record.bytes);
   for (const Dwarf_Die member : members) {
     const std::optional<Dwarf_Word> offset = number_attribute(member, DW_AT_data_member_location);
     const int inner = add_type_of(member);

@@ -11,12 +11,14 @@ namespace strictmpi::monitor {
 std::optional<Dwarf_Die> plain_type_of(Dwarf_Die die);
 // Zero if it is not known.
 Count bytes_of(Dwarf_Die type);
-// "double *values[4]"
+// "double *values[4]", or "real(kind=8) :: values(4)"
 std::string declaration_of(Dwarf_Die variable);
 // The number of elements, where that is a constant.
 std::optional<Count> length_of(Dwarf_Die subrange);
 // Other languages lay variables over each other in ways that are not allowed for here.
-bool is_in_c_family(Dwarf_Die die);
+bool is_in_known_language(Dwarf_Die die);
+// A Fortran array that is allocatable, a pointer or of assumed shape. The descriptor begins with its address.
+bool has_descriptor(Dwarf_Die type);
 
 // Describes types as ranks need them. One that cannot be described has no bytes.
 class TypeTable {
@@ -25,6 +27,8 @@ class TypeTable {
 
   // With whatever it points to.
   int add_type_of_variable(Dwarf_Die variable);
+  // For a Fortran variable that is reached through an address.
+  int add_pointer_to_elements_of(Dwarf_Die variable);
   // As the elements of an array, for which characters are storage.
   int add_element_of(Dwarf_Die array);
 

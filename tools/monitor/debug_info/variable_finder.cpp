@@ -27,11 +27,23 @@ const notice::Variables& VariableFinder::find(Module& module, const notice::Find
 notice::Variables VariableFinder::find_locals(Module& module, Address offset, SourceFiles& sources) {
   notice::Variables found;
   TypeTable types(found.types);
-  for (const Local& local : locals_at(module, offset, sources)) {
+  auto [locals, named] = locals_at(module, offset, sources);
+  for (const std::string& name : named) {
+    for (const auto& [offsets, die, function] : statics_of(module).allocatables_named(name)) {
+      locals.push_back({*die, function, {notice::Slot::Base::kReturnAddress, offsets.begin - offset}, {}, true, true});
+    }
+  }
+  found.named = std::move(named);
+  for (const Local& local : locals) {
     notice::Variable variable = describe(module, local.die, local.function);
-    const bool is_plain = local.dimensions.empty();
-    variable.type =
-        is_plain ? types.add_type_of_variable(local.die) : types.add_element_of(plain_type_of(local.die).value());
+    if (local.is_reference) {
+      variable.type = types.add_pointer_to_elements_of(local.die);
+      variable.is_allocatable = has_attribute(plain_type_of(local.die).value(), DW_AT_allocated);
+    } else if (local.dimensions.empty()) {
+      variable.type = types.add_type_of_variable(local.die);
+    } else {
+      variable.type = types.add_element_of(plain_type_of(local.die).value());
+    }
     variable.slot = local.slot;
     variable.dimensions = local.dimensions;
     variable.is_named = local.is_named;
@@ -40,9 +52,13 @@ notice::Variables VariableFinder::find_locals(Module& module, Address offset, So
   return found;
 }
 
+const Statics& VariableFinder::statics_of(const Module& module) {
+  return statics_.try_emplace(&module, module).first->second;
+}
+
 notice::Variables VariableFinder::find_static(const Module& module, Address offset) {
-  const Statics::Static entry = statics_.try_emplace(&module, module).first->second.at(offset);
-  notice::Variables found{.types = {}, .list = {}, .begin = entry.offsets.begin, .end = entry.offsets.end};
+  const Statics::Static entry = statics_of(module).at(offset);
+  notice::Variables found{.types = {}, .list = {}, .named = {}, .begin = entry.offsets.begin, .end = entry.offsets.end};
   if (!entry.die) return found;
   notice::Variable variable = describe(module, *entry.die, entry.function);
   variable.type = TypeTable(found.types).add_type_of_variable(*entry.die);
@@ -57,7 +73,11 @@ notice::Variable VariableFinder::describe(const Module& module, Dwarf_Die variab
     const std::string scope = function.empty() ? string_attribute(variable, DW_AT_name) : function;
     declarations_.push_back({scope, declaring_file(variable), line, module.path()});
   }
-  return {string_attribute(variable, DW_AT_name), declaration_of(variable), number->second, 0, {}};
+  return {.name = string_attribute(variable, DW_AT_name),
+          .declaration = declaration_of(variable),
+          .declaration_number = number->second,
+          .slot = {},
+          .is_fortran = is_in_fortran(variable)};
 }
 
 }  // namespace strictmpi::monitor

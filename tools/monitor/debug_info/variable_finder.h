@@ -13,6 +13,7 @@ class VariableFinder {
 
  private:
   notice::Variables find_locals(Module& module, Address offset, SourceFiles& sources);
+  const Statics& statics_of(const Module& module);
   notice::Variables find_static(const Module& module, Address offset);
   notice::Variable describe(const Module& module, Dwarf_Die variable, const std::string& function);
 
