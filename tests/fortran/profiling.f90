@@ -4,7 +4,6 @@ end module
 
 subroutine MPI_Barrier(comm, ierror)
   use counts
-  use mpi, only: PMPI_Barrier
   integer :: comm, ierror
   barriers = barriers + 1
   call PMPI_Barrier(comm, ierror)

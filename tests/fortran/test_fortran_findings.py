@@ -74,7 +74,7 @@ VARIANTS = [
 """, definitions="""  module sharing
   use mpi
   contains
-  subroutine share(values) ! and here
+  subroutine share(values)
   real :: values(:)
 - call MPI_Bcast(values, 4, MPI_INTEGER, 0, MPI_COMM_WORLD, ierr) ! here
 + call MPI_Bcast(values, 4, MPI_REAL, 0, MPI_COMM_WORLD, ierr)

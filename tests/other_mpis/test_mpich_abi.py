@@ -13,10 +13,14 @@ pytestmark = without_sanitizers
 
 HERE = Path(__file__).parent
 # What Debian's MPICH 4.0 cannot express.
-NOT_IN_MPICH = {}
+NOT_IN_MPICH = {
+    *("abi.set-twice", "abi.unsupported", "code.in-use", "code.is-class", "code.no-string"),  # Newer functions.
+    *("buffer.accessed", "expectation.unknown", "expectation.unmet"),  # Our own flag and header.
+    "bsend.nonportable",  # Its MPI_BSEND_OVERHEAD is the smallest there is.
+}
 
 
-@pytest.mark.parametrize("name", sorted(ENTRIES.keys() - NOT_IN_MPICH.keys()))
+@pytest.mark.parametrize("name", sorted(ENTRIES.keys() - NOT_IN_MPICH))
 def test_the_catalogue(mpich_workspace, name):
     check_wrong_program(mpich_workspace, ENTRIES[name])
     check_fixed_program(mpich_workspace, ENTRIES[name])

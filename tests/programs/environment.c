@@ -18,7 +18,11 @@ static void versions_are_known_before_the_start(void) {
   MPI_Get_version(&major, &minor);
   CHECK(major == 5 && minor == 0);
   MPI_Abi_get_version(&major, &minor);
+#ifdef MPI_ABI_VERSION
   CHECK(major == 1 && minor == 0);
+#else
+  CHECK(major == -1 && minor == -1);
+#endif
 
   char text[MPI_MAX_LIBRARY_VERSION_STRING];
   int length = 0;

@@ -29,8 +29,8 @@ def integer_type(c_type: str) -> str:
 
 
 def fill(api: Path, template: str, **values: str) -> str:
-    common = (api / "fortran/constants.h.in").read_text()
-    return Template((api / "fortran" / template).read_text()).substitute(values, common_constants=common)
+    parts = {name: (api / f"fortran/{name}.f.in").read_text() for name in ("in_all_bindings", "before_f08")}
+    return Template((api / "fortran" / template).read_text()).substitute(values | parts)
 
 
 def include_file(api: Path) -> str:

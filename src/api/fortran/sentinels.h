@@ -4,11 +4,11 @@ namespace strictmpi::api::fortran {
 
 // Fortran's special arguments are variables that are known by their addresses.
 struct Sentinel {
-  bool is(const void* address) const { return address == in_common || address == in_module || address == in_f08; }
+  bool is(const void* address) const { return address == in_common || address == in_f08; }
 
   void* in_common;
-  void* in_module;
-  void* in_f08;
+  // Only if mpi_f08 has a variable of its own.
+  void* in_f08 = in_common;
 };
 
 struct Sentinels {

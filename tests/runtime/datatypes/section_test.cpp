@@ -46,7 +46,7 @@ std::vector<int> packed_integers(const Buffer& buffer) {
 }
 
 TEST(Section, GivesWhatACopyOfItsElementsWould) {
-  expect_property([] {
+  expect_property(500, [] {
     const SectionModel model;
     const Count size = std::ssize(model.elements);
     const Count length = pick(1, 3);

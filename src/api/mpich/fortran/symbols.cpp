@@ -45,25 +45,18 @@ char STRICTMPI_LINK_CONSTANT(argvs_null);
 #pragma GCC visibility pop
 
 namespace strictmpi::api::fortran {
-namespace {
-
-constexpr Sentinel sentinel(void* in_common, void* in_f08) {
-  return {in_common, in_common, in_f08};
-}
-
-}  // namespace
 
 const Sentinels sentinels = {
-    .bottom = sentinel(&mpipriv1_.bottom, &MPIR_F08_MPI_BOTTOM),
-    .in_place = sentinel(&mpipriv1_.in_place, &MPIR_F08_MPI_IN_PLACE),
-    .buffer_automatic = sentinel(&mpifcmba_, &STRICTMPI_LINK_CONSTANT(buffer_automatic)),
-    .status_ignore = sentinel(&mpipriv1_.status_ignore, &MPIR_F08_MPI_STATUS_IGNORE_OBJ),
-    .statuses_ignore = sentinel(&mpipriv2_.statuses_ignore, &MPIR_F08_MPI_STATUSES_IGNORE_OBJ),
-    .errcodes_ignore = sentinel(&mpipriv2_.errcodes_ignore, &STRICTMPI_LINK_CONSTANT(errcodes_ignore)),
-    .unweighted = sentinel(&mpifcmb5_, &STRICTMPI_LINK_CONSTANT(unweighted)),
-    .weights_empty = sentinel(&mpifcmb9_, &STRICTMPI_LINK_CONSTANT(weights_empty)),
-    .argv_null = sentinel(&mpiprivc_.argv_null, &STRICTMPI_LINK_CONSTANT(argv_null)),
-    .argvs_null = sentinel(&mpiprivc_.argvs_null, &STRICTMPI_LINK_CONSTANT(argvs_null)),
+    .bottom = {&mpipriv1_.bottom, &MPIR_F08_MPI_BOTTOM},
+    .in_place = {&mpipriv1_.in_place, &MPIR_F08_MPI_IN_PLACE},
+    .buffer_automatic = {&mpifcmba_, &STRICTMPI_LINK_CONSTANT(buffer_automatic)},
+    .status_ignore = {&mpipriv1_.status_ignore, &MPIR_F08_MPI_STATUS_IGNORE_OBJ},
+    .statuses_ignore = {&mpipriv2_.statuses_ignore, &MPIR_F08_MPI_STATUSES_IGNORE_OBJ},
+    .errcodes_ignore = {&mpipriv2_.errcodes_ignore, &STRICTMPI_LINK_CONSTANT(errcodes_ignore)},
+    .unweighted = {&mpifcmb5_, &STRICTMPI_LINK_CONSTANT(unweighted)},
+    .weights_empty = {&mpifcmb9_, &STRICTMPI_LINK_CONSTANT(weights_empty)},
+    .argv_null = {&mpiprivc_.argv_null, &STRICTMPI_LINK_CONSTANT(argv_null)},
+    .argvs_null = {&mpiprivc_.argvs_null, &STRICTMPI_LINK_CONSTANT(argvs_null)},
 };
 
 }  // namespace strictmpi::api::fortran

@@ -1,48 +1,41 @@
-// The common blocks of mpif.h, and the variables of the modules.
+// The common blocks of the bindings, and the variables of mpi_f08. The modules define them.
 
 #include <mpi.h>
 
 #include "api/fortran/sentinels.h"
 
-#define STRICTMPI_SENTINEL(name, Type) \
-  Type strictmpi_##name##_;            \
-  extern Type strictmpi_module_##name
-
 #pragma GCC visibility push(default)
 // NOLINTBEGIN(readability-identifier-naming): gfortran adds an underscore
 extern "C" {
-STRICTMPI_SENTINEL(bottom, int);
-STRICTMPI_SENTINEL(in_place, int);
-STRICTMPI_SENTINEL(buffer_automatic, int);
-STRICTMPI_SENTINEL(status_ignore, MPI_Status);
-STRICTMPI_SENTINEL(statuses_ignore, MPI_Status);
-STRICTMPI_SENTINEL(errcodes_ignore, int);
-STRICTMPI_SENTINEL(unweighted, int);
-STRICTMPI_SENTINEL(weights_empty, int);
-STRICTMPI_SENTINEL(argv_null, char);
-STRICTMPI_SENTINEL(argvs_null, char);
+extern int strictmpi_bottom_;
+extern int strictmpi_in_place_;
+extern int strictmpi_buffer_automatic_;
+extern MPI_Status strictmpi_status_ignore_;
+extern MPI_Status strictmpi_statuses_ignore_;
+extern int strictmpi_errcodes_ignore_;
+extern int strictmpi_unweighted_;
+extern int strictmpi_weights_empty_;
+extern char strictmpi_argv_null_;
+extern char strictmpi_argvs_null_;
 extern MPI_Status strictmpi_f08_status_ignore;
 extern MPI_Status strictmpi_f08_statuses_ignore;
 }
 // NOLINTEND(readability-identifier-naming)
 #pragma GCC visibility pop
 
-#define STRICTMPI_IN_BOTH_MODULES(name) \
-  { &strictmpi_##name##_, &strictmpi_module_##name, &strictmpi_module_##name }
-
 namespace strictmpi::api::fortran {
 
 const Sentinels sentinels = {
-    .bottom = STRICTMPI_IN_BOTH_MODULES(bottom),
-    .in_place = STRICTMPI_IN_BOTH_MODULES(in_place),
-    .buffer_automatic = STRICTMPI_IN_BOTH_MODULES(buffer_automatic),
-    .status_ignore = {&strictmpi_status_ignore_, &strictmpi_module_status_ignore, &strictmpi_f08_status_ignore},
-    .statuses_ignore = {&strictmpi_statuses_ignore_, &strictmpi_module_statuses_ignore, &strictmpi_f08_statuses_ignore},
-    .errcodes_ignore = STRICTMPI_IN_BOTH_MODULES(errcodes_ignore),
-    .unweighted = STRICTMPI_IN_BOTH_MODULES(unweighted),
-    .weights_empty = STRICTMPI_IN_BOTH_MODULES(weights_empty),
-    .argv_null = STRICTMPI_IN_BOTH_MODULES(argv_null),
-    .argvs_null = STRICTMPI_IN_BOTH_MODULES(argvs_null),
+    .bottom = {&strictmpi_bottom_},
+    .in_place = {&strictmpi_in_place_},
+    .buffer_automatic = {&strictmpi_buffer_automatic_},
+    .status_ignore = {&strictmpi_status_ignore_, &strictmpi_f08_status_ignore},
+    .statuses_ignore = {&strictmpi_statuses_ignore_, &strictmpi_f08_statuses_ignore},
+    .errcodes_ignore = {&strictmpi_errcodes_ignore_},
+    .unweighted = {&strictmpi_unweighted_},
+    .weights_empty = {&strictmpi_weights_empty_},
+    .argv_null = {&strictmpi_argv_null_},
+    .argvs_null = {&strictmpi_argvs_null_},
 };
 
 }  // namespace strictmpi::api::fortran
