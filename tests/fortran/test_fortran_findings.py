@@ -126,6 +126,16 @@ VARIANTS = [
   call MPI_Send(rank, 1, MPI_INTEGER, 0, 0, MPI_COMM_SELF)
   call MPI_Wait(request, MPI_STATUS_IGNORE)
 """),
+    in_f08("printing a pending section", "buffer.accessed", """
+  integer, asynchronous :: cells(4, 4)
+  type(MPI_Request) :: request
+  cells = 0
+  call MPI_Irecv(cells(1, :), 4, MPI_INTEGER, 0, 0, MPI_COMM_SELF, request) ! and here
+- print *, cells(:, 2) ! here
++ print *, cells(2, :), cells(3, 3)
+  call MPI_Send(rank, 1, MPI_INTEGER, 0, 0, MPI_COMM_SELF)
+  call MPI_Wait(request, MPI_STATUS_IGNORE)
+"""),
     in_f08("a crash", "exit.signal", """
   integer, pointer :: nowhere => null()
 - nowhere = 1 ! here

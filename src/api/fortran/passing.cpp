@@ -59,30 +59,22 @@ void* described_buffer(FortranCall& call, const char* parameter, const void* raw
 
 GatheredBuffer::GatheredBuffer(FortranCall& call, const char* parameter, const void* raw, bool is_written)
     : section_(descriptor(raw)), is_written_(is_written) {
-  for (const ArrayDescriptor::Dimension& dimension : section_.used_dimensions()) length_ *= dimension.length();
   if (section_.first_element == nullptr || section_.is_contiguous()) {
     address_ = described_buffer(call, parameter, raw);
     return;
   }
   const Count bytes = section_.element_bytes;
-  copy_.resize(length_ * bytes);
-  for (Count index = 0; index < length_; ++index) std::memcpy(&copy_[index * bytes], element(index), bytes);
+  copy_.resize(section_.size() * bytes);
+  for (Count index = 0; index < section_.size(); ++index)
+    std::memcpy(&copy_[index * bytes], section_.element(index), bytes);
   address_ = copy_.data();
 }
 
 GatheredBuffer::~GatheredBuffer() {
   if (!is_written_ || copy_.empty()) return;
   const Count bytes = section_.element_bytes;
-  for (Count index = 0; index < length_; ++index) std::memcpy(element(index), &copy_[index * bytes], bytes);
-}
-
-std::byte* GatheredBuffer::element(Count index) const {
-  auto* place = static_cast<std::byte*>(section_.first_element);
-  for (const ArrayDescriptor::Dimension& dimension : section_.used_dimensions()) {
-    place += index % dimension.length() * section_.stride_of(dimension);
-    index /= dimension.length();
-  }
-  return place;
+  for (Count index = 0; index < section_.size(); ++index)
+    std::memcpy(section_.element(index), &copy_[index * bytes], bytes);
 }
 
 // It has no terminator until C has written to it.

@@ -60,11 +60,8 @@ class GatheredBuffer {
   operator void*() const { return address_; }
 
  private:
-  std::byte* element(Count index) const;
-
   const ArrayDescriptor& section_;
   bool is_written_;
-  Count length_ = 1;
   std::vector<std::byte> copy_;
   void* address_;
 };

@@ -2,7 +2,7 @@
 
 #include <absl/container/inlined_vector.h>
 
-#include "runtime/calls/fortran_call.h"
+#include "runtime/calls/array_descriptor.h"
 #include "runtime/datatypes/buffer.h"
 
 namespace strictmpi {

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+
+#include "runtime/base/types.h"
+
+namespace strictmpi {
+
+// How gfortran, from version 8 on, passes an argument of assumed rank.
+struct ArrayDescriptor {
+  enum class Type : std::int8_t { kInteger = 1, kLogical, kReal, kComplex, kDerived, kCharacter };
+
+  struct Dimension {
+    // It is -1 for the last of an array of assumed size.
+    Count length() const { return upper_bound - lower_bound + 1; }
+
+    // In spans.
+    Count stride;
+    Count lower_bound;
+    Count upper_bound;
+  };
+
+  std::span<const Dimension> used_dimensions() const { return {dimensions, static_cast<std::size_t>(rank)}; }
+  // In bytes. gfortran does not always set the span where it is the element's size.
+  Count stride_of(const Dimension& dimension) const { return dimension.stride * std::max(span, element_bytes); }
+
+  // Zero for an array of assumed size.
+  Count size() const {
+    Count elements = 1;
+    for (const Dimension& dimension : used_dimensions()) elements *= std::max<Count>(dimension.length(), 0);
+    return elements;
+  }
+
+  // In the order of an array's elements.
+  std::byte* element(Count index) const {
+    auto* place = static_cast<std::byte*>(first_element);
+    for (const Dimension& dimension : used_dimensions()) {
+      place += index % dimension.length() * stride_of(dimension);
+      index /= dimension.length();
+    }
+    return place;
+  }
+
+  bool is_contiguous() const {
+    Count bytes = element_bytes;
+    bool has_gaps = false;
+    for (const Dimension& dimension : used_dimensions()) {
+      has_gaps |= dimension.length() > 1 && stride_of(dimension) != bytes;
+      bytes *= dimension.length();
+    }
+    return !has_gaps || bytes <= 0;
+  }
+
+  void* first_element;
+  Count offset;
+  Count element_bytes;
+  std::int32_t version;
+  std::int8_t rank;
+  Type type;
+  std::int16_t attribute;
+  Count span;
+  // Only `rank` of them exist.
+  Dimension dimensions[15];
+};
+
+}  // namespace strictmpi
