@@ -45,7 +45,7 @@ add_fortran_library(strictmpi_mpichfort mpich strictmpi_mpich)
 
 if(STRICTMPI_FORTRAN)
   add_library(strictmpi_modules OBJECT ${generated}/modules.f90)
-  target_compile_options(strictmpi_modules PRIVATE -ffree-line-length-none)
+  target_compile_options(strictmpi_modules PRIVATE -ffree-line-length-none -Wno-c-binding-type)
   set_target_properties(strictmpi_modules PROPERTIES Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
   add_fortran_library(mpifort_abi standard mpi_abi)
   target_sources(mpifort_abi PRIVATE $<TARGET_OBJECTS:strictmpi_modules>)

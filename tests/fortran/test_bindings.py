@@ -19,16 +19,17 @@ def check_program(workspace, name, *flags):
     assert (result.status, set(result.ids)) == (0, expected), result.stdout + result.stderr
 
 
-@pytest.mark.parametrize("name", PROGRAMS)
+# With MPICH's mpi_f08, gfortran passes copies of components.
+@pytest.mark.parametrize("name", [*PROGRAMS, "components.f90"])
 def test_program(workspace, name):
     check_program(workspace, name)
 
 
 @without_sanitizers
-@pytest.mark.parametrize("flags", ["-O2", "-fsanitize=mpi"])
+@pytest.mark.parametrize("flags", ["-O2", "-fsanitize=mpi", "-fsanitize=mpi -static-libgfortran"])
 @pytest.mark.parametrize("name", PROGRAMS[:3])
 def test_program_with_flags(workspace, name, flags):
-    check_program(workspace, name, flags)
+    check_program(workspace, name, *flags.split())
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
@@ -37,8 +38,10 @@ def test_program_built_for_mpich(mpich_workspace, name):
 
 
 def test_each_procedure_of_the_modules_is_in_the_library():
-    interfaces = re.findall(r"(?:subroutine|function) (P?MPI_\w+)\(", (BUILD / "generated/modules.f90").read_text())
+    source = (BUILD / "generated/modules.f90").read_text()
+    interfaces = re.findall(r"(?:subroutine|function) (P?MPI_\w+)\(", source)
     declared = {name.lower() + "_" for name in interfaces if "_function" not in name}
+    declared.update(re.findall(r'name="(\w+)"', source))
     exported = execute("nm", "--dynamic", "--defined-only", BUILD / "lib/libmpifort_abi.so.1").stdout.split()
     assert {"mpi_send_", "pmpi_send_c_f08ts_", "mpi_wtime_f08_", "mpi_alloc_mem_cptr_"} <= declared <= set(exported)
 

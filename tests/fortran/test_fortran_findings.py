@@ -48,6 +48,20 @@ VARIANTS = [
 + integer :: status(MPI_STATUS_SIZE)
   call MPI_Probe(MPI_PROC_NULL, 0, MPI_COMM_WORLD, status, ierr) ! here
 """),
+    in_binding("include 'mpif.h'", "no ierror in a continued call", "argument.no-ierror", """
+  integer :: cells(2, 2)
+  if (ierr == 0) call MPI_Bcast(cells(1, 1), size([1, 2]), MPI_INTEGER, & ! here
+  ! from the first, to all
+-                               0, MPI_COMM_WORLD)
++                               0, MPI_COMM_WORLD, ierr)
+"""),
+    in_binding("include 'mpif.h'", "displacements of the default kind", "argument.wrong-kind", """
+- integer :: places(2) ! and here
++ integer(MPI_ADDRESS_KIND) :: places(2)
+  places = [0, 8]
+  call MPI_Type_create_hindexed(2, [1, 1], places, MPI_REAL, newtype, ierr) ! here
+  call MPI_Type_free(newtype, ierr)
+"""),
     in_binding("include 'mpif.h'", "the type of a local", "variable.type", """
   double precision :: cells(0:3, 2) ! and here
 - call MPI_Bcast(cells(0, 2), 4, MPI_REAL, 0, MPI_COMM_WORLD, ierr) ! here

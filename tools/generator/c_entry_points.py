@@ -43,13 +43,16 @@ def body(function: Function) -> list[str]:
         statements.append("tools_are_running()")
     if not function.is_for_any_thread:
         statements.append("checks::thread_may_call()")
+    # This needs the monitor, which MPI_Init has yet to find.
+    from_fortran = ["checks::suits_fortran()"] if function.fortran != "none" else []
+    statements += [] if function.is_always_available else from_fortran
     statements += dict.fromkeys(each.kind.code("first") for each in function.parameters if each.kind.has("first"))
     for parameter in function.validation_order():
         statements += validation(parameter)
     statements += function.rules
     if function.returns:
         return [*statements, f"return entry.succeed_with({function.run})"]
-    return [*statements, function.run, "return entry.succeed()"]
+    return [*statements, function.run, *(from_fortran if function.is_always_available else []), "return entry.succeed()"]
 
 
 def entry_point(function: Function) -> str:

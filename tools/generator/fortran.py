@@ -23,6 +23,10 @@ class Argument:
     has_cptr_form: bool
 
     @property
+    def has_descriptor(self) -> bool:
+        return "(..)" in self.type
+
+    @property
     def length_name(self) -> str:
         return f"{self.name}_length"
 
@@ -50,7 +54,16 @@ class Procedure:
         """What the standard adds to make its specific name."""
         if not self.is_f08:
             return ""
-        return "_f08ts" if any("(..)" in argument.type for argument in self.arguments) else "_f08"
+        return "_f08ts" if any(argument.has_descriptor for argument in self.arguments) else "_f08"
+
+    @property
+    def is_bound_to_c(self) -> bool:
+        """Otherwise gfortran passes a copy of a section such as cells%mass, which is gone when the call returns."""
+        return self.function.keeps_buffers and self.suffix == "_f08ts"
+
+
+def binding_label(specific_name: str) -> str:
+    return f"strictmpi_{specific_name.lower()}"
 
 
 class Passings:
@@ -97,11 +110,14 @@ class Passings:
         declared = field("type", self._types.get(base, [""])[-1 if is_f08 else 0])
         # With intent(out), gfortran 12 gives the call no line, and spoils an output that the call leaves alone.
         intent = field("intent", "inout" if is_written else "in")
+        passed = field("pass")
+        if re.fullmatch(r"integer\(MPI_\w+_KIND\)", declared) and not is_f08:
+            passed = passed.replace(raw_name(parameter.name), f'wide(call, "{parameter.name}", {raw_name(parameter.name)})')
         return Argument(
             name=parameter.name,
             type=f"{declared}, intent({intent})" if declared and intent else declared,
             shape=field("shape", "(*)" if is_array else ""),
-            passed=field("pass"),
+            passed=passed,
             is_choice=fields.get("is_choice", False),
             has_length=fields.get("has_length", False),
             has_cptr_form=fields.get("has_cptr_form", False) and not is_f08,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from .c_header import NOTICE
-from .fortran import Passings, Procedure
+from .fortran import Passings, Procedure, binding_label
 from .table import Function, raw_name
 
 
@@ -21,34 +21,54 @@ def symbols(procedure: Procedure, abi: str) -> Iterator[str]:
             yield each.replace("mpi_", "pmpir_", 1) + "_"
 
 
-def definition(procedure: Procedure) -> str:
-    """All but its name."""
-    function = procedure.function
-    parameters = [f"void* {raw_name(argument.name)}" for argument in procedure.arguments]
+def parameters(procedure: Procedure) -> str:
+    declarations = [f"void* {raw_name(argument.name)}" for argument in procedure.arguments]
     if procedure.has_ierror:
-        parameters.append("int* ierror")
-    parameters += [f"std::size_t {each.length_name}" for each in procedure.arguments if each.has_length]
-    call = f"P{function.name}({', '.join(argument.passed for argument in procedure.all_arguments)})"
-    statement = f"set_ierror(ierror, {call})" if procedure.has_ierror else f"return {call}" if procedure.result else call
-    return f"""({", ".join(parameters)}) {{
-  AnnouncedCall call(STRICTMPI_ENTRY_FRAME);
-  {statement};
-}}
-"""
+        declarations.append("int* ierror")
+    declarations += [f"std::size_t {each.length_name}" for each in procedure.arguments if each.has_length]
+    return ", ".join(declarations)
+
+
+def body(procedure: Procedure) -> str:
+    call = f"P{procedure.function.name}({', '.join(argument.passed for argument in procedure.all_arguments)})"
+    if procedure.has_ierror:
+        expected = 0 if procedure.is_f08 else len(procedure.arguments) + 1
+        announcement = f"STRICTMPI_ENTRY_FRAME, ierror, {expected}"
+        return f"  AnnouncedCall call({announcement});\n  call.finish({call});\n"
+    return f"  AnnouncedCall call(STRICTMPI_ENTRY_FRAME);\n  {'return ' if procedure.result else ''}{call};\n"
+
+
+def bound_to_c(procedure: Procedure) -> str:
+    """What our mpi_f08 calls, with C descriptors. A profiler can still have replaced the usual name."""
+    name = (procedure.function.name + procedure.suffix).lower()
+    conversions = "".join(
+        f"  ArrayDescriptor {each.name} = from_c_descriptor({raw_name(each.name)});\n"
+        f"  {raw_name(each.name)} = &{each.name};\n"
+        for each in procedure.arguments
+        if each.has_descriptor
+    )
+    arguments = ", ".join([raw_name(argument.name) for argument in procedure.arguments] + ["ierror"])
+    profiling = f"  if (is_replaced({name}_, p{name}_)) return {name}_({arguments});\n"
+    return "".join(
+        f"void {binding_label(prefix + name)}({parameters(procedure)}) {{\n{conversions}{first}{body(procedure)}}}\n"
+        for prefix, first in (("", profiling), ("p", ""))
+    )
 
 
 def entry_points(function: Function, passings: Passings, abi: str) -> str:
-    # Most are the same in all bindings.
+    procedures = list(passings.procedures(function))
+    # Some are the same in all bindings.
     names_by_definition: dict[str, list[str]] = {}
-    for procedure in passings.procedures(function):
-        names_by_definition.setdefault(definition(procedure), []).extend(symbols(procedure, abi))
+    for procedure in procedures:
+        definition = f"({parameters(procedure)}) {{\n{body(procedure)}}}\n"
+        names_by_definition.setdefault(definition, []).extend(symbols(procedure, abi))
     text = ""
-    for body, (first, *others) in names_by_definition.items():
-        text += f"{function.returns or 'void'} {first}{body}"
+    for definition, (first, *others) in names_by_definition.items():
+        text += f"{function.returns or 'void'} {first}{definition}"
         for name in others:
             weak = "" if name.startswith("p") else "gnu::weak, "
             text += f'[[{weak}gnu::alias("{first}")]] decltype({first}) {name};\n'
-    return text
+    return text + "".join(bound_to_c(each) for each in procedures if each.is_bound_to_c and abi == "standard")
 
 
 def source(functions: list[Function], passings: Passings, abi: str) -> str:

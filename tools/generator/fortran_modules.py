@@ -7,7 +7,7 @@ from pathlib import Path
 from string import Template
 
 from .c_header import all_constants
-from .fortran import Argument, Passings, Procedure
+from .fortran import Argument, Passings, Procedure, binding_label
 from .table import Function
 
 HANDLES = [f"MPI_{name}" for name in "Comm Datatype Errhandler File Group Info Message Op Request Session Win".split()]
@@ -45,7 +45,8 @@ def include_file(api: Path) -> str:
 def interface_body(procedure: Procedure, name: str) -> str:
     names = [argument.name for argument in procedure.arguments] + ["ierror"] * procedure.has_ierror
     unit = "function" if procedure.result else "subroutine"
-    lines = [f"{procedure.result} {unit} {name}({', '.join(names)})".strip(), "  import", "  implicit none"]
+    binding = f' bind(c, name="{binding_label(name)}")' if procedure.is_bound_to_c else ""
+    lines = [f"{procedure.result} {unit} {name}({', '.join(names)}){binding}".strip(), "  import", "  implicit none"]
     for argument in procedure.arguments:
         if argument.is_choice and not procedure.is_f08:
             lines.append(f"  !GCC$ attributes no_arg_check :: {argument.name}")

@@ -10,8 +10,8 @@ from .kinds import Fields, Kind, Kinds, TableError, read_toml
 __all__ = ["Function", "Parameter", "TableError", "load_chapters"]
 
 SETTINGS = {
-    "ALSO", "ALWAYS_LARGE_IN", "FORMS", "FORTRAN", "LARGE", "LIKE", "MATCHES", "OPERATION", "RETURNS", "RULES", "RUN",
-    "THREAD", "VARIADIC", "WHEN",
+    "ALSO", "ALWAYS_LARGE_IN", "FORMS", "FORTRAN", "KEEPS_BUFFERS", "LARGE", "LIKE", "MATCHES", "OPERATION", "RETURNS",
+    "RULES", "RUN", "THREAD", "VARIADIC", "WHEN",
 }
 USE_OF_KIND = re.compile(r"(?P<kind>\w*)(\((?P<arguments>.*?)\))?( if (?P<condition>.*))?")
 # A name that is neither a member nor, with an @, the raw argument.
@@ -61,6 +61,7 @@ class Function:
     is_for_any_thread: bool
     is_variadic: bool
     is_twin: bool
+    keeps_buffers: bool
     # Its bindings: "all", "before f08" or "none".
     fortran: str
 
@@ -145,6 +146,7 @@ def make_function(name: str, entry: Fields, kinds: Kinds, abi: str, is_twin: boo
         is_for_any_thread="WHEN" in entry or entry.get("THREAD") == "any",
         is_variadic=entry.get("VARIADIC", False),
         is_twin=is_twin,
+        keeps_buffers=entry.get("KEEPS_BUFFERS", False),
         fortran="none" if is_for_tools else entry.get("FORTRAN", "all"),
     )
 

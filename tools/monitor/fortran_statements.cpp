@@ -49,6 +49,50 @@ class Statements {
   const bool is_fixed_form_;
 };
 
+// Without those of components.
+std::vector<std::string> names_in(const std::string& text) {
+  std::vector<std::string> names;
+  std::string word;
+  for (const char each : text + " ") {
+    if (absl::ascii_isalnum(each) || each == '_') {
+      word += each;
+      continue;
+    }
+    if (absl::ascii_isalpha(word[0])) names.push_back(word);
+    word = each == '%' ? "%" : "";
+  }
+  return names;
+}
+
+// One of them could stand for several arguments.
+bool has_macros(const std::string& path, const std::vector<std::string>& lines) {
+  auto is_directive = [](const std::string& line) { return line.starts_with('#'); };
+  return std::filesystem::path(path).extension() != extension_of(path) || std::ranges::any_of(lines, is_directive);
+}
+
+// It gives up on anything that it could misread, such as a string, a second statement or what is left of one.
+void read_call(const std::string& text, notice::FortranStatement& statement) {
+  const auto call = std::ranges::find(statement.names, "call");
+  if (std::ranges::count(statement.names, "call") != 1 || call + 1 == statement.names.end()) return;
+  const std::size_t start = text.find(call[1]);
+  if (text.find_first_of("'\";") != std::string::npos) return;
+  int depth = 0;
+  int arguments = 0;
+  for (const char each : text.substr(start + call[1].size())) {
+    if (each == ')' || each == ']') {
+      --depth;
+    } else if (each == '(' || each == '[') {
+      ++depth;
+    } else if (each != ' ' && each != '&') {
+      if (depth == 0) return;
+      arguments = std::max(arguments, 1) + (depth == 1 && each == ',' ? 1 : 0);
+    }
+  }
+  if (depth != 0 || text.ends_with('&')) return;
+  statement.subroutine = call[1];
+  statement.arguments = arguments;
+}
+
 }  // namespace
 
 bool is_fortran_source(const std::string& path) {
@@ -61,20 +105,13 @@ int first_line_of_statement(SourceFiles& sources, const SourceFrame& frame) {
   return static_cast<int>(Statements(lines, extension_of(frame.file)).start_of(frame.line - 1)) + 1;
 }
 
-std::vector<std::string> names_in_statement(SourceFiles& sources, const SourceFrame& frame) {
+notice::FortranStatement fortran_statement_at(SourceFiles& sources, const SourceFrame& frame) {
   const std::vector<std::string>& lines = sources.lines_of(frame.file);
   if (frame.line < 1 || frame.line > std::ssize(lines)) return {};
-  std::vector<std::string> names;
-  std::string word;
-  for (const char each : Statements(lines, extension_of(frame.file)).around(frame.line - 1) + " ") {
-    if (absl::ascii_isalnum(each) || each == '_') {
-      word += each;
-      continue;
-    }
-    if (absl::ascii_isalpha(word[0])) names.push_back(word);
-    word = each == '%' ? "%" : "";
-  }
-  return names;
+  const std::string text = Statements(lines, extension_of(frame.file)).around(frame.line - 1);
+  notice::FortranStatement statement{names_in(text)};
+  if (!has_macros(frame.file, lines)) read_call(text, statement);
+  return statement;
 }
 
 }  // namespace strictmpi::monitor

@@ -25,6 +25,10 @@ std::string name_of(const SourceFrame& frame) {
   return frame.function.empty() ? "??" : printable(frame.function);
 }
 
+bool is_python(const SourceFrame& frame) {
+  return !frame.file.empty() && frame.file == frame.module;
+}
+
 std::string counted(Count count, const char* noun) {
   return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
 }
@@ -89,7 +93,9 @@ std::string TextReport::location(const SourceLocation& location) const {
   }
   bool has_shown_source = false;
   for (const SourceFrame& frame : location.stack) {
-    const char* word = &frame == &location.stack.front() ? "at" : "by";
+    // Native frames follow Python's, although Python has called them.
+    const bool is_called_by_python = is_python(location.stack.front()) && !is_python(frame);
+    const char* word = &frame == &location.stack.front() ? "at" : is_called_by_python ? "in" : "by";
     absl::StrAppendFormat(&text, "    %s %-*s  %s\n", word, width, name_of(frame), place(frame));
     if (frame.source.empty() || std::exchange(has_shown_source, true)) continue;
     absl::StrAppend(&text, styled(kDim, absl::StrFormat("%9d |", frame.line)), " ", printable(frame.source), "\n");

@@ -62,19 +62,12 @@ inline Ranks ranks_to_abi(Ranks ranks) {
   return ranks;
 }
 
-// mpif.h lets a program pass a default integer for a status or an address.
-template <class T>
-void fits_fortran_variable(const T* slot, Name name) {
-  if (sizeof(T) > sizeof(int) && fortran_call() != nullptr)
-    checks::refuse_if_shorter(slot, sizeof(T) / sizeof(int), sizeof(int), name);
-}
-
 // An output argument for a number. The default one discards it.
 template <class T>
 class Out {
  public:
   Out() = default;
-  Out(T* slot, Name name) : slot_(checks::pointer(slot, name)) { fits_fortran_variable(slot, name); }
+  Out(T* slot, Name name) : slot_(checks::pointer(slot, name)) {}
 
   T operator*() const { return *slot_; }
 

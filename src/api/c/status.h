@@ -36,7 +36,9 @@ class StatusOut {
  public:
   StatusOut(MPI_Status* raw, Count length, Name name)
       : statuses_(raw == MPI_STATUS_IGNORE ? std::span<MPI_Status>() : checks::array(raw, length, name)) {
-    if (statuses_.size() == 1) fits_fortran_variable(raw, name);
+    // mpif.h lets a program pass a single integer.
+    if (statuses_.size() == 1 && fortran_call() != nullptr)
+      checks::refuse_if_shorter(raw, MPI_F_STATUS_SIZE, sizeof(int), name);
   }
 
   void set(std::size_t index, const Status& status) const {

@@ -16,6 +16,7 @@
 #include "api/c/tools/events.h"
 #include "api/c/tools/performance.h"
 #include "checks/arguments/datatypes.h"
+#include "checks/arguments/fortran.h"
 #include "checks/arguments/hints.h"
 #include "checks/arguments/operations.h"
 #include "checks/arguments/overlaps.h"

@@ -45,7 +45,7 @@ AnyPointer conversion_function(void* raw) {
 }
 
 AnyPointer words(FortranCall& call, const char* parameter, void* raw, std::size_t length) {
-  call.add({parameter, nullptr, static_cast<Count>(length)});
+  call.add({.parameter = parameter, .length = static_cast<Count>(length)});
   return {sentinels.argv_null.is(raw) || sentinels.argvs_null.is(raw) ? nullptr : raw};
 }
 
@@ -53,7 +53,7 @@ void* described_buffer(FortranCall& call, const char* parameter, const void* raw
   void* const first = descriptor(raw).first_element;
   void* const address = location(first);
   // An array that is not allocated has no address, and any bounds.
-  if (address == first && first != nullptr) call.add({parameter, &descriptor(raw), 0});
+  if (address == first && first != nullptr) call.add({.parameter = parameter, .descriptor = &descriptor(raw)});
   return address;
 }
 
@@ -80,7 +80,7 @@ GatheredBuffer::~GatheredBuffer() {
 // It has no terminator until C has written to it.
 TextOut::TextOut(FortranCall& call, const char* parameter, void* raw, std::size_t length)
     : characters_(static_cast<char*>(raw), length), terminated_(length + 1, ' ') {
-  call.add({parameter, nullptr, static_cast<Count>(length)});
+  call.add({.parameter = parameter, .length = static_cast<Count>(length)});
 }
 
 TextOut::~TextOut() {

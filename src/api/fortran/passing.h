@@ -12,14 +12,36 @@
 
 namespace strictmpi::api::fortran {
 
-class AnnouncedCall : public FortranCall {
- public:
-  explicit AnnouncedCall(EntryFrame frame) : FortranCall(frame) { strictmpi_announce_fortran(this); }
-};
-
 // It is optional in mpi_f08.
 inline void set_ierror(int* ierror, int code) {
   if (ierror != nullptr) *ierror = code;
+}
+
+class AnnouncedCall : public FortranCall {
+ public:
+  explicit AnnouncedCall(EntryFrame frame, int* ierror = nullptr, int arguments = 0)
+      : FortranCall(frame, arguments), ierror_(ierror) {
+    strictmpi_announce_fortran(this);
+  }
+
+  void finish(int code) const {
+    if (!lacks_ierror) set_ierror(ierror_, code);
+  }
+
+ private:
+  int* ierror_;
+};
+
+// One is an alias of the other, which the compiler must not rely on.
+template <class Function>
+bool is_replaced(Function* usual, Function* profiling) {
+  Function* volatile const loaded = usual;
+  return loaded != profiling;
+}
+
+inline void* wide(FortranCall& call, const char* parameter, void* raw) {
+  call.add({.parameter = parameter, .wide_integer = address_of(raw)});
+  return raw;
 }
 
 template <class T>
@@ -48,6 +70,7 @@ inline const ArrayDescriptor& descriptor(const void* raw) {
   return *static_cast<const ArrayDescriptor*>(raw);
 }
 
+ArrayDescriptor from_c_descriptor(const void* raw);
 void* described_buffer(FortranCall& call, const char* parameter, const void* raw);
 
 // For packed data, which a blocking call needs in one piece.

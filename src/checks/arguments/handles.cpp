@@ -87,6 +87,11 @@ Comm& ready(Comm& comm, Name name) {
   return comm;
 }
 
+void report_if_pending(const Comm& comm, Name name) {
+  if (!comm.is_ready)
+    report(problem::CommEarlyHandler{.parameter = name.text(), .comm = comm.label(), .made = comm.made()});
+}
+
 Comm& intra(Comm& comm, Name name) {
   if (comm.is_inter()) refuse(problem::CommInter{name.text(), comm.label(), current_function(), comm.made()});
   return comm;

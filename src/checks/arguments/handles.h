@@ -35,6 +35,7 @@ void not_predefined(const Object& object, Name name);
 void can_be_freed(const Object& object, Name name);
 
 Comm& ready(Comm& comm, Name name);
+void report_if_pending(const Comm& comm, Name name);
 Comm& intra(Comm& comm, Name name);
 Comm& inter(Comm& comm, Name name);
 Datatype& committed(Datatype& type, Name name);

@@ -150,9 +150,13 @@ std::optional<TypedMemory> static_variable_at(Address address) {
       {range->begin, range->begin + table.end - table.begin}, &table, &table.list[0], table.list[0].type, true};
 }
 
+const notice::FortranStatement& calling_statement() {
+  return LiveFrame(0).variables().statement;
+}
+
 bool is_type_binding(const TypedMemory& typed) {
   if (!typed.variable->is_fortran) return true;
-  return std::ranges::count(LiveFrame(0).variables().named, typed.variable->name) > 0;
+  return std::ranges::count(calling_statement().names, typed.variable->name) > 0;
 }
 
 Pointees pointees_within(Interval addresses) {

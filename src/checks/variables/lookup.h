@@ -25,6 +25,9 @@ struct TypedMemory {
 std::optional<TypedMemory> local_variable_at(Address address, std::size_t frame);
 std::optional<TypedMemory> static_variable_at(Address address);
 
+// Empty unless the caller is in Fortran, and its source can be read.
+const notice::FortranStatement& calling_statement();
+
 // Fortran programs hand work arrays to subroutines that use them as another type. So the type of a Fortran variable
 // counts only if the call itself names it.
 bool is_type_binding(const TypedMemory& typed);

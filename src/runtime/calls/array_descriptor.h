@@ -21,8 +21,8 @@ struct ArrayDescriptor {
   };
 
   std::span<const Dimension> used_dimensions() const { return {dimensions, static_cast<std::size_t>(rank)}; }
-  // In bytes. gfortran does not always set the span where it is the element's size.
-  Count stride_of(const Dimension& dimension) const { return dimension.stride * std::max(span, element_bytes); }
+  // In bytes.
+  Count stride_of(const Dimension& dimension) const { return dimension.stride * (span != 0 ? span : element_bytes); }
 
   // Zero for an array of assumed size.
   Count size() const {

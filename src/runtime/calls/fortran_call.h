@@ -12,29 +12,38 @@ namespace strictmpi {
 
 class FortranCall {
  public:
-  // A buffer has a descriptor, and a string, or each in an array of them, has a length.
   struct Argument {
     std::string_view parameter;
-    const ArrayDescriptor* descriptor;
-    Count length;
+    // For a buffer in mpi_f08.
+    const ArrayDescriptor* descriptor = nullptr;
+    // Of a string, or of each in an array of them.
+    Count length = 0;
+    // For an integer of an address's size that no interface has vouched for.
+    Address wide_integer = 0;
   };
 
-  explicit FortranCall(EntryFrame frame) : frame(frame) {}
+  FortranCall(EntryFrame frame, int expected_arguments) : frame(frame), expected_arguments(expected_arguments) {}
 
-  void add(Argument argument) { arguments_[count_++] = argument; }
+  void add(Argument argument) { arguments_.at(count_++) = argument; }
+
+  std::span<const Argument> arguments() const { return {arguments_.data(), count_}; }
 
   // Empty if nothing was told of it.
   Argument argument(std::string_view parameter) const {
-    for (const Argument& each : std::span(arguments_.data(), count_)) {
+    for (const Argument& each : arguments()) {
       if (each.parameter == parameter) return each;
     }
     return {};
   }
 
   const EntryFrame frame;
+  // With ierror. It is zero if that is optional or absent.
+  const int expected_arguments;
+  // Set by the checks. What stands in its place is then not written through.
+  mutable bool lacks_ierror = false;
 
  private:
-  // MPI_Compare_and_swap has the most.
+  // No function has more.
   std::array<Argument, 3> arguments_;
   std::size_t count_ = 0;
 };

@@ -48,6 +48,8 @@ constexpr Basic kBasicTypes[] = {
     {"MPI_REAL", kFloatingPoint, kFloat, 4},
     {"MPI_DOUBLE_PRECISION", kFloatingPoint, kDouble, 8},
     {"MPI_REAL2", kFloatingPoint, kHalf, 2},
+    {"MPIX_C_FLOAT16", kFloatingPoint, kHalf, 2},
+    {"MPIX_BFLOAT16", kFloatingPoint, kHalf, 2},
     {"MPI_REAL4", kFloatingPoint, kFloat, 4},
     {"MPI_REAL8", kFloatingPoint, kDouble, 8},
     {"MPI_REAL16", kFloatingPoint, kQuad, 16},

@@ -88,6 +88,8 @@ Section::Section(const ArrayDescriptor& descriptor)
       dimensions_.push_back({length, stride});
     }
   }
+  // Old code declares a dummy argument x(1) to mean x(*).
+  has_known_end_ &= descriptor.rank == 0 || descriptor.used_dimensions().back().length() != 1;
   if (bytes_ == 0) dimensions_.clear();
 }
 

@@ -78,11 +78,19 @@ struct FindVariables {
   bool is_static = false;
 };
 
+// What the source shows of a call in Fortran.
+struct FortranStatement {
+  // In lower case, and apart from those of dummy arguments.
+  std::vector<std::string> names;
+  // Only if it is one plain CALL.
+  std::string subroutine = {};
+  int arguments = 0;
+};
+
 struct Variables {
   std::vector<Type> types;
   std::vector<Variable> list;
-  // For a frame in Fortran: the names in the calling statement, apart from those of dummy arguments.
-  std::vector<std::string> named = {};
+  FortranStatement statement = {};
   // For a static variable, or for none: the offsets in the module that have the same answer.
   Count begin = 0;
   Count end = 0;

@@ -52,15 +52,15 @@ class FrameReader {
       base_ = base[0].atom == DW_OP_call_frame_cfa ? Slot{Slot::Base::kFrameTop}
                                                    : in_register(base[0].atom - DW_OP_reg0, 0);
     collect(site_.functions.front(), 0, true);
-    if (is_in_fortran(site_.functions.back())) fortran_names_ = names_in_statement(sources_, frames_.front());
+    if (is_in_fortran(site_.functions.back())) statement_ = fortran_statement_at(sources_, frames_.front());
   }
 
-  std::vector<std::string> named_apart_from_dummies() const {
-    std::vector<std::string> names = fortran_names_;
+  notice::FortranStatement statement_without_dummies() const {
+    notice::FortranStatement statement = statement_;
     for (const Dwarf_Die child : children_of(site_.functions.back())) {
-      if (tag_of(child) == DW_TAG_formal_parameter) std::erase(names, string_attribute(child, DW_AT_name));
+      if (tag_of(child) == DW_TAG_formal_parameter) std::erase(statement.names, string_attribute(child, DW_AT_name));
     }
-    return names;
+    return statement;
   }
 
   std::vector<Local> certain_locals() const {
@@ -72,7 +72,7 @@ class FrameReader {
       const std::string name = string_attribute(candidate.die, DW_AT_name);
       if (name.empty()) continue;
       const bool is_fortran = is_in_fortran(origin_of(candidate.die));
-      const bool is_named = is_fortran          ? std::ranges::count(fortran_names_, name) > 0
+      const bool is_named = is_fortran          ? std::ranges::count(statement_.names, name) > 0
                             : statement.empty() ? !is_optimized_
                                                 : is_in_arguments(statement, name);
       // A buffer may run on from one variable of an EQUIVALENCE into another.
@@ -188,7 +188,7 @@ class FrameReader {
   const bool has_steady_stack_pointer_;
   Slot base_;
   std::vector<Candidate> candidates_;
-  std::vector<std::string> fortran_names_;
+  notice::FortranStatement statement_;
 };
 
 }  // namespace
@@ -197,7 +197,7 @@ Locals locals_at(Module& module, Address offset, SourceFiles& sources) {
   std::optional<Module::CallSite> site = module.call_site(offset);
   if (!site || site->functions.empty()) return {};
   const FrameReader reader(module, offset, std::move(*site), sources);
-  return {reader.certain_locals(), reader.named_apart_from_dummies()};
+  return {reader.certain_locals(), reader.statement_without_dummies()};
 }
 
 }  // namespace strictmpi::monitor

@@ -19,8 +19,7 @@ struct Local {
 
 struct Locals {
   std::vector<Local> list;
-  // As in notice::Variables.
-  std::vector<std::string> named;
+  notice::FortranStatement statement;
 };
 
 // The variables that are certain to be in the frame which a return address leads to.

@@ -27,13 +27,13 @@ const notice::Variables& VariableFinder::find(Module& module, const notice::Find
 notice::Variables VariableFinder::find_locals(Module& module, Address offset, SourceFiles& sources) {
   notice::Variables found;
   TypeTable types(found.types);
-  auto [locals, named] = locals_at(module, offset, sources);
-  for (const std::string& name : named) {
+  auto [locals, statement] = locals_at(module, offset, sources);
+  for (const std::string& name : statement.names) {
     for (const auto& [offsets, die, function] : statics_of(module).allocatables_named(name)) {
       locals.push_back({*die, function, {notice::Slot::Base::kReturnAddress, offsets.begin - offset}, {}, true, true});
     }
   }
-  found.named = std::move(named);
+  found.statement = std::move(statement);
   for (const Local& local : locals) {
     notice::Variable variable = describe(module, local.die, local.function);
     if (local.is_reference) {
@@ -58,7 +58,8 @@ const Statics& VariableFinder::statics_of(const Module& module) {
 
 notice::Variables VariableFinder::find_static(const Module& module, Address offset) {
   const Statics::Static entry = statics_of(module).at(offset);
-  notice::Variables found{.types = {}, .list = {}, .named = {}, .begin = entry.offsets.begin, .end = entry.offsets.end};
+  notice::Variables found{
+      .types = {}, .list = {}, .statement = {}, .begin = entry.offsets.begin, .end = entry.offsets.end};
   if (!entry.die) return found;
   notice::Variable variable = describe(module, *entry.die, entry.function);
   variable.type = TypeTable(found.types).add_type_of_variable(*entry.die);
