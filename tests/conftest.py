@@ -19,7 +19,7 @@ SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "docs/report.schema.
 COMPILE_FLAGS = subprocess.check_output([BIN / "mpicc", "--showme:compile"], text=True).split()
 SANITIZER_FLAGS = [flag for flag in COMPILE_FLAGS if "sanitize" in flag]
 HAS_SANITIZERS = bool(SANITIZER_FLAGS)
-WRAPPERS = {".c": "mpicc", ".cpp": "mpicxx", ".f": "mpifort", ".f90": "mpifort"}
+WRAPPERS = {".cpp": "mpicxx", ".f": "mpifort", ".f90": "mpifort"}
 without_sanitizers = pytest.mark.skipif(HAS_SANITIZERS, reason="the build has sanitizers")
 
 
@@ -64,7 +64,7 @@ class Workspace:
         self.folder = folder
 
     def compiler_for(self, source):
-        return [BIN / WRAPPERS[source.suffix]]
+        return [BIN / WRAPPERS.get(source.suffix, "mpicc")]
 
     def compile(self, source, *flags, name="program", libraries=(), **options):
         program = self.folder / name
@@ -110,7 +110,7 @@ class MpichWorkspace(Workspace):
     """It builds with Debian's MPICH, and still runs with our mpiexec."""
 
     def compiler_for(self, source):
-        return [WRAPPERS[source.suffix] + ".mpich", "-g", "-O0", *SANITIZER_FLAGS]
+        return [super().compiler_for(source)[0].name + ".mpich", "-g", "-O0", *SANITIZER_FLAGS]
 
 
 @pytest.fixture

@@ -37,6 +37,8 @@ add_tool_library(strictmpi_launcher mpiexec)
 target_link_libraries(strictmpi_launcher PUBLIC strictmpi_monitor PRIVATE PkgConfig::libdw)
 add_tool(mpiexec bin strictmpi_launcher)
 add_tool(monitor libexec/strictmpi strictmpi_launcher)
+configure_file(mpiexec/valgrind.supp ${PROJECT_BINARY_DIR}/libexec/strictmpi/valgrind.supp COPYONLY)
+install(FILES mpiexec/valgrind.supp DESTINATION libexec/strictmpi)
 
 add_tool_library(strictmpi_commands strictmpi)
 target_link_libraries(strictmpi_commands PUBLIC strictmpi_suppressions CLI11::CLI11)

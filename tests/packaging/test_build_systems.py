@@ -52,7 +52,8 @@ add_test(a ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 a)
 def test_cmake(workspace, tmp_path_factory):
     workspace.write("CMakeLists.txt", CMAKE_PROJECT)
     spaced = install(tmp_path_factory.mktemp("installed"), "with a space")
-    check_builds(workspace, spaced, "cmake -B build -G Ninja; cmake --build build; build/b; build/c; cd build; ctest -V")
+    commands = "cmake -B build -G Ninja; cmake --build build; build/b; build/c; cd build; ctest -V"
+    check_builds(workspace, spaced, commands)
 
 
 @pytest.mark.parametrize("name", ["strictmpi", "mpi-c"])
@@ -62,7 +63,8 @@ def test_pkg_config(workspace, prefix, name):
 
 def test_pkg_config_for_fortran(workspace, prefix):
     workspace.write("c.f90", "use mpi\ncall MPI_Init(i)\ncall MPI_Info_create(info, i)\ncall MPI_Finalize(i)\nend\n")
-    assert "leak.info" in shell(workspace, prefix, "gfortran c.f90 $(pkg-config --cflags --libs mpi-fort); ./a.out").stderr
+    fortran = shell(workspace, prefix, "gfortran c.f90 $(pkg-config --cflags --libs mpi-fort); ./a.out")
+    assert "leak.info" in fortran.stderr
 
 
 @pytest.mark.parametrize("method", ["auto", "config-tool"])

@@ -1,4 +1,4 @@
-"""A finding in a Python program shows its Python frames. Like mpi4py, ctypes calls MPI without the interpreter's lock."""
+"""Findings show Python's frames. Like mpi4py, ctypes calls MPI without the interpreter's lock."""
 
 import sys
 
@@ -16,9 +16,9 @@ mpi.MPI_Comm_rank(WORLD, ctypes.byref(rank))
 """
 
 
-def run(workspace, body, loader="CDLL"):
+def run(workspace, body, *flags, loader="CDLL"):
     script = workspace.write("script.py", START.format(loader=loader) + body + "mpi.MPI_Finalize()\n")
-    return workspace.run("-n", 2, sys.executable, script.name)
+    return workspace.run("-n", 2, *flags, sys.executable, script.name)
 
 
 def python_frames(workspace, location):
@@ -35,8 +35,8 @@ def test_both_ranks_show_their_lines_above_the_native_frames(workspace, loader):
         mpi.MPI_Recv(ctypes.byref(number), 1, {}, 0, 0, WORLD, IGNORE)
 exchange()
 """
-    run(workspace, body.format("INT"), loader).assert_clean()
-    result = run(workspace, body.format("FLOAT"), loader)
+    run(workspace, body.format("INT"), loader=loader).assert_clean()
+    result = run(workspace, body.format("FLOAT"), loader=loader)
     assert result.ids == ["type.mismatch"]
     received, sent = result.findings[0]["locations"]
     assert python_frames(workspace, received) == [("exchange", 11), ("<module>", 12)]
@@ -56,3 +56,12 @@ for thread in threads: thread.join()
 """)
     found = {(python_frames(workspace, each["locations"][0])[0], each["count"]) for each in result.findings}
     assert found == {(("leak", 9), 1200), (("<module>", 12), 2)}
+
+
+def test_a_baseline_tells_lines_apart_and_survives_a_comment(workspace):
+    line = "mpi.MPI_Info_create([ctypes.byref(number)][0 // 2])"
+    assert run(workspace, line + "\n").ids == ["leak.info"]
+    assert workspace.strictmpi("baseline", "report.json", "--output", "baseline.toml").returncode == 0
+    commented = run(workspace, f"\n{line}  # Known.\n", "--suppress", "baseline.toml")
+    assert (commented.ids, len(commented.report["suppressed"])) == ([], 1)
+    assert run(workspace, line.replace("2", "3") + "\n", "--suppress", "baseline.toml").ids == ["leak.info"]

@@ -52,7 +52,10 @@ def body(function: Function) -> list[str]:
     statements += function.rules
     if function.returns:
         return [*statements, f"return entry.succeed_with({function.run})"]
-    return [*statements, function.run, *(from_fortran if function.is_always_available else []), "return entry.succeed()"]
+    statements.append(function.run)
+    if function.is_always_available:
+        statements += from_fortran
+    return [*statements, "return entry.succeed()"]
 
 
 def entry_point(function: Function) -> str:

@@ -76,7 +76,8 @@ class Passings:
         for is_f08 in bindings:
             if is_f08 or not function.is_twin:
                 arguments = [self._argument(parameter, is_f08) for parameter in function.parameters]
-                yield Procedure(function, is_f08, arguments, self._types[function.returns][0] if function.returns else "")
+                result = self._types[function.returns][0] if function.returns else ""
+                yield Procedure(function, is_f08, arguments, result)
 
     def _inherit(self, name: str) -> Fields:
         own = self._passings[name]
@@ -112,7 +113,8 @@ class Passings:
         intent = field("intent", "inout" if is_written else "in")
         passed = field("pass")
         if re.fullmatch(r"integer\(MPI_\w+_KIND\)", declared) and not is_f08:
-            passed = passed.replace(raw_name(parameter.name), f'wide(call, "{parameter.name}", {raw_name(parameter.name)})')
+            raw = raw_name(parameter.name)
+            passed = passed.replace(raw, f'wide(call, "{parameter.name}", {raw})')
         return Argument(
             name=parameter.name,
             type=f"{declared}, intent({intent})" if declared and intent else declared,

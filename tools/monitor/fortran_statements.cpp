@@ -4,14 +4,14 @@
 
 #include <filesystem>
 
+#include "reports/source_text.h"
+
 namespace strictmpi::monitor {
 namespace {
 
-constexpr std::size_t kContinuationColumn = 5;
+using reports::extension_of;
 
-std::string extension_of(const std::string& path) {
-  return absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
-}
+constexpr std::size_t kContinuationColumn = 5;
 
 class Statements {
  public:
@@ -94,10 +94,6 @@ void read_call(const std::string& text, notice::FortranStatement& statement) {
 }
 
 }  // namespace
-
-bool is_fortran_source(const std::string& path) {
-  return extension_of(path).starts_with(".f");
-}
 
 int first_line_of_statement(SourceFiles& sources, const SourceFrame& frame) {
   const std::vector<std::string>& lines = sources.lines_of(frame.file);

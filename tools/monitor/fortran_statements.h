@@ -4,8 +4,6 @@
 
 namespace strictmpi::monitor {
 
-bool is_fortran_source(const std::string& path);
-
 // gfortran gives a call the last line of its statement.
 int first_line_of_statement(SourceFiles& sources, const SourceFrame& frame);
 

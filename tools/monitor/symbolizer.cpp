@@ -6,6 +6,7 @@
 #include "generated/catalogue.h"
 #include "monitor/debug_info/variable_finder.h"
 #include "monitor/fortran_statements.h"
+#include "reports/source_text.h"
 
 namespace strictmpi::monitor {
 namespace {
@@ -52,7 +53,7 @@ SourceFrame python_frame(const CodeAddress& code) {
 
 // gfortran writes a main() that calls the main program.
 bool is_fortran_start(const SourceStack& frames) {
-  return frames.size() > 1 && frames.back().function == "main" && is_fortran_source(frames.back().file);
+  return frames.size() > 1 && frames.back().function == "main" && reports::is_fortran_source(frames.back().file);
 }
 
 // Of the library's frames round a callback, or in a rank that is looked at from outside, only the entry point matters.
@@ -102,7 +103,7 @@ SourceStack Symbolizer::symbolize(const CodeStack& stack) {
   }
   if (is_fortran_start(frames)) frames.pop_back();
   for (SourceFrame& frame : frames) {
-    if (is_fortran_source(frame.file)) frame.line = first_line_of_statement(sources_, frame);
+    if (reports::is_fortran_source(frame.file)) frame.line = first_line_of_statement(sources_, frame);
   }
   frames.erase(frames.begin(), std::ranges::find_if_not(frames, is_c_library));
   while (!frames.empty() && is_c_library(frames.back())) frames.pop_back();

@@ -46,6 +46,9 @@ void lead_to_own_libraries() {
   put_first("LD_AUDIT", ":", prefix / "lib/libstrictmpi_redirect.so");
   // With an auditor, the C library's last clean-up frees a block that it has not allocated.
   put_first("VALGRIND_OPTS", " ", "--run-libc-freeres=no");
+  // That variable has no way to quote a space.
+  const std::string rules = prefix / "libexec/strictmpi/valgrind.supp";
+  if (rules.find(' ') == std::string::npos) put_first("VALGRIND_OPTS", " ", "--suppressions=" + rules);
 }
 
 bool is_greeted_by_pmi(int socket) {

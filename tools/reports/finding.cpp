@@ -1,11 +1,12 @@
 #include "reports/finding.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <xxhash.h>
 #include <algorithm>
 #include <filesystem>
 #include <numeric>
+
+#include "reports/source_text.h"
 
 namespace strictmpi::reports {
 
@@ -16,7 +17,7 @@ std::string lasting_description(const Finding& finding) {
   std::string text = absl::StrCat(finding.id, "\n", finding.locations.front().function());
   for (const SourceFrame& frame : finding.locations.front().stack) {
     const std::filesystem::path file = frame.file.empty() ? frame.module : frame.file;
-    absl::StrAppend(&text, "\n", essence_of(frame.function + file.filename().string() + frame.source));
+    absl::StrAppend(&text, "\n", essence_of(frame.function + file.filename().string() + frame.source, frame.file));
   }
   return text;
 }
@@ -64,15 +65,6 @@ std::vector<std::string> fingerprints_of(const std::vector<Finding>& findings) {
     fingerprints[index] = absl::StrCat(absl::Hex(hash, absl::kZeroPad16), ":", ++uses[hash]);
   }
   return fingerprints;
-}
-
-std::string essence_of(std::string_view source) {
-  source = source.substr(0, source.find("//"));
-  if (source.substr(0, source.find_last_not_of(" \t\r") + 1).ends_with("*/"))
-    source = source.substr(0, source.rfind("/*"));
-  std::string essence;
-  std::ranges::copy_if(source, std::back_inserter(essence), absl::ascii_isgraph);
-  return essence;
 }
 
 }  // namespace strictmpi::reports

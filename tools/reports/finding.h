@@ -44,8 +44,4 @@ std::string identity_of(const Finding& finding);
 // For each finding, a name that is unique among them and survives edits that only move lines.
 std::vector<std::string> fingerprints_of(const std::vector<Finding>& findings);
 
-// A source line without what editors and encodings change: a comment at its end, white space, and all that is not
-// ASCII.
-std::string essence_of(std::string_view source);
-
 }  // namespace strictmpi::reports

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "reports/source_text.h"
+
 namespace strictmpi::suppressions {
 namespace {
 
@@ -36,8 +38,8 @@ bool Rule::matches(const reports::Finding& finding, const reports::SourceLocatio
 
   return std::ranges::any_of(location.stack, [this](const SourceFrame& frame) {
     // A test stage may have the program and not its sources.
-    const bool has_source =
-        source.empty() || frame.source.empty() || reports::essence_of(source) == reports::essence_of(frame.source);
+    const bool has_source = source.empty() || frame.source.empty() ||
+                            reports::essence_of(source, frame.file) == reports::essence_of(frame.source, frame.file);
     return fits_function(function, frame) && fits_file(file, frame) && fits_end_of_path(library, frame.module) &&
            has_source;
   });

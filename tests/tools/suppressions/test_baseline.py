@@ -94,3 +94,17 @@ def test_an_unfinished_report_does_not_replace_it(workspace, baseline):
     report.write_text(re.sub(r'"finished": *true', '"finished": false', report.read_text()))
     ran = workspace.strictmpi("baseline", report, "-o", baseline)
     assert (ran.returncode, baseline.read_text()) == (2, text) and "cut off" in ran.stderr
+
+
+def test_it_survives_a_comment_in_fortran(workspace):
+    source = """use mpi_f08
+        type(MPI_Info) :: info
+        call MPI_Init()
+        call MPI_Info_create(info){}
+        call MPI_Finalize()
+        end"""
+    assert workspace.run(workspace.compile(workspace.write("leak.f90", source.format("")))).ids == ["leak.info"]
+    assert workspace.strictmpi("baseline", "report.json", "--output", "baseline.toml").returncode == 0
+    commented = workspace.compile(workspace.write("leak.f90", source.format(" ! Known.")))
+    result = workspace.run("--suppress", "baseline.toml", commented)
+    assert (result.ids, len(result.report["suppressed"])) == ([], 1)
