@@ -72,8 +72,8 @@ class Passings:
         self._types = self._passings.pop("TYPES")
 
     def procedures(self, function: Function) -> Iterator[Procedure]:
-        bindings = {"all": [False, True], "before f08": [False], "none": []}[function.fortran]
-        for is_f08 in bindings:
+        bindings: dict[str, list[bool]] = {"all": [False, True], "before f08": [False], "none": []}
+        for is_f08 in bindings[function.fortran]:
             if is_f08 or not function.is_twin:
                 arguments = [self._argument(parameter, is_f08) for parameter in function.parameters]
                 result = self._types[function.returns][0] if function.returns else ""
