@@ -2,6 +2,7 @@
 
 #include "checks/arguments/name.h"
 #include "runtime/datatypes/arrays.h"
+#include "runtime/datatypes/constructors.h"
 
 namespace strictmpi::checks {
 

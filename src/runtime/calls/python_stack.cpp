@@ -86,7 +86,7 @@ class PythonStacks {
     return latest_.empty() ? nullptr : &*stacks_.insert(latest_).first;
   }
 
-  const Python python;
+  const Python python{};
 
  private:
   std::string text_of(PyObject* code, const char* attribute) const {
