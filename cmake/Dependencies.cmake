@@ -8,6 +8,8 @@ find_package(CLI11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(libfabric REQUIRED libfabric)
+pkg_check_modules(pmix REQUIRED pmix)
 
 # LLVM's libunwind. Its shared library would replace libgcc's unwinder and crash pthread_exit, so it is linked
 # statically, and after libgcc_s.

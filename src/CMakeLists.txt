@@ -7,6 +7,8 @@ target_link_libraries(strictmpi_runtime
   PUBLIC absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::strings PkgConfig::xxhash
   Threads::Threads
   PRIVATE llvm_unwind nlohmann_json::nlohmann_json)
+# They are loaded only when a job needs them.
+target_include_directories(strictmpi_runtime SYSTEM PRIVATE ${libfabric_INCLUDE_DIRS} ${pmix_INCLUDE_DIRS})
 target_precompile_headers(strictmpi_runtime PRIVATE
   <absl/container/flat_hash_map.h> <absl/container/inlined_vector.h> <absl/strings/str_cat.h>
   <algorithm> <chrono> <deque> <filesystem> <functional> <map> <mutex> <optional> <span> <thread> <variant>)

@@ -40,8 +40,12 @@ add_tool(monitor libexec/strictmpi strictmpi_launcher)
 configure_file(mpiexec/valgrind.supp ${PROJECT_BINARY_DIR}/libexec/strictmpi/valgrind.supp COPYONLY)
 install(FILES mpiexec/valgrind.supp DESTINATION libexec/strictmpi)
 
+add_tool_library(strictmpi_cluster cluster)
+target_link_libraries(strictmpi_cluster PUBLIC strictmpi_launcher PRIVATE nlohmann_json::nlohmann_json)
+add_tool(host-monitor libexec/strictmpi strictmpi_cluster)
+
 add_tool_library(strictmpi_commands strictmpi)
-target_link_libraries(strictmpi_commands PUBLIC strictmpi_suppressions CLI11::CLI11)
+target_link_libraries(strictmpi_commands PUBLIC strictmpi_launcher CLI11::CLI11)
 add_tool(strictmpi bin strictmpi_commands)
 
 list(JOIN STRICTMPI_SANITIZER_FLAGS " " SANITIZER_FLAGS)
@@ -92,7 +96,7 @@ add_man_page(mpicc "compile a C program for StrictMPI" --showme:help)
 add_man_page(mpicxx "compile a C++ program for StrictMPI" --showme:help)
 add_man_page(mpiexec "run an MPI job and report its mistakes" --help)
 add_man_page(strictmpi "merge reports, take baselines and explain findings"
-  --help "report --help" "baseline --help" "explain --help")
+  --help "report --help" "baseline --help" "explain --help" "run --help")
 add_alias(share/man/man1 mpirun.1 mpiexec.1)
 
 if(STRICTMPI_FORTRAN)

@@ -14,6 +14,8 @@ declare -A sign_of=(
   [python3]=python3
   [libabsl-dev]=include/absl/base/config.h
   [libdw-dev]=include/elfutils/libdwfl.h
+  [libfabric-dev]=include/rdma/fabric.h
+  [libpmix-dev]=include/pmix.h
   [libcli11-dev]=include/CLI/CLI.hpp
   [libpugixml-dev]=include/pugixml.hpp
   [libtomlplusplus-dev]=include/toml++/toml.h
@@ -31,6 +33,11 @@ declare -A sign_of=(
   [groff-base]=groff
   [libhdf5-mpich-dev]=h5pcc.mpich
   [libmpich-dev]=mpicc.mpich
+  [iproute2]=ip
+  [openmpi-bin]=mpirun.openmpi
+  [slurm-client]=srun
+  [slurmctld]=slurmctld
+  [slurmd]=slurmd
   [make]=make
   [mpich]=mpiexec.mpich
   [netpipe-mpich2]=NPmpich2
@@ -87,7 +94,8 @@ install_with_apt() {
 require() {
   local package missing=()
   for package in g++ gfortran cmake ninja-build pkg-config python3 libabsl-dev libdw-dev libunwind-14-dev \
-    libxxhash-dev libcli11-dev libpugixml-dev libtomlplusplus-dev nlohmann-json3-dev "$@"; do
+    libfabric-dev libpmix-dev libxxhash-dev libcli11-dev libpugixml-dev libtomlplusplus-dev \
+    nlohmann-json3-dev "$@"; do
     is_present "$package" || missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0

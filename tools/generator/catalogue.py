@@ -55,6 +55,8 @@ class Entry:
     role: str
     related: list[str]
     ranks: int
+    # Each rank has a host of its own, and a cluster's launcher starts it.
+    needs_hosts: bool
     options: list[str]
     # For the compiler.
     flags: list[str]
@@ -105,6 +107,7 @@ def make_entry(finding: str, fields: Fields, default_role: str) -> Entry:
             role=fields.get("role", default_role),
             related=fields.get("related", []),
             ranks=fields.get("ranks", 1),
+            needs_hosts=fields.get("hosts", False),
             options=fields.get("options", []),
             flags=fields.get("flags", []),
             suits_sanitizers=fields.get("sanitizers", True),

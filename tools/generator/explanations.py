@@ -24,7 +24,8 @@ def summary(entry: Entry) -> str:
 
 def row(entry: Entry) -> str:
     commands = [["mpicc", *entry.flags]] if entry.flags else []
-    commands.append(["mpiexec", "-n", str(entry.ranks), *entry.options])
+    launcher = ["mpiexec.hydra", "-hosts", "first,second"] if entry.needs_hosts else ["mpiexec"]
+    commands.append([*launcher, "-n", str(entry.ranks), *entry.options])
     fields = [entry.id, entry.severity, entry.error_class or "", summary(entry), entry.section, entry.fix]
     fields.append(", ".join(map(shlex.join, commands)))
     fields += [entry.program(fixed=False), entry.program(fixed=True).replace(" // here", "")]

@@ -8,6 +8,7 @@
 #include "mpiexec/supervisor.h"
 #include "reports/output.h"
 #include "runtime/job/exit_status.h"
+#include "runtime/job/own_monitor.h"
 
 namespace strictmpi::monitor {
 namespace {
@@ -16,16 +17,16 @@ constexpr int kSocket = STDIN_FILENO;
 
 void detach_and_serve(std::vector<std::string> command) {
   // A pipe of the program's must not stay open for our sake.
-  close_range(kOwnMonitorsMemory + 1, ~0U, 0);
-  JobMemory memory{Descriptor(kOwnMonitorsMemory)};
-  Monitor monitor(options_from_environment(), std::move(command), 1);
+  close_range(kHandedDescriptor + 1, ~0U, 0);
+  const JobMemory memory{Descriptor(kHandedDescriptor)};
+  Monitor monitor(options_from_environment(), {std::move(command), 1});
   if (or_throw(fork(), "cannot start") != 0) _exit(0);
   // What ends the program closes the socket, and the report is written then.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ, SIGTSTP}) std::signal(signal, SIG_IGN);
   unsetenv("STRICTMPI_REPORT");
 
   Descriptor socket(or_throw(fcntl(kSocket, F_DUPFD_CLOEXEC, 0), "cannot start"));
-  const int status = mpiexec::Supervisor(monitor, std::move(memory), mpiexec::Tagging::kNone).adopt(std::move(socket));
+  const int status = mpiexec::Supervisor(monitor, memory, mpiexec::Tagging::kNone).adopt(std::move(socket));
   send_notice(kSocket, notice::Exit{monitor.finish(status)});
 }
 

@@ -1,7 +1,5 @@
 #include "monitor/monitor.h"
 
-#include <fcntl.h>
-
 #include <csignal>
 
 #include "checks/reports/reporter.h"
@@ -11,6 +9,16 @@
 #include "runtime/job/exit_status.h"
 
 namespace strictmpi::monitor {
+namespace {
+
+// Until the job has finished, its reports say what would be true if we were killed.
+reports::Run unfinished(reports::Run run) {
+  run.exit_status = kSignalStatusBase + SIGKILL;
+  run.is_finished = false;
+  return run;
+}
+
+}  // namespace
 
 int milliseconds_until(Clock::time_point time) {
   if (time == kNever) return -1;
@@ -22,41 +30,33 @@ Finding make_finding(const Problem& problem, RankSet ranks, std::vector<SourceLo
   return {checks::wording_of(problem), std::move(locations), std::move(ranks), 1};
 }
 
-// Until the job has finished, its reports say what would be true if we were killed.
-Monitor::Monitor(Options options, std::vector<std::string> command, int size)
+Monitor::Monitor(Options options, reports::Run run)
     : options_(std::move(options)),
       rulebook_(options_.suppression_files),
-      report_{{{std::move(command), size, kSignalStatusBase + SIGKILL, false}}},
+      report_{{unfinished(std::move(run))}},
       ledger_(report_, options_.max_findings),
       console_(options_, report_),
       files_(options_, report_) {}
 
-void Monitor::handle(int rank, int socket, const Notice& notice) {
-  if (const auto* told = std::get_if<notice::Finding>(&notice)) take(rank, socket, *told);
+void Monitor::handle(int rank, Roster& roster, const Notice& notice) {
+  if (const auto* told = std::get_if<notice::Finding>(&notice)) take(rank, roster, *told);
   if (std::holds_alternative<notice::Resumed>(notice)) resume();
-  if (std::holds_alternative<notice::EndJob>(notice)) note_ended();
   if (const auto* expect = std::get_if<notice::Expect>(&notice)) {
     expectations_.add(expect->id, symbolizer_.symbolize(expect->location));
-    send_notice(socket, notice::Treatment{});
+    roster.answer(rank, notice::Treatment{});
   }
-  if (const auto* question = std::get_if<notice::Symbolize>(&notice)) {
-    send_notice(socket, notice::Symbolized{symbolizer_.symbolize(question->stack)});
-  }
-  if (const auto* question = std::get_if<notice::FindVariables>(&notice)) {
-    send_notice(socket, symbolizer_.find_variables(*question));
-  }
+  if (const std::optional<Notice> answer = symbolizer_.answer(notice)) roster.answer(rank, *answer);
 }
 
-void Monitor::take(int rank, int socket, const notice::Finding& told) {
-  const notice::Treatment treatment = add({told, symbolizer_.symbolize(told.locations), told.ranks, told.count,
-                                           symbolizer_.symbolize_history(told.history)});
+void Monitor::take(int rank, Roster& roster, const notice::Finding& told) {
+  const notice::Treatment treatment = add(symbolizer_.symbolize(told));
   if (told.asker == 0) return;
   if (is_holding()) {
-    kept_answers_.emplace_back(Descriptor(fcntl(socket, F_DUPFD_CLOEXEC, 0)), treatment);
+    kept_answers_.emplace_back([&roster, rank, treatment] { roster.answer(rank, treatment); });
     return;
   }
-  send_notice(socket, treatment);
-  if (treatment.must_hold) hold(rank, told.asker);
+  roster.answer(rank, treatment);
+  if (treatment.must_hold) hold(rank, told.asker, roster.host_of(rank));
 }
 
 notice::Treatment Monitor::treat(Finding& finding) {
@@ -84,10 +84,10 @@ void Monitor::show_standings(const std::string& occasion, const std::vector<Sour
   console_.show(console_.text().standings(occasion, locations));
 }
 
-void Monitor::hold(int rank, pid_t process) {
+void Monitor::hold(int rank, pid_t process, const std::string& host) {
   held_rank_ = rank;
   has_held_ = true;
-  console_.show("strictmpi: " + phrase::held(rank, process) + "\n");
+  console_.show("strictmpi: " + phrase::held(rank, host.empty() ? "" : phrase::on_host(host), process) + "\n");
 }
 
 void Monitor::hold_for_gdb() {
@@ -101,7 +101,7 @@ void Monitor::note_exit(int rank) {
 
 void Monitor::resume() {
   held_rank_.reset();
-  for (const auto& [socket, treatment] : std::exchange(kept_answers_, {})) send_notice(socket.get(), treatment);
+  for (const auto& answer : std::exchange(kept_answers_, {})) answer();
 }
 
 Clock::time_point Monitor::attend() {

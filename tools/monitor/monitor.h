@@ -3,6 +3,7 @@
 #include "monitor/console.h"
 #include "monitor/expectations.h"
 #include "monitor/report_files.h"
+#include "monitor/roster.h"
 #include "monitor/symbolizer.h"
 #include "reports/ledger.h"
 #include "runtime/errors/problem.h"
@@ -24,10 +25,10 @@ Finding make_finding(const Problem& problem, RankSet ranks, std::vector<SourceLo
 class Monitor {
  public:
   // A bad suppression file or report path is known here, before the job has run. Throws.
-  Monitor(Options options, std::vector<std::string> command, int size);
+  Monitor(Options options, reports::Run run);
 
   // Deals with findings and questions. Other notices are the caller's business.
-  void handle(int rank, int socket, const Notice& notice);
+  void handle(int rank, Roster& roster, const Notice& notice);
 
   notice::Treatment add(Finding finding);
   // What add() would return.
@@ -36,13 +37,14 @@ class Monitor {
   void show_standings(const std::string& occasion, const std::vector<SourceLocation>& locations);
 
   // While the job is held for a debugger, it must not be ended, and ranks with a finding get no answer.
-  void hold(int rank, pid_t process);
+  void hold(int rank, pid_t process, const std::string& host);
   void hold_for_gdb();
   bool is_holding() const { return held_rank_.has_value(); }
   void note_exit(int rank);
   void resume();
 
   const Options& options() const { return options_; }
+  const reports::Report& report() const { return report_; }
   Symbolizer& symbolizer() { return symbolizer_; }
 
   // Returns when to call it again.
@@ -56,7 +58,7 @@ class Monitor {
 
  private:
   notice::Treatment treat(Finding& finding);
-  void take(int rank, int socket, const notice::Finding& told);
+  void take(int rank, Roster& roster, const notice::Finding& told);
   void show_ending();
 
   const Options options_;
@@ -74,7 +76,7 @@ class Monitor {
 
   std::optional<int> held_rank_;
   bool has_held_ = false;
-  std::vector<std::pair<Descriptor, notice::Treatment>> kept_answers_;
+  std::vector<std::function<void()>> kept_answers_;
 };
 
 }  // namespace strictmpi::monitor

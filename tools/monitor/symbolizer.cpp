@@ -137,4 +137,15 @@ std::vector<SourceLocation> Symbolizer::symbolize(const std::vector<Location>& l
   return symbolized;
 }
 
+reports::Finding Symbolizer::symbolize(const notice::Finding& told) {
+  return {told, symbolize(told.locations), told.ranks, told.count, symbolize_history(told.history)};
+}
+
+std::optional<Notice> Symbolizer::answer(const Notice& notice) {
+  if (const auto* question = std::get_if<notice::Symbolize>(&notice))
+    return notice::Symbolized{symbolize(question->stack)};
+  if (const auto* question = std::get_if<notice::FindVariables>(&notice)) return find_variables(*question);
+  return std::nullopt;
+}
+
 }  // namespace strictmpi::monitor

@@ -26,6 +26,9 @@ class Symbolizer {
   std::vector<SourceLocation> symbolize(const std::vector<Location>& locations);
   // With no more of the source than each call's own line.
   std::vector<SourceLocation> symbolize_history(const std::vector<Location>& calls);
+  reports::Finding symbolize(const notice::Finding& told);
+  // None unless the notice is a question about debug information.
+  std::optional<Notice> answer(const Notice& notice);
   const notice::Variables& find_variables(const notice::FindVariables& question);
 
  private:

@@ -1,11 +1,8 @@
 #include "mpiexec/command_line.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_split.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -21,6 +18,8 @@ enum class Meaning {
   kVersion,
   kRanks,
   kHosts,
+  kHostFile,
+  kRanksPerHost,
   kExport,
   kOwnVariable,
   kVariable,
@@ -42,7 +41,12 @@ const std::vector<LauncherFlag>& launcher_flags() {
   using enum Meaning;
   static const std::vector<LauncherFlag> flags = {
       {{"-n", "-np"}, {"RANKS"}, kRanks, "How many ranks run the program. Default: 1."},
-      {{"-host", "-hosts", "-H"}, {"HOST[:SLOTS],..."}, kHosts, "Accepted if each is this host."},
+      {{"-host", "-hosts", "-H"}, {"HOST[:SLOTS],..."}, kHosts, "Run on these hosts, through a cluster's launcher."},
+      {{"-hostfile", "-machinefile", "-f"},
+       {"FILE"},
+       kHostFile,
+       "The same, with a line for each: HOST[:SLOTS] or HOST slots=N."},
+      {{"-ppn", "-npernode", "-N"}, {"RANKS"}, kRanksPerHost, "How many ranks each host gets, whatever its slots."},
       {{"-x"}, {"NAME[=VALUE]"}, kExport, "Set a variable for all ranks, which inherit all others anyway."},
       {{"-genv"}, {"NAME", "VALUE"}, kVariable, "The same."},
       {{"-env"}, {"NAME", "VALUE"}, kOwnVariable, "The same for the ranks of this program."},
@@ -55,7 +59,7 @@ const std::vector<LauncherFlag>& launcher_flags() {
         "-genvall", "-envall"},
        {},
        kNothing},
-      {{"--bind-to", "--map-by", "--rank-by", "-ppn", "-launcher", "-bootstrap", "--prefix"}, {"VALUE"}, kNothing},
+      {{"--bind-to", "--map-by", "--rank-by", "-launcher", "-bootstrap", "--prefix"}, {"VALUE"}, kNothing},
       {{"--mca", "--gmca", "--prtemca", "--pmixmca"}, {"NAME", "VALUE"}, kNothing},
   };
   return flags;
@@ -139,7 +143,11 @@ class Parser {
         program.ranks = parse_ranks(take_value());
         return;
       case Meaning::kHosts:
-        return require_this_host(take_value());
+      case Meaning::kHostFile:
+        return add_hosts(flag.meaning == Meaning::kHosts ? parse_host_list : read_host_file);
+      case Meaning::kRanksPerHost:
+        line_.ranks_per_host = parse_ranks(take_value());
+        return;
       case Meaning::kExport:
       case Meaning::kVariable:
       case Meaning::kOwnVariable:
@@ -163,7 +171,10 @@ class Parser {
     const std::size_t equals = word.find('=');
     const std::string name = word.substr(0, equals);
     if (name.empty()) throw UsageError(flag_ + " needs the name of a variable");
-    if (equals == std::string::npos && meaning == Meaning::kExport) return;
+    if (equals == std::string::npos && meaning == Meaning::kExport) {
+      if (const char* value = std::getenv(name.c_str())) line_.environment.try_emplace(name, value);
+      return;
+    }
     const std::string value = equals != std::string::npos ? word.substr(equals + 1) : take_value();
     // An option is the whole job's.
     if (meaning != Meaning::kOwnVariable || option_of_variable(name) != nullptr) return set_variable(name, value);
@@ -175,13 +186,12 @@ class Parser {
     line_.environment[name] = value;
   }
 
-  void require_this_host(const std::string& list) const {
-    utsname machine{};
-    uname(&machine);
-    for (const absl::string_view entry : absl::StrSplit(list, ',')) {
-      const std::string host = absl::AsciiStrToLower(entry.substr(0, entry.find(':')));
-      if (host == "localhost" || host == "127.0.0.1" || host == absl::AsciiStrToLower(machine.nodename)) continue;
-      throw UsageError(absl::StrCat(flag_, ": '", host, "' is not this host, and a job runs on one host"));
+  void add_hosts(Hosts (*read)(const std::string&)) {
+    const std::string value = take_value();
+    try {
+      std::ranges::move(read(value), std::back_inserter(line_.hosts));
+    } catch (const UsageError& error) {
+      throw UsageError(absl::StrCat(flag_, ": ", error.what()));
     }
   }
 
@@ -228,7 +238,7 @@ CommandLine parse_command_line(const std::vector<std::string>& arguments) {
 std::string help_text() {
   std::string text = R"(Usage: mpiexec [FLAGS] [-n RANKS] PROGRAM [ARGUMENTS] [: [-n RANKS] PROGRAM [ARGUMENTS]]...
 
-Runs an MPI job on this host, and reports the mistakes that it makes.
+Runs an MPI job, and reports the mistakes that it makes.
 
 )";
   for (const LauncherFlag& flag : launcher_flags()) {

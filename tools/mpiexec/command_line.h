@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "mpiexec/hosts.h"
 #include "runtime/job/options.h"
 
 namespace strictmpi::mpiexec {
@@ -11,8 +12,8 @@ namespace strictmpi::mpiexec {
 struct Program {
   int ranks = 1;
   std::vector<std::string> words;
-  std::map<std::string, std::string> environment;
-  std::string directory;
+  std::map<std::string, std::string> environment = {};
+  std::string directory = {};
 };
 
 // What stands before each line of output.
@@ -23,6 +24,9 @@ struct CommandLine {
 
   Action action = Action::kRun;
   std::vector<Program> programs;
+  Hosts hosts;
+  // Zero leaves it to the hosts' slots.
+  int ranks_per_host = 0;
   Options options;
   Tagging tagging = Tagging::kNone;
   // For all ranks. Some pass the flags on to them.

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <csignal>
 
+#include "mpiexec/hand_over.h"
 #include "mpiexec/supervisor.h"
 #include "reports/output.h"
 #include "runtime/job/exit_status.h"
@@ -17,7 +18,8 @@ void open_standard_streams() {
 
 int supervise(const CommandLine& line, monitor::Monitor& monitor) {
   try {
-    return Supervisor(monitor, JobMemory::create(line.size()), line.tagging).run(line.programs);
+    const JobMemory memory = JobMemory::create(line.size());
+    return Supervisor(monitor, memory, line.tagging).run(line.programs);
   } catch (const LaunchError& error) {
     reports::say(error.what());
     return error.status;
@@ -34,11 +36,12 @@ int run(const CommandLine& line) {
     return 0;
   }
   for (const auto& [variable, value] : line.environment) setenv(variable.c_str(), value.c_str(), 1);
+  hand_over_if_on_other_hosts(line);
   // The reports are ours: an MPI program that a rank starts must not write over them.
   unsetenv("STRICTMPI_REPORT");
   // A limit on the size of files is then an error that can be told, like a full disk.
   const auto file_limit_action = std::signal(SIGXFSZ, SIG_IGN);
-  monitor::Monitor monitor(line.options, line.command(), line.size());
+  monitor::Monitor monitor(line.options, {line.command(), line.size()});
   std::signal(SIGXFSZ, file_limit_action);
   return monitor.finish(supervise(line, monitor));
 }

@@ -14,12 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// mpiexec is one folder below it, and the monitor of a program that was started alone two.
-fs::path installation_prefix() {
-  const fs::path above = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
-  return above.filename() == "libexec" ? above.parent_path() : above;
-}
-
 void put_first(const char* variable, const char* separator, const std::string& entry) {
   const char* given = std::getenv(variable);
   setenv(variable, (given != nullptr && *given != '\0' ? absl::StrCat(entry, separator, given) : entry).c_str(), 1);
@@ -38,6 +32,12 @@ fs::path file_of(const Program& program) {
 }
 
 }  // namespace
+
+// mpiexec is one folder below it, and the monitor of a program that was started alone two.
+fs::path installation_prefix() {
+  const fs::path above = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+  return above.filename() == "libexec" ? above.parent_path() : above;
+}
 
 void lead_to_own_libraries() {
   const fs::path prefix = installation_prefix();

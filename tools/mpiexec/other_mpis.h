@@ -1,9 +1,13 @@
 #pragma once
 
+#include <filesystem>
+
 #include "mpiexec/command_line.h"
 
 // Programs that were built for another MPI: running those that can be, and noticing those that cannot.
 namespace strictmpi::mpiexec {
+
+std::filesystem::path installation_prefix();
 
 // Sets the variables by which a program that this process becomes finds our libraries, and not those it was built with.
 void lead_to_own_libraries();

@@ -29,19 +29,6 @@ namespace {
   _exit(0);
 }
 
-// As a shell would, and then in the working directory, as other MPIs' launchers do. Returns the error.
-int execute(std::vector<std::string> words) {
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  execvp(arguments[0], arguments.data());
-  const int error = errno;
-  if (error != ENOENT || words[0].find('/') != std::string::npos) return error;
-  execv(arguments[0], arguments.data());
-  return errno;
-}
-
 bool enter(const std::string& directory) {
   if (directory.empty()) return true;
   std::error_code error;
@@ -58,6 +45,36 @@ std::vector<std::string> words_of(const Program& program, const Placement& place
 }
 
 }  // namespace
+
+int execute_from_path(std::vector<std::string> words) {
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  execvp(arguments[0], arguments.data());
+  return errno;
+}
+
+int execute(std::vector<std::string> words) {
+  const int error = execute_from_path(words);
+  if (error != ENOENT || words[0].find('/') != std::string::npos) return error;
+  words[0].insert(0, "./");
+  return execute_from_path(std::move(words));
+}
+
+LaunchError launch_error(const std::string& program, int error) {
+  return {absl::StrCat("cannot run '", program, "': ", std::generic_category().message(error)),
+          error == ENOENT ? kNotFoundStatus : kCannotRunStatus};
+}
+
+void hand_place_to_program(const Launch& place) {
+  const auto [rank, appnum, memory, monitor] = place;
+  fcntl(memory, F_SETFD, 0);
+  fcntl(monitor, F_SETFD, 0);
+  setenv(kLaunchVariable, absl::StrCat(rank, ",", appnum, ",", memory, ",", monitor).c_str(), 1);
+  setenv(kPmiVariable, absl::StrCat(monitor).c_str(), 1);
+  lead_to_own_libraries();
+}
 
 ProcessGroup::ProcessGroup() : launcher_(getpid()) {
   sigprocmask(SIG_SETMASK, nullptr, &original_mask_);
@@ -96,13 +113,7 @@ void ProcessGroup::become(const Program& program, const Placement& placement, co
     dup2(ends.errors.get(), STDERR_FILENO);
   }
   for (const auto& [name, value] : program.environment) setenv(name.c_str(), value.c_str(), 1);
-  fcntl(placement.memory, F_SETFD, 0);
-  fcntl(ends.control.get(), F_SETFD, 0);
-  setenv(kLaunchVariable,
-         absl::StrCat(placement.rank, ",", placement.appnum, ",", placement.memory, ",", ends.control.get()).c_str(),
-         1);
-  setenv(kPmiVariable, absl::StrCat(ends.control.get()).c_str(), 1);
-  lead_to_own_libraries();
+  hand_place_to_program({placement.rank, placement.appnum, placement.memory, ends.control.get()});
   setrlimit(RLIMIT_NOFILE, &original_files_);
   sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
 
@@ -130,9 +141,7 @@ Child ProcessGroup::spawn(const Program& program, const Placement& placement) {
   failure.writer = {};
   int error = 0;
   if (TEMP_FAILURE_RETRY(read(failure.reader.get(), &error, sizeof error)) <= 0) return ours;
-  throw LaunchError(
-      absl::StrCat("cannot run '", words_of(program, placement)[0], "': ", std::generic_category().message(error)),
-      error == ENOENT ? kNotFoundStatus : kCannotRunStatus);
+  throw launch_error(words_of(program, placement)[0], error);
 }
 
 }  // namespace strictmpi::mpiexec

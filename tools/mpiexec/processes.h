@@ -8,6 +8,7 @@
 
 #include "mpiexec/command_line.h"
 #include "runtime/base/descriptor.h"
+#include "runtime/job/launch.h"
 
 namespace strictmpi::mpiexec {
 
@@ -18,6 +19,14 @@ class LaunchError : public std::runtime_error {
 
   const int status;
 };
+
+// Both return the error. The second also looks in the working directory, as other MPIs' launchers do.
+int execute_from_path(std::vector<std::string> words);
+int execute(std::vector<std::string> words);
+LaunchError launch_error(const std::string& program, int error);
+
+// Makes the program that this process becomes a rank.
+void hand_place_to_program(const Launch& place);
 
 // Our ends of a rank's connections.
 struct Child {

@@ -8,17 +8,13 @@
 #include <cstring>
 
 #include "generated/catalogue.h"
-#include "monitor/endings.h"
 #include "mpiexec/other_mpis.h"
 #include "mpiexec/pipe.h"
-#include "reports/output.h"
 #include "runtime/job/exit_status.h"
-#include "runtime/transport/shared_memory.h"
 
 namespace strictmpi::mpiexec {
 namespace {
 
-using reports::say;
 using std::chrono::milliseconds;
 
 // Other ranks are often about to make the same mistake, or to say why they fail, and the report should have that.
@@ -56,13 +52,13 @@ bool is_readable(const Descriptor& descriptor) {
 
 }  // namespace
 
-Supervisor::Supervisor(monitor::Monitor& monitor, JobMemory memory, Tagging tagging)
-    : monitor_(monitor),
+Supervisor::Supervisor(monitor::Monitor& monitor, const JobMemory& memory, Tagging tagging)
+    : Roster(memory),
+      monitor_(monitor),
       tagging_(tagging),
       gdb_rank_(monitor.options().gdb_rank),
       signals_(intercept_signals()),
-      memory_(std::move(memory)),
-      watch_(monitor, memory_) {}
+      referee_(monitor, *this) {}
 
 int Supervisor::run(const std::vector<Program>& programs) {
   Pipe typed;
@@ -75,10 +71,11 @@ int Supervisor::run(const std::vector<Program>& programs) {
   supervise();
   int rank = 0;
   for (const Program& program : programs) {
-    if (!has_initialized() && has_own_mpi(program)) stop_for_other_mpi(rank, phrase::linked_in(program.words[0]));
+    if (!referee_.has_initialized() && has_own_mpi(program))
+      referee_.stop_for_other_mpi(rank, phrase::linked_in(program.words[0]));
     rank += program.ranks;
   }
-  return status_;
+  return referee_.status();
 }
 
 int Supervisor::adopt(Descriptor socket) {
@@ -89,21 +86,8 @@ int Supervisor::adopt(Descriptor socket) {
 
 int Supervisor::supervise() {
   while (running_ > 0) wait_for_events();
-  watch_.finish();
-  if (has_initialized()) monitor_.note_initialized();
-  return status_;
-}
-
-bool Supervisor::has_initialized() const {
-  for (int index = 0; index < std::ssize(ranks_); ++index) {
-    if (memory_.slot(index).phase != Phase::kStarting) return true;
-  }
-  return false;
-}
-
-void Supervisor::stop_for_other_mpi(int index, const std::string& how) {
-  if (!deadline_) say(phrase::other_mpi(index, how));
-  end_job(kFindingStatus);
+  referee_.finish();
+  return referee_.status();
 }
 
 void Supervisor::start_ranks(const std::vector<Program>& programs, int first_input) {
@@ -112,7 +96,7 @@ void Supervisor::start_ranks(const std::vector<Program>& programs, int first_inp
     for (int copy = 0; copy < programs[appnum].ranks; ++copy, ++running_) {
       const auto rank = static_cast<int>(ranks_.size());
       const int input = rank == 0 && !gdb_rank_ ? first_input : nothing.get();
-      Child child = group_.spawn(programs[appnum], {rank, appnum, memory_.descriptor(), input, rank == gdb_rank_});
+      Child child = group_.spawn(programs[appnum], {rank, appnum, memory().descriptor(), input, rank == gdb_rank_});
       ranks_.push_back({child.pid, std::move(child.control),
                         LineForwarder(std::move(child.output), STDOUT_FILENO, tag_of(tagging_, rank, "stdout")),
                         LineForwarder(std::move(child.errors), STDERR_FILENO, tag_of(tagging_, rank, "stderr"))});
@@ -127,11 +111,11 @@ notice::Spawned Supervisor::spawn(const notice::Spawn& request) {
     programs.push_back({ranks, words, {}, directory});
     size += ranks;
   }
-  if (memory_.size() + size > kMaxRanks) return {{}, absl::StrCat("a job can start at most ", kMaxRanks, " ranks")};
-  if (deadline_) return {{}, "the job is ending"};
+  if (memory().size() + size > kMaxRanks) return {{}, absl::StrCat("a job can start at most ", kMaxRanks, " ranks")};
+  if (referee_.is_ending()) return {{}, "the job is ending"};
   RankRange world;
   try {
-    world = memory_.add_world(static_cast<int>(size), {request.offset, request.bytes});
+    world = memory().add_world(static_cast<int>(size), {request.offset, request.bytes});
     start_ranks(programs, -1);
     return {world, ""};
   } catch (const std::exception& error) {
@@ -143,7 +127,7 @@ notice::Spawned Supervisor::spawn(const notice::Spawn& request) {
 void Supervisor::recall(RankRange world) {
   for (int index = world.begin; index < world.end; ++index) {
     if (index < std::ssize(ranks_)) {
-      kill(ranks_[index].pid, SIGKILL);
+      ::kill(ranks_[index].pid, SIGKILL);
     } else {
       ranks_.push_back({-1, {}, {}, {}});
       ++running_;
@@ -155,12 +139,11 @@ void Supervisor::recall(RankRange world) {
 
 // Returns when to call it again.
 Clock::time_point Supervisor::attend_to_timers() {
-  Clock::time_point due = watch_.attend();
-  if (watch_.has_ended_job()) end_job(kFindingStatus);
-  if (held_signal_ && !watch_.is_about_to_show()) group_.signal(*std::exchange(held_signal_, std::nullopt));
-  due = std::min(due, monitor_.attend());
+  Clock::time_point due = referee_.attend();
+  if (referee_.is_ending() && !deadline_) begin_to_end();
+  if (held_signal_ && !referee_.watch().is_about_to_show()) group_.signal(*std::exchange(held_signal_, std::nullopt));
 
-  bool must_poll = left_before_init_.has_value();
+  bool must_poll = false;
   for (Rank& rank : ranks_) {
     for (LineForwarder* stream : {&rank.output, &rank.errors}) must_poll |= stream->flush_stale_prompt();
   }
@@ -194,7 +177,6 @@ void Supervisor::wait_for_events() {
     if (has_happened()) take_notice(index);
   }
   if (has_signals) take_signals();
-  end_job_if_a_rank_is_missing();
   if (Clock::now() >= time_to_kill()) kill_ranks();
 }
 
@@ -210,7 +192,7 @@ void Supervisor::take_signals() {
     } else if (number == SIGCONT) {
       group_.signal(SIGCONT);
     } else if (number == SIGUSR1) {
-      watch_.show_standings(phrase::asked());
+      referee_.watch().show_standings(phrase::asked());
     } else if (number != SIGPIPE && number != SIGXFSZ && !(number == SIGINT && is_gdb_running())) {
       pass_on(number);
     }
@@ -218,15 +200,13 @@ void Supervisor::take_signals() {
 }
 
 void Supervisor::pass_on(int signal) {
-  const bool is_first = !deadline_;
+  const bool is_first = !referee_.is_ending();
   // A second one is not waited out.
   deadline_ = is_first ? Clock::now() + kLongGrace : Clock::now();
-  if (status_ == 0) status_ = kSignalStatusBase + signal;
-  watch_.stop();
-  monitor_.note_ended();
+  referee_.end_job(kSignalStatusBase + signal);
   monitor_.resume();
-  if (is_gdb_running()) kill(ranks_[*gdb_rank_].pid, signal);
-  if (is_first && (signal == SIGINT || signal == SIGTERM)) watch_.show_standings(phrase::interrupted());
+  if (is_gdb_running()) ::kill(ranks_[*gdb_rank_].pid, signal);
+  if (is_first && (signal == SIGINT || signal == SIGTERM)) referee_.watch().show_standings(phrase::interrupted());
   held_signal_ = signal;
 }
 
@@ -241,69 +221,22 @@ void Supervisor::reap() {
 
 void Supervisor::note_exit(int index) {
   ranks_[index].has_exited = true;
-  memory_.slot(index).has_exited = true;
   --running_;
-  watch_.note_exit(index);
-  monitor_.note_exit(index);
+  referee_.note_exit(index);
 }
 
 // With no status, it has vanished. Its real one is then for its parent to see.
 void Supervisor::adopted_rank_left(std::optional<int> status) {
   note_exit(0);
-  if (status) {
-    if (status_ == 0) status_ = *status;
-    return;
-  }
-  Remains& remains = memory_.slot(0).remains;
-  if (remains.signal == 0) return end_job(kUnknownFailure);
-  monitor::report_signal(monitor_, 0, remains.signal, remains);
-  end_job(kSignalStatusBase + remains.signal);
+  if (!status && slot(0).remains.signal == 0) return referee_.end_job(kUnknownFailure);
+  referee_.judge_exit(0, status.value_or(0), 0);
 }
 
 void Supervisor::rank_exited(int index, int wait_status) {
   drain(index);
   note_exit(index);
   if (ranks_[index].is_recalled) return;
-
-  RankSlot& slot = memory_.slot(index);
-  const Phase phase = slot.phase;
-  // The remains tell of a crash even if a script stands between us and the rank. Other signals may be our own.
-  int signal = slot.remains.signal;
-  if (signal == 0 && !deadline_ && WIFSIGNALED(wait_status)) signal = WTERMSIG(wait_status);
-  if (signal != 0) {
-    monitor::report_signal(monitor_, index, signal, slot.remains);
-    return end_job(kSignalStatusBase + signal);
-  }
-  if (deadline_) return;
-
-  const int status = WEXITSTATUS(wait_status);
-  if (phase == Phase::kRunning) {
-    // The user has quit gdb.
-    if (index == gdb_rank_) return end_job(kFindingStatus);
-    monitor::report_silent_exit(monitor_, index, status);
-    return end_job(status != 0 ? status : kFindingStatus);
-  }
-  if (status_ == 0) status_ = status;
-  // After MPI_Finalize nobody waits for this rank, so the others can finish.
-  if (slot.uses_world) return;
-  if (status != 0 && phase == Phase::kStarting) end_job(status);
-  if (slot.parents.bytes == 0) {
-    left_before_init_ = index;
-    return;
-  }
-  say(absl::StrCat("rank ", index, ", which was spawned, exited without calling MPI_Init"));
-  end_job(kFindingStatus);
-}
-
-// That is no fault in a job that does not call it. In one that does, the others would wait for it for ever.
-void Supervisor::end_job_if_a_rank_is_missing() {
-  if (!left_before_init_ || deadline_) return;
-  for (int index = 0; index < memory_.world_of(0).end; ++index) {
-    if (!memory_.slot(index).uses_world) continue;
-    say(absl::StrCat("rank ", *left_before_init_, " exited without calling MPI_Init, which rank ", index,
-                     " has called"));
-    return end_job(kFindingStatus);
-  }
+  referee_.judge_exit(index, WEXITSTATUS(wait_status), WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0);
 }
 
 void Supervisor::drain(int index) {
@@ -320,37 +253,31 @@ void Supervisor::drain(int index) {
 void Supervisor::take_notice(int index) {
   Descriptor& control = ranks_[index].control;
   if (is_greeted_by_pmi(control.get())) {
-    stop_for_other_mpi(index, phrase::starts_by_pmi());
+    referee_.stop_for_other_mpi(index, phrase::starts_by_pmi());
     // It waits for an answer, and would complain of a closed socket.
-    kill(ranks_[index].pid, SIGKILL);
+    ::kill(ranks_[index].pid, SIGKILL);
   }
   const std::optional<Notice> received = receive_notice(control.get());
   const auto* exit = received ? std::get_if<notice::Exit>(&*received) : nullptr;
   if (!received || exit != nullptr) {
     control = {};
     if (is_adopted(index)) adopted_rank_left(exit != nullptr ? std::optional(exit->status) : std::nullopt);
-  } else if (const auto* end = std::get_if<notice::EndJob>(&*received)) {
-    ranks_[index].is_leaving = true;
-    end_job(end->status);
   } else if (const auto* request = std::get_if<notice::Spawn>(&*received)) {
     send_notice(control.get(), spawn(*request));
   } else {
-    watch_.handle(index, *received);
-    monitor_.handle(index, control.get(), *received);
+    ranks_[index].is_leaving |= std::holds_alternative<notice::EndJob>(*received);
+    referee_.take(index, *received);
   }
 }
 
-void Supervisor::end_job(int status) {
-  if (status_ == 0) status_ = status;
-  const bool must_persuade = is_adopted(0) && !ranks_[0].has_exited && !ranks_[0].is_leaving;
-  if (!deadline_) deadline_ = Clock::now() + (is_adopted(0) && !ranks_[0].has_exited ? kLongGrace : kGrace);
+void Supervisor::begin_to_end() {
+  const bool awaits_adopted = is_adopted(0) && !ranks_[0].has_exited;
+  deadline_ = Clock::now() + (awaits_adopted ? kLongGrace : kGrace);
   // Only a rank that exits by itself can have the job's status.
-  if (must_persuade) {
-    memory_.slot(0).orders.must_end = true;
-    ring_service_bell(memory_.slot(0));
+  if (awaits_adopted && !ranks_[0].is_leaving) {
+    slot(0).orders.must_end = true;
+    deliver_orders(0);
   }
-  watch_.stop();
-  monitor_.note_ended();
 }
 
 void Supervisor::kill_ranks() {
@@ -359,8 +286,8 @@ void Supervisor::kill_ranks() {
   for (int index = 0; index < std::ssize(ranks_); ++index) {
     // It is for the user to leave gdb.
     if (ranks_[index].has_exited || (index == gdb_rank_ && !is_adopted(index))) continue;
-    const pid_t process = is_adopted(index) ? memory_.slot(index).pid.load() : ranks_[index].pid;
-    if (process > 0) kill(process, SIGKILL);
+    const pid_t process = is_adopted(index) ? slot(index).pid.load() : ranks_[index].pid;
+    if (process > 0) ::kill(process, SIGKILL);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "monitor/hangs/watch.h"
+#include "monitor/referee.h"
 #include "mpiexec/processes.h"
 #include "mpiexec/streams.h"
 #include "runtime/transport/job_memory.h"
@@ -12,9 +12,9 @@
 namespace strictmpi::mpiexec {
 
 // Starts the ranks, listens to them, and ends them all when the job is over.
-class Supervisor {
+class Supervisor : private monitor::Roster {
  public:
-  Supervisor(monitor::Monitor& monitor, JobMemory memory, Tagging tagging);
+  Supervisor(monitor::Monitor& monitor, const JobMemory& memory, Tagging tagging);
 
   // Both return the program's own status, or 66 if the job had to be ended.
   int run(const std::vector<Program>& programs);
@@ -33,11 +33,11 @@ class Supervisor {
     bool is_recalled = false;
   };
 
+  void answer(int rank, const Notice& notice) override { send_notice(ranks_[rank].control.get(), notice); }
   void start_ranks(const std::vector<Program>& programs, int first_input);
   notice::Spawned spawn(const notice::Spawn& request);
   void recall(RankRange world);
   int supervise();
-  bool has_initialized() const;
   bool is_adopted(int index) const { return ranks_[index].pid == 0; }
   void wait_for_events();
   Clock::time_point attend_to_timers();
@@ -50,10 +50,8 @@ class Supervisor {
   void rank_exited(int index, int wait_status);
   void adopted_rank_left(std::optional<int> status);
   void take_notice(int index);
-  void stop_for_other_mpi(int index, const std::string& how);
   void drain(int index);
-  void end_job(int status);
-  void end_job_if_a_rank_is_missing();
+  void begin_to_end();
   void kill_ranks();
 
   monitor::Monitor& monitor_;
@@ -61,16 +59,11 @@ class Supervisor {
   const std::optional<int> gdb_rank_;
   ProcessGroup group_;
   Descriptor signals_;
-  JobMemory memory_;
-  monitor::Watch watch_;
+  monitor::Referee referee_;
   // It grows while its elements are in use.
   std::deque<Rank> ranks_;
   InputForwarder input_;
   int running_ = 0;
-  // A rank that has exited without MPI_Init, which others of its world may yet call.
-  std::optional<int> left_before_init_;
-  // The first failure decides it.
-  int status_ = 0;
   // When the ranks that still run will be killed.
   std::optional<Clock::time_point> deadline_;
   bool has_killed_ = false;

@@ -92,9 +92,17 @@ Finding read_finding(const Parsed& json) {
   return finding;
 }
 
+Host read_host(const Parsed& json) {
+  return {json.at("name"), read_ranks(json)};
+}
+
 Run read_run(const Parsed& json) {
-  return {json.at("command").get<std::vector<std::string>>(), json.at("size"), json.at("exit_status"),
-          value_or(json, "finished", true), value_or(json, "initialized", true)};
+  return {json.at("command").get<std::vector<std::string>>(),
+          json.at("size"),
+          json.at("exit_status"),
+          value_or(json, "finished", true),
+          value_or(json, "initialized", true),
+          read_list(json, "hosts", read_host)};
 }
 
 Report read_report(const Parsed& json) {
@@ -122,7 +130,10 @@ Report read_report(const Parsed& json) {
 }  // namespace
 
 Report read_json_report(const std::string& path) {
-  const std::string text = read_file(path, "the report", kMostMebibytes);
+  return parse_json_report(read_file(path, "the report", kMostMebibytes), path);
+}
+
+Report parse_json_report(const std::string& text, const std::string& path) {
   // Copying and comparing recurse, and no report is nested half as deep.
   auto stays_shallow = [](int depth, Parsed::parse_event_t /*event*/, Parsed& /*parsed*/) {
     require(depth < 32, "it is nested too deeply");

@@ -72,10 +72,15 @@ Json findings_json(const std::vector<Finding>& findings) {
   });
 }
 
+Json host_json(const Host& host) {
+  return {{"name", host.name}, {"ranks", host.ranks.list()}};
+}
+
 Json run_json(const Run& run) {
   Json json = {
       {"command", run.command}, {"size", run.size}, {"exit_status", run.exit_status}, {"finished", run.is_finished}};
   if (!run.has_initialized) json["initialized"] = false;
+  if (!run.hosts.empty()) json["hosts"] = list_of(run.hosts, host_json);
   return json;
 }
 

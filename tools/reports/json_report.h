@@ -10,7 +10,8 @@ inline constexpr int kJsonFormatVersion = 1;
 
 std::string json_report(const Report& report);
 
-// Throws UsageError.
+// Both throw UsageError, which names the path.
 Report read_json_report(const std::string& path);
+Report parse_json_report(const std::string& text, const std::string& path);
 
 }  // namespace strictmpi::reports

@@ -18,6 +18,8 @@ struct Run {
   bool is_finished = true;
   // False if no rank has initialized MPI. That is known when the job has finished.
   bool has_initialized = true;
+  // Empty if there is only one.
+  std::vector<Host> hosts = {};
 };
 
 struct Tally {

@@ -37,6 +37,21 @@ bool lacks_its_line(const Finding& finding) {
   return finding.frame() != nullptr && finding.frame()->line == 0;
 }
 
+// Of the hosts that have findings.
+std::string placement(const Report& report) {
+  constexpr std::size_t kMostHosts = 8;
+  if (report.runs.size() != 1) return "";
+  RankSet involved;
+  for (const Finding& finding : report.findings) involved.add(finding.ranks);
+  std::vector<std::string> parts;
+  for (const auto& [name, ranks, address] : report.runs.front().hosts) {
+    if (std::ranges::none_of(ranks.list(), [&](int rank) { return involved.contains(rank); })) continue;
+    parts.push_back(parts.size() < kMostHosts ? ranks.text() + phrase::on_host(printable(name)) : phrase::and_so_on());
+    if (parts.size() > kMostHosts) break;
+  }
+  return parts.empty() ? "" : absl::StrCat("strictmpi: ", absl::StrJoin(parts, "; "), "\n");
+}
+
 }  // namespace
 
 std::string frequency(const Finding& finding) {
@@ -169,7 +184,7 @@ std::string TextReport::caveats(const Report& report) const {
 }
 
 std::string TextReport::summary(const Report& report) const {
-  return absl::StrCat(caveats(report), "strictmpi: ", totals(report), "\n");
+  return absl::StrCat(placement(report), caveats(report), "strictmpi: ", totals(report), "\n");
 }
 
 }  // namespace strictmpi::reports

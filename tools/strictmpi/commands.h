@@ -11,5 +11,7 @@ int report(const std::vector<std::string>& inputs, const Options& options, bool 
 int baseline(const std::vector<std::string>& inputs, const std::string& output, const Options& options);
 int explain(const std::string& id);
 int list_checks();
+// As one rank of the job that a launcher starts.
+int run(std::vector<std::string> words);
 
 }  // namespace strictmpi::command

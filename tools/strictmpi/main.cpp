@@ -63,9 +63,14 @@ class CommandLine {
     explain_ = app_.add_subcommand("explain", "Show a finding's rule and fix, with a wrong and a fixed program.");
     explain_->add_option("ID", id_, "Such as type.mismatch.")->required();
     checks_ = app_.add_subcommand("checks", "List all findings.");
+    run_ = app_.add_subcommand("run",
+                               "After a cluster's launcher: run a program as a rank, whatever MPI it was built for.");
+    run_->add_option("PROGRAM", program_, "The program and its arguments.")->required();
   }
 
   int run(int argc, char** argv) {
+    // The program's words are not ours to parse.
+    if (argc > 2 && argv[1] == run_->get_name() && argv[2][0] != '-') return command::run({argv + 2, argv + argc});
     try {
       app_.parse(argc, argv);
     } catch (const CLI::Success& request) {
@@ -76,7 +81,8 @@ class CommandLine {
     if (baseline_->parsed()) return baseline(inputs_, baseline_file_, options_);
     if (explain_->parsed()) return explain(id_);
     if (checks_->parsed()) return list_checks();
-    throw UsageError("a command is needed: report, baseline, explain or checks (see --help)");
+    if (run_->parsed()) return command::run(program_);
+    throw UsageError("a command is needed: report, baseline, explain, checks or run (see --help)");
   }
 
  private:
@@ -92,10 +98,12 @@ class CommandLine {
   CLI::App* baseline_;
   CLI::App* explain_;
   CLI::App* checks_;
+  CLI::App* run_;
   Options options_ = options_from_environment();
   std::vector<std::string> inputs_;
   std::string baseline_file_;
   std::string id_;
+  std::vector<std::string> program_;
   bool shows_stacks_ = false;
 };
 

@@ -18,13 +18,14 @@ std::optional<int> environment_value(int keyval) {
     case MPI_IO:
       return MPI_ANY_SOURCE;
     case MPI_WTIME_IS_GLOBAL:
-      return 1;
+      return job_memory().spans_hosts() ? 0 : 1;
     case MPI_LASTUSEDCODE:
       return user_errors().last_used();
     case MPI_APPNUM:
       return job().appnum;
     default:
-      // MPI_UNIVERSE_SIZE. One more than the world can always be spawned.
+      // MPI_UNIVERSE_SIZE. One more than the world can be spawned, if any can.
+      if (job_memory().is_under_launcher()) return world_members().size();
       return std::max(usable_cores(), world_members().size() + 1);
   }
 }

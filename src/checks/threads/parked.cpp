@@ -8,6 +8,7 @@
 #include <fstream>
 #include <map>
 
+#include "runtime/base/own_threads.h"
 #include "runtime/progress/engine.h"
 
 namespace strictmpi::checks {
@@ -56,13 +57,19 @@ std::string status_lines(const fs::path& thread, std::string_view with) {
   return lines;
 }
 
+bool is_own_thread(const fs::path& thread) {
+  std::string name;
+  std::ifstream(thread / "comm") >> name;
+  return name == kOwnThreadName;
+}
+
 // None if one of them is not parked.
 std::optional<Census> take_census(const std::vector<pid_t>& waiting) {
   Census census;
   std::error_code error;
   for (fs::directory_iterator entry(kThreadsFolder, error); entry != fs::directory_iterator(); entry.increment(error)) {
     const pid_t thread = std::stoi(entry->path().filename());
-    if (engine().is_service_thread(thread) || std::ranges::count(waiting, thread) > 0) continue;
+    if (std::ranges::count(waiting, thread) > 0 || is_own_thread(entry->path())) continue;
     // A main thread that has left with pthread_exit is still listed.
     if (thread == getpid() && !status_lines(entry->path(), "(zombie)").empty()) continue;
     if (!is_parked(entry->path())) return std::nullopt;

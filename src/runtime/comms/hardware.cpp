@@ -21,18 +21,25 @@ constexpr const char* kScheme = "hwloc://";
 struct Resource {
   // As hwloc has it, since that is what programs ask for.
   const char* name;
-  // A file of each processor's in sysfs, which lists those that share the resource with it.
+  // A file of each processor's in sysfs, which lists those that share the resource with it. Null if all do.
   const char* sharers;
 };
 
 // From the largest.
-constexpr Resource kResources[] = {{"Package", "topology/package_cpus_list"},
+constexpr Resource kResources[] = {{"Machine", nullptr},
+                                   {"Package", "topology/package_cpus_list"},
                                    {"L3Cache", "cache/index3/shared_cpu_list"},
                                    {"L2Cache", "cache/index2/shared_cpu_list"},
                                    {"Core", "topology/core_cpus_list"}};
 
-// The lowest processor of the one instance that this process is confined to, or kUndefined.
+// Sets apart the same thing on different hosts.
+Count on_own_host(Count color) {
+  return color == kUndefined ? kUndefined : Count{own_slot().host} << 32 | color;
+}
+
+// It goes by the lowest processor of the one instance that this process is confined to, or is kUndefined.
 Count own_instance(const Resource& resource) {
+  if (resource.sharers == nullptr) return on_own_host(0);
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return kUndefined;
   Count instance = kUndefined;
@@ -43,7 +50,7 @@ Count own_instance(const Resource& resource) {
     if (!(file >> lowest) || (instance != kUndefined && lowest != instance)) return kUndefined;
     instance = lowest;
   }
-  return instance;
+  return on_own_host(instance);
 }
 
 bool names(const std::string& text, const char* resource) {
@@ -52,13 +59,12 @@ bool names(const std::string& text, const char* resource) {
 
 // Only the processes of one job can share memory.
 Count color_by_memory() {
-  return job().self.job;
+  return on_own_host(job().self.job);
 }
 
 Count guided_color(const Hints& hints) {
   const std::string asked = hints.get(kResourceKey).value_or("");
   if (asked == "mpi_shared_memory") return color_by_memory();
-  if (names(asked, "Machine")) return 0;
   for (const Resource& resource : kResources) {
     if (names(asked, resource.name)) return own_instance(resource);
   }
@@ -104,7 +110,7 @@ Ref<Comm> comm_split_type(Comm& parent, SplitType type, int key, const Hints& hi
 }
 
 Hints describe_hardware() {
-  Hints hints{{absl::StrCat(kScheme, "Machine"), "true"}};
+  Hints hints;
   for (const Resource& resource : kResources) {
     hints.set(absl::StrCat(kScheme, resource.name), own_instance(resource) != kUndefined ? "true" : "false");
   }

@@ -38,7 +38,8 @@ void untie(const Comm& comm) {
 void take_in_all() {
   while (engine().progress()) {
   }
-  engine().wait_until([] { return engine().outbox().empty() && !is_receiving_data(); });
+  engine().wait_until(
+      [] { return engine().outbox().empty() && !is_receiving_data() && engine().transport().has_delivered_all(); });
 }
 
 // Operations whose requests were freed, and released sends, can still need both of their ranks. So ranks meet twice:

@@ -4,21 +4,40 @@
 #include "runtime/comms/ties.h"
 #include "runtime/datatypes/datatype.h"
 #include "runtime/job/environment.h"
+#include "runtime/job/exit_status.h"
 #include "runtime/job/launch.h"
 #include "runtime/job/monitor_link.h"
 #include "runtime/job/options.h"
 #include "runtime/objects/observer.h"
 #include "runtime/processes/spawn.h"
 #include "runtime/progress/engine.h"
+#include "runtime/transport/cluster.h"
 #include "runtime/transport/shared_memory.h"
 
 namespace strictmpi {
 namespace {
 
-int live_ranks() {
+int live_ranks_on_host() {
   int live = 0;
-  for (int index = 0; index < job_memory().size(); ++index) live += job_memory().slot(index).has_exited ? 0 : 1;
+  for (int index = 0; index < job_memory().size(); ++index) {
+    const RankSlot& slot = job_memory().slot(index);
+    if (!slot.has_exited && slot.host == own_slot().host) ++live;
+  }
   return live;
+}
+
+std::unique_ptr<Transport> make_transport() {
+  auto on_host = make_shared_memory_transport(job_memory(), job_rank(), process_options().single_copy);
+  if (!job_memory().spans_hosts()) return on_host;
+  try {
+    auto tell_loss = [](int rank) { tell_monitor(notice::Unreachable{rank}); };
+    auto transport = make_cluster_transport(job_memory(), job_rank(), std::move(on_host), tell_loss);
+    tell_monitor(notice::Reachable{});
+    return transport;
+  } catch (const std::runtime_error& error) {
+    std::fprintf(stderr, "strictmpi: rank %d: %s\n", job_rank(), error.what());
+    abort_job(kCannotRunStatus);
+  }
 }
 
 void join_job() {
@@ -26,12 +45,12 @@ void join_job() {
   claim_launch();
   const JobMemory& memory = job_memory();
   job().self = {memory.id(), static_cast<std::uint32_t>(job_rank())};
-  if (launch()) job().appnum = launch()->appnum;
+  if (membership()) job().appnum = membership()->appnum;
   if (own_slot().pid.exchange(getpid()) != 0) refuse(problem::StateRankReused{.rank = job_rank()});
 
-  auto transport = make_shared_memory_transport(memory, job().self.index, process_options().single_copy);
-  const int ranks = world_members().size() == memory.size() ? memory.size() : live_ranks();
-  Engine::instance = new Engine(std::move(transport), job().self, ranks > usable_cores());
+  const bool is_all_here = world_members().size() == memory.size() && !memory.spans_hosts();
+  const int ranks = is_all_here ? memory.size() : live_ranks_on_host();
+  Engine::instance = new Engine(make_transport(), job().self, ranks > usable_cores());
   job().main_thread = std::this_thread::get_id();
   observer().initialized();
 }
@@ -52,7 +71,7 @@ std::optional<Problem> delete_predefined_attributes() {
 
 const JobMemory& job_memory() {
   static const auto* const memory =
-      new JobMemory(launch() ? JobMemory(Descriptor(launch()->memory_descriptor)) : JobMemory::create(1));
+      new JobMemory(membership() ? JobMemory(Descriptor(membership()->memory_descriptor)) : JobMemory::create(1));
   return *memory;
 }
 
@@ -91,7 +110,8 @@ void finalize() {
   observer().finalizing(kWorldModel);
   job().is_finalizing = job().open_sessions == 0;
   disconnect_all(kWorldModel);
-  if (job().open_sessions == 0) engine().stop_service_thread();
+  // Ranks on other hosts may yet ask for a receipt.
+  if (job().open_sessions == 0 && !job_memory().spans_hosts()) engine().stop_service_thread();
   observer().finalized(kWorldModel);
   job().is_finalizing = false;
   job().phase = Phase::kFinalized;

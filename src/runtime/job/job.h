@@ -48,12 +48,16 @@ inline Job& job() {
   return immortal<Job>();
 }
 
-// It is mapped on first use. A program that was started by itself makes its own.
+// That of this host. It is mapped on first use. A program that was started by itself makes its own.
 const JobMemory& job_memory();
 RankSlot& own_slot();
 
 inline bool is_in_own_job(Peer peer) {
   return peer.job == job().self.job;
+}
+
+inline bool shares_memory_with(Peer peer) {
+  return is_in_own_job(peer) && job_memory().slot(static_cast<int>(peer.index)).host == own_slot().host;
 }
 
 // Both are for each MPI_Init and session: before it counts as open, and once it no longer does.

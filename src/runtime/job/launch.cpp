@@ -7,7 +7,9 @@
 #include <cstdio>
 #include <fstream>
 
-#include "runtime/job/monitor_protocol.h"
+#include "runtime/job/launch_variable.h"
+#include "runtime/launchers/gathering.h"
+#include "runtime/launchers/launcher.h"
 
 namespace strictmpi {
 namespace {
@@ -20,10 +22,19 @@ std::optional<Launch> read_launch() {
     if (!absl::SimpleAtoi(field, &numbers.emplace_back())) return std::nullopt;
   }
   if (numbers.size() != 4) return std::nullopt;
-
-  // Output goes to a pipe, where it would wait in the buffer and be lost if the job is ended.
-  std::setvbuf(stdout, nullptr, _IOLBF, 0);
   return Launch{numbers[0], numbers[1], numbers[2], numbers[3]};
+}
+
+std::optional<int> given_rank() {
+  static const std::optional<int> rank = launch() ? launch()->rank : rank_by_launcher();
+  return rank;
+}
+
+std::optional<Launch> find_membership() {
+  if (launch()) return launch();
+  if (given_rank()) return gather_under_launcher(*given_rank(), command_line());
+  note_if_started_apart();
+  return std::nullopt;
 }
 
 }  // namespace
@@ -33,10 +44,24 @@ const std::optional<Launch>& launch() {
   return found;
 }
 
+const std::optional<Launch>& membership() {
+  static const std::optional<Launch> found = find_membership();
+  return found;
+}
+
+int job_rank() {
+  return given_rank().value_or(0);
+}
+
+void prepare_launch() {
+  // Output goes to a pipe, where it would wait in the buffer and be lost if the job is ended.
+  if (given_rank()) std::setvbuf(stdout, nullptr, _IOLBF, 0);
+}
+
 void claim_launch() {
   if (!launch()) return;
   unsetenv(kLaunchVariable);
-  unsetenv(kPmiVariable);
+  hide_launcher();
   fcntl(launch()->memory_descriptor, F_SETFD, FD_CLOEXEC);
   fcntl(launch()->monitor_descriptor, F_SETFD, FD_CLOEXEC);
 }

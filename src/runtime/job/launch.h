@@ -8,7 +8,7 @@
 
 namespace strictmpi {
 
-// What mpiexec handed this process.
+// A rank's place in its job, and its ways to the monitor.
 struct Launch {
   int rank;
   int appnum;
@@ -16,16 +16,20 @@ struct Launch {
   int monitor_descriptor;
 };
 
-// None for a program that was started by itself.
+// What a parent of ours has handed this process: mpiexec, or `strictmpi run`.
 const std::optional<Launch>& launch();
+// The same, or else what the process has got by joining the job of a cluster's launcher, which it does on the first
+// call. None for a program that was started by itself.
+const std::optional<Launch>& membership();
+
+// For when the library is loaded.
+void prepare_launch();
 
 // From now on, a program that this one starts is no rank of the job. Until then, it can take this one's place.
 void claim_launch();
 
 // Its rank in MPI_COMM_WORLD, unless it was spawned: those count on from there.
-inline int job_rank() {
-  return launch() ? launch()->rank : 0;
-}
+int job_rank();
 
 // The program and its arguments.
 std::vector<std::string> command_line();

@@ -1,17 +1,15 @@
 #include "runtime/job/monitor_link.h"
 
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 
 #include <cstdio>
-#include <filesystem>
 
 #include "runtime/base/immortal.h"
 #include "runtime/base/valgrind.h"
 #include "runtime/job/exit_status.h"
 #include "runtime/job/job.h"
 #include "runtime/job/launch.h"
+#include "runtime/job/own_monitor.h"
 #include "runtime/objects/observer.h"
 #include "runtime/progress/engine.h"
 
@@ -24,36 +22,6 @@ struct Link {
   pid_t owner = 0;
 };
 
-int start_own_monitor() {
-  const std::filesystem::path library = locate(reinterpret_cast<Address>(&start_own_monitor)).module;
-  const std::string program = library.parent_path().parent_path() / "libexec/strictmpi/monitor";
-  int ends[2];
-  or_throw(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends), "cannot connect to " + program);
-  const Descriptor monitor_end(ends[1]);
-
-  std::vector<std::string> words = command_line();
-  words.insert(words.begin(), program);
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, monitor_end.get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, job_memory().descriptor(), kOwnMonitorsMemory);
-  pid_t pid = 0;
-  const int error = posix_spawn(&pid, program.c_str(), &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start " + program);
-
-  // The monitor detaches at once, so that the program never finds a child that it did not start.
-  int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
-  if (WIFEXITED(status) && WEXITSTATUS(status) != 0) _exit(WEXITSTATUS(status));
-  return ends[0];
-}
-
 template <class Answer>
 std::optional<Answer> ask_monitor(const Notice& question) {
   if (!tell_monitor(question)) return std::nullopt;
@@ -62,7 +30,7 @@ std::optional<Answer> ask_monitor(const Notice& question) {
   return std::get<Answer>(*answer);
 }
 
-// Without mpiexec, the status of the job is that of this process.
+// With no parent of ours, this process has to exit with the job's status itself.
 int settle_status(int own_status) {
   if (launch()) return own_status;
   return ask_monitor<notice::Exit>(notice::Exit{own_status}).value_or(notice::Exit{own_status}).status;
@@ -100,7 +68,7 @@ void at_exit(int raw_status, void* /*unused*/) {
 
 // Registered as the library is loaded, so that it runs after all of the program's handlers.
 [[gnu::constructor]] void prepare_link() {
-  launch();
+  prepare_launch();
   on_exit(at_exit, nullptr);
 }
 
@@ -118,7 +86,11 @@ void connect_to_monitor() {
   auto& link = immortal<Link>();
   if (link.owner != 0) return;
   try {
-    link = {launch() ? launch()->monitor_descriptor : start_own_monitor(), getpid()};
+    link.socket = membership() ? membership()->monitor_descriptor
+                               : start_own_monitor("monitor", command_line(), job_memory().descriptor()).release();
+    link.owner = getpid();
+  } catch (const MonitorRefused& refusal) {
+    _exit(refusal.status);
   } catch (const std::system_error& error) {
     // With no monitor no finding could be told, and a silent run would pass for a clean one.
     std::fprintf(stderr, "strictmpi: %s\n", error.what());
@@ -137,6 +109,10 @@ std::optional<notice::Treatment> ask_for_treatment(const Notice& notice) {
 
 notice::Spawned ask_to_spawn(const notice::Spawn& request) {
   return ask_monitor<notice::Spawned>(request).value_or(notice::Spawned{{}, std::generic_category().message(ENOTCONN)});
+}
+
+std::string ask_about_name(const notice::Name& request) {
+  return ask_monitor<notice::Name>(request).value_or(notice::Name()).port;
 }
 
 SourceStack symbolize(const CodeStack& stack) {

@@ -4,7 +4,7 @@
 
 namespace strictmpi {
 
-// Under mpiexec there is a monitor already. A program that was started by itself starts one.
+// Under mpiexec there is a monitor already. Otherwise one is started.
 void connect_to_monitor();
 
 // False if the program has closed the connection.
@@ -14,12 +14,13 @@ bool tell_monitor(const Notice& notice);
 std::optional<notice::Treatment> ask_for_treatment(const Notice& notice);
 
 notice::Spawned ask_to_spawn(const notice::Spawn& request);
+std::string ask_about_name(const notice::Name& request);
 
 // Both ask the monitor, so that ranks need not load debug information.
 SourceStack symbolize(const CodeStack& stack);
 notice::Variables ask_for_variables(const notice::FindVariables& question);
 
-// For a signal handler. A program that was started by itself waits here until its reports are written.
+// For a signal handler. A rank with no parent of ours waits here until the reports are written.
 void let_own_monitor_finish();
 
 // Both end every rank, and this process at once.

@@ -8,6 +8,8 @@
 namespace strictmpi {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFrame, function, file, line, module, offset)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Host, name, ranks, address)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cluster, secret, hosts, own_host)
 
 namespace notice {
 
@@ -16,7 +18,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, id, severity, mpi_class, message, fi
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EndJob, status)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Symbolize, stack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Symbolized, stack)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Exit, status)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Exit, status, signal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reachable, address)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unreachable, rank)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Name, action, service, port)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Delivered, order)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Treatment, is_suppressed, is_error, must_hold)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resumed, rank)
@@ -45,16 +50,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standing, survey, moment, is_blocked, is_fina
 
 namespace {
 
-template <std::size_t kIndex = 0>
-std::optional<Notice> decode(std::size_t index, const nlohmann::json& body) {
-  if constexpr (kIndex == std::variant_size_v<Notice>) {
-    return std::nullopt;
-  } else {
-    if (index == kIndex) return body.get<std::variant_alternative_t<kIndex, Notice>>();
-    return decode<kIndex + 1>(index, body);
-  }
-}
-
 // A datagram has to fit the socket's buffer. One of this size is followed by more of the same notice.
 constexpr std::size_t kFullDatagram = 32 << 10;
 // So that no datagram is empty, which would read as the end.
@@ -62,9 +57,16 @@ constexpr char kDatagramMark = '>';
 
 }  // namespace
 
+std::string encode_notice(const Notice& notice) {
+  return variant_to_wire(notice);
+}
+
+std::optional<Notice> decode_notice(std::string_view bytes) {
+  return variant_from_wire<Notice>(bytes);
+}
+
 bool send_notice(int socket, const Notice& notice) {
-  const nlohmann::json body = std::visit([](const auto& each) { return nlohmann::json(each); }, notice);
-  const std::string bytes = to_wire(nlohmann::json::array({notice.index(), body}));
+  const std::string bytes = encode_notice(notice);
   for (std::size_t sent = 0; sent <= bytes.size(); sent += kFullDatagram - 1) {
     const std::string datagram = kDatagramMark + bytes.substr(sent, kFullDatagram - 1);
     if (TEMP_FAILURE_RETRY(send(socket, datagram.data(), datagram.size(), MSG_NOSIGNAL)) < 0) return false;
@@ -80,13 +82,8 @@ std::optional<Notice> receive_notice(int socket) {
     if (size <= 0) return std::nullopt;
     bytes.append(datagram.begin() + 1, datagram.begin() + size);
   }
-  try {
-    const nlohmann::json message = from_wire(bytes);
-    return decode(message.at(0), message.at(1));
-  } catch (const nlohmann::json::exception&) {
-    // The program has written to a descriptor that was not its own.
-    return std::nullopt;
-  }
+  // It fails if the program has written to a descriptor that was not its own.
+  return decode_notice(bytes);
 }
 
 }  // namespace strictmpi

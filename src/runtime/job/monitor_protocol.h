@@ -4,14 +4,12 @@
 #include <string>
 #include <variant>
 
+#include "runtime/job/cluster.h"
 #include "runtime/job/launch_variable.h"
 #include "runtime/job/standing.h"
 #include "runtime/job/variables.h"
 
 namespace strictmpi {
-
-// Where the monitor of a program that was started by itself finds the job's memory.
-inline constexpr int kOwnMonitorsMemory = 3;
 
 // An unknown function or file is empty, and an unknown line 0.
 struct SourceFrame {
@@ -82,14 +80,35 @@ struct Symbolized {
   SourceStack stack;
 };
 
-// From a program that started its own monitor, and from that monitor when it has written the reports.
+// From a rank that is no child of its monitor, and from that monitor when it has written the reports.
 struct Exit {
   int status = 0;
+  // One that has killed the rank, as its parent has seen.
+  int signal = 0;
+};
+
+// From a rank whose slot has its address, and from a host's monitor that has started.
+struct Reachable {
+  std::string address;
+};
+
+// The network has lost packets on their way to this rank.
+struct Unreachable {
+  int rank = 0;
 };
 
 // All sends that the rank released on the monitor's order have been received.
 struct Delivered {
   std::uint32_t order = 0;
+};
+
+// In a job that spans hosts, the monitor keeps the published names. It answers with the port that the name had.
+struct Name {
+  enum class Action { kLookUp, kPublish, kUnpublish };
+
+  Action action = Action::kLookUp;
+  std::string service;
+  std::string port = {};
 };
 
 // Answered with Spawned.
@@ -116,7 +135,12 @@ struct Spawned {
 
 using Notice = std::variant<notice::Finding, notice::EndJob, notice::Symbolize, notice::Symbolized, notice::Exit,
                             notice::Standing, notice::Delivered, notice::Treatment, notice::Resumed, notice::Expect,
-                            notice::Spawn, notice::Spawned, notice::FindVariables, notice::Variables>;
+                            notice::Spawn, notice::Spawned, notice::FindVariables, notice::Variables, notice::Reachable,
+                            notice::Unreachable, notice::Name, Cluster>;
+
+std::string encode_notice(const Notice& notice);
+// None if the bytes are no notice.
+std::optional<Notice> decode_notice(std::string_view bytes);
 
 // The socket is a SOCK_SEQPACKET one. Both say when the other end has gone.
 bool send_notice(int socket, const Notice& notice);

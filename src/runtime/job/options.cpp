@@ -41,9 +41,23 @@ bool is_yes(const std::string& value) {
   return yes;
 }
 
-void add_report(Options& options, const std::string& path) {
-  format_of_report(path);
-  options.reports.push_back(path);
+std::optional<ReportFormat> format_by_extension(const std::string& path) {
+  if (absl::EndsWithIgnoreCase(path, ".json")) return ReportFormat::kJson;
+  if (absl::EndsWithIgnoreCase(path, ".sarif")) return ReportFormat::kSarif;
+  if (absl::EndsWithIgnoreCase(path, ".xml")) return ReportFormat::kJunit;
+  if (absl::EndsWithIgnoreCase(path, ".html")) return ReportFormat::kHtml;
+  return std::nullopt;
+}
+
+// Only a colon after an extension separates two, since names with the time of day have others.
+void add_reports(Options& options, const std::string& paths) {
+  std::size_t start = 0;
+  for (std::size_t colon = paths.find(':'); colon != std::string::npos; colon = paths.find(':', colon + 1)) {
+    if (!format_by_extension(paths.substr(start, colon - start))) continue;
+    options.reports.push_back(paths.substr(start, colon - start));
+    start = colon + 1;
+  }
+  format_of_report(options.reports.emplace_back(paths.substr(start)));
 }
 
 void add_suppression_files(Options& options, const std::string& paths) {
@@ -76,8 +90,9 @@ void set_timeout(Options& options, const std::string& value) {
 }
 
 constexpr Option kOptions[] = {
-    {"report", "FILE", nullptr, "Write a report: .json, .sarif, .xml (JUnit) or .html. The flag can be repeated.",
-     add_report},
+    {"report", "FILE", nullptr,
+     "Write reports, separated by colons: .json, .sarif, .xml (JUnit) or .html. The flag can be repeated.",
+     add_reports},
     {"report-dir", "DIR", nullptr, "Write a JSON report into this folder, under a name that no other job has.",
      [](Options& options, const std::string& value) { options.report_folder = value; }},
     {"annotate", "github|none", "none", "Print the findings as annotations of GitHub Actions too.",
@@ -111,6 +126,13 @@ constexpr Option kOptions[] = {
      [](Options& options, const std::string& value) { options.stall = seconds(value); }},
     {"timeout", "SECONDS", nullptr,
      "End and fail a job that runs for this long; 0 is never. MPIEXEC_TIMEOUT is read too.", set_timeout},
+    {"host-timeout", "SECONDS", "20",
+     "End a job in which one host has not heard from another for this long; 0 is never.",
+     [](Options& options, const std::string& value) { options.host_timeout = seconds(value); }},
+    {"cluster-launcher", "auto|srun|hydra|openmpi", "auto", "What mpiexec hands a job on several hosts to.",
+     [](Options& options, const std::string& value) {
+       options.cluster_launcher = one_of(value, {"auto", "srun", "hydra", "openmpi"});
+     }},
     {"trace", nullptr, "no", "Print each call's entry and exit, with its arguments, on standard error.",
      [](Options& options, const std::string& value) { options.trace = is_yes(value); }, true},
     {"color", "auto|always|never", "auto", "Colour the findings. With auto: on a terminal, unless NO_COLOR is set.",
@@ -188,10 +210,7 @@ const Option* option_of_variable(const std::string& name) {
 }
 
 ReportFormat format_of_report(const std::string& path) {
-  if (absl::EndsWithIgnoreCase(path, ".json")) return ReportFormat::kJson;
-  if (absl::EndsWithIgnoreCase(path, ".sarif")) return ReportFormat::kSarif;
-  if (absl::EndsWithIgnoreCase(path, ".xml")) return ReportFormat::kJunit;
-  if (absl::EndsWithIgnoreCase(path, ".html")) return ReportFormat::kHtml;
+  if (const std::optional<ReportFormat> format = format_by_extension(path)) return *format;
   throw UsageError(absl::StrCat("'", path, "' has no known format: its name must end in .json, .sarif, .xml or .html"));
 }
 

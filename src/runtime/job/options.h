@@ -37,6 +37,8 @@ struct Options {
   // Zero is never.
   std::optional<Clock::duration> stall;
   Clock::duration timeout{};
+  Clock::duration host_timeout{};
+  std::string cluster_launcher;
 };
 
 // A mistake in a flag or a variable. Its text is one line for the user.

@@ -9,9 +9,12 @@
 #include "runtime/base/immortal.h"
 #include "runtime/base/memory_files.h"
 #include "runtime/job/job.h"
+#include "runtime/job/monitor_link.h"
 
 namespace strictmpi {
 namespace {
+
+using enum notice::Name::Action;
 
 // What a name's file holds.
 struct Listing {
@@ -41,15 +44,32 @@ std::optional<Listing> find_listing(std::string_view service) {
   return found;
 }
 
-}  // namespace
-
-void publish_name(std::string_view service, std::string_view port) {
+// Returns the file by which this host's jobs find the name, unless the monitor keeps it.
+Descriptor list_name(const std::string& service, const std::string& port) {
+  if (job_memory().spans_hosts()) {
+    if (!ask_about_name({kPublish, service, port}).empty()) refuse(problem::PortNameTaken{service});
+    return {};
+  }
   const std::optional<Listing> present = find_listing(service);
   if (present && present->job == job().self.job) refuse(problem::PortNameTaken{service});
   Listing listing{job().self.job, {}};
   port.copy(listing.port, sizeof listing.port - 1);
   Descriptor file = create_memory_file(file_name_of(service));
   or_throw(write(file.get(), &listing, sizeof listing), "cannot publish a name");
+  return file;
+}
+
+// Empty if it has none.
+std::string port_of(const std::string& service) {
+  if (job_memory().spans_hosts()) return ask_about_name({kLookUp, service});
+  const Listing listing = find_listing(service).value_or(Listing{});
+  return {listing.port, strnlen(listing.port, sizeof listing.port)};
+}
+
+}  // namespace
+
+void publish_name(std::string_view service, std::string_view port) {
+  Descriptor file = list_name(std::string(service), std::string(port));
   immortal<Publications>()[std::string(service)] = {std::move(file), std::string(port), current_call()};
 }
 
@@ -57,15 +77,19 @@ void unpublish_name(std::string_view service, std::string_view port) {
   auto& publications = immortal<Publications>();
   const auto found = publications.find(service);
   if (found == publications.end() || found->second.port != port) refuse(problem::PortNameNotOwn{service, port});
-  // A process that is looking the name up has the file open too.
-  or_throw(ftruncate(found->second.file.get(), 0), "cannot unpublish a name");
+  if (const Descriptor& file = found->second.file) {
+    // A process that is looking the name up has the file open too.
+    or_throw(ftruncate(file.get(), 0), "cannot unpublish a name");
+  } else {
+    ask_about_name({kUnpublish, found->first});
+  }
   publications.erase(found);
 }
 
 std::string lookup_name(std::string_view service) {
-  const std::optional<Listing> listing = find_listing(service);
-  if (!listing) refuse(problem::PortNameUnknown{service});
-  return {listing->port, strnlen(listing->port, sizeof listing->port)};
+  std::string port = port_of(std::string(service));
+  if (port.empty()) refuse(problem::PortNameUnknown{service});
+  return port;
 }
 
 std::vector<Call> published_names() {

@@ -52,6 +52,7 @@ Allotment leave_for_children(const std::string& bytes) {
 
 // The children are not waited for: what is sent to them stays in their inboxes.
 Negotiation start_children(const std::vector<Command>& commands, const Members& parents) {
+  if (job_memory().is_under_launcher()) refuse(problem::ProcessNotStarted{phrase::no_spawn_under_launcher()});
   const Introduction own = Introduction::of(parents);
   const Allotment place = leave_for_children(own.bytes());
   notice::Spawn request{{}, place.offset, place.bytes};

@@ -1,11 +1,9 @@
 #include "runtime/progress/engine.h"
 
-#include <pthread.h>
 #include <sched.h>
-
 #include <unistd.h>
-#include <csignal>
 
+#include "runtime/base/own_threads.h"
 #include "runtime/objects/observer.h"
 #include "runtime/p2p/holding.h"
 #include "runtime/p2p/protocol.h"
@@ -179,7 +177,6 @@ void Engine::note_unfinished_poll(absl::FunctionRef<bool()> is_done, absl::Funct
 }
 
 void Engine::serve() {
-  pthread_setname_np(pthread_self(), "strictmpi");
   service_thread_id_ = gettid();
   while (true) {
     transport_->await_nudge();
@@ -197,18 +194,12 @@ void Engine::serve() {
 
 void Engine::start_service_thread() {
   if (std::exchange(is_serving_, true)) return;
-  sigset_t all;
-  sigset_t previous;
-  sigfillset(&all);
-  // A fault in the program's buffers would kill the process without a word if its signal were blocked.
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&all, fault);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
+  const StartingOwnThreads own_threads;
   service_thread_ = std::thread([this] { serve(); });
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
 }
 
 void Engine::stop_service_thread() {
-  if (is_service_thread(this_thread_id()) || !std::exchange(is_serving_, false)) return;
+  if (this_thread_id() == service_thread_id_ || !std::exchange(is_serving_, false)) return;
   transport_->nudge_self();
   const Unlocked unlocked;
   service_thread_.join();

@@ -64,7 +64,6 @@ class Engine {
   std::uint64_t changes() const { return changes_; }
   std::uint64_t waits_begun() const { return waits_begun_; }
   std::uint32_t packets_from(Peer peer) { return received_[peer]; }
-  bool is_service_thread(pid_t thread) const { return thread == service_thread_id_; }
 
   // Further processes have joined in.
   void note_crowding() { is_crowded_ = true; }

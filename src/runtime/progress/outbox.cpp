@@ -22,6 +22,7 @@ bool Outbox::flush() {
     }
     position = streams.empty() ? backlog_.erase(position) : std::next(position);
   }
+  transport_.push();
   return finished_any;
 }
 

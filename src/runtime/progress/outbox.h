@@ -22,7 +22,7 @@ class Outbox {
   // `fill` writes the packet's `data_bytes` before this returns.
   template <class Header>
   void send(Peer peer, const Header& header, Count data_bytes, auto fill) {
-    if (!has_backlog(peer) && try_send(peer, header, data_bytes, fill)) return;
+    if (!has_backlog(peer) && try_send(peer, header, data_bytes, fill)) return transport_.push();
     std::vector<std::byte> packet(packet_bytes<Header>(data_bytes));
     fill(write_header(packet.data(), header));
     keep(peer, std::move(packet));
@@ -36,6 +36,7 @@ class Outbox {
   // For more data than is worth copying: the stream makes its packets as room appears.
   void stream(Peer peer, auto produce) {
     if (has_backlog(peer) || !produce()) backlog_[peer.key()].emplace_back(std::move(produce));
+    transport_.push();
   }
 
   // Only for streams, since it overtakes the backlog.

@@ -1,5 +1,6 @@
 #include "runtime/transport/job_memory.h"
 
+#include "runtime/base/hash.h"
 #include "runtime/base/memory_files.h"
 
 #include <fcntl.h>
@@ -36,8 +37,23 @@ JobMemory JobMemory::create(int size) {
   or_throw(getrandom(&header.salt, sizeof header.salt, 0), doing);
   // No position reaches the top bit, so no seal is zero, as fresh memory is.
   header.salt |= std::uint64_t{1} << 63;
+  header.id = static_cast<JobId>(header.salt << kProcessBits) | static_cast<JobId>(header.creator);
   or_throw(pwrite(file.get(), &header, sizeof header, 0), doing);
   return JobMemory(std::move(file));
+}
+
+JobMemory JobMemory::create(const Cluster& cluster) {
+  JobMemory memory = create(cluster.size());
+  Header& header = memory.header();
+  header.launcher_hosts = static_cast<int>(cluster.hosts.size());
+  header.secret = cluster.secret;
+  // The same on all hosts. It names no process, so no other job can attach.
+  if (memory.spans_hosts())
+    header.id = static_cast<JobId>(hash_of(cluster.secret[0], cluster.secret[1]) | 1) << kProcessBits;
+  for (int host = 0; host < header.launcher_hosts; ++host) {
+    for (const int rank : cluster.hosts[host].ranks.list()) memory.slot(rank).host = host;
+  }
+  return memory;
 }
 
 std::optional<JobMemory> JobMemory::attach(JobId id) {
@@ -51,10 +67,6 @@ JobMemory::JobMemory(Descriptor file) : file_(std::move(file)) {
   or_throw(pread(file_.get(), &launched_, sizeof launched_, offsetof(Header, launched)),
            "cannot read the job's shared memory");
   fixed_ = map(0, fixed_bytes(launched_));
-}
-
-JobId JobMemory::id() const {
-  return static_cast<JobId>(salt() << kProcessBits) | static_cast<JobId>(creator());
 }
 
 RankSlot& JobMemory::spawned_slot(int index) const {

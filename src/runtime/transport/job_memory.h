@@ -9,6 +9,7 @@
 
 #include "runtime/base/descriptor.h"
 #include "runtime/base/rank_set.h"
+#include "runtime/job/cluster.h"
 #include "runtime/job/remains.h"
 #include "runtime/transport/inbox.h"
 
@@ -31,13 +32,27 @@ struct Allotment {
   Count bytes;
 };
 
-// What a rank shares with the others and with the monitor.
+// Where the network reaches a rank. It is set once.
+class NetworkAddress {
+ public:
+  std::string_view get() const { return {bytes_, length_.load()}; }
+  void set(std::string_view address) { length_ = address.copy(bytes_, sizeof bytes_); }
+
+ private:
+  std::atomic<std::size_t> length_;
+  char bytes_[64];
+};
+
+// What a rank shares with the others and with the monitor. For a rank on another host, the monitor keeps a copy of
+// what comes before the orders.
 struct RankSlot {
   std::atomic<pid_t> pid;
   std::atomic<Phase> phase;
   // It has called MPI_Init, rather than only opened sessions.
   std::atomic<bool> uses_world;
   std::atomic<bool> has_exited;
+  int host;
+  NetworkAddress address;
   Orders orders;
 
   // Only for a rank that was spawned: its MPI_COMM_WORLD, and where its parents have described themselves.
@@ -54,6 +69,7 @@ struct RankSlot {
   alignas(kCacheLine) std::atomic<bool> has_blocked_writers;
   std::atomic<std::uint64_t> blocked_writers[kMaxRanks / 64];
 
+  alignas(kCacheLine) std::atomic<std::uint64_t> packets_from_network;
   Inbox inbox;
   Remains remains;
 };
@@ -68,17 +84,22 @@ using Mapping = std::unique_ptr<std::byte, Unmap>;
 class JobMemory {
  public:
   static JobMemory create(int size);
+  // One host's, of a job that a launcher has started.
+  static JobMemory create(const Cluster& cluster);
   // That of another job of this user's. None if there is no such job.
   static std::optional<JobMemory> attach(JobId id);
   explicit JobMemory(Descriptor file);
 
   int descriptor() const { return file_.get(); }
-  JobId id() const;
+  JobId id() const { return header().id; }
   // It grows as ranks are spawned.
   int size() const { return header().size; }
   RankRange world_of(int index) const { return index < launched_ ? RankRange{0, launched_} : slot(index).world; }
   pid_t creator() const { return header().creator; }
   std::uint64_t salt() const { return header().salt; }
+  bool is_under_launcher() const { return header().launcher_hosts > 0; }
+  bool spans_hosts() const { return header().launcher_hosts > 1; }
+  const Secret& secret() const { return header().secret; }
   RankSlot& slot(int index) const { return index < launched_ ? launched_slots()[index] : spawned_slot(index); }
 
   // For the monitor: makes the slots of ranks that are about to be spawned. Throws std::bad_alloc.
@@ -96,6 +117,9 @@ class JobMemory {
     pid_t creator;
     std::uint64_t salt;
     std::atomic<Count> allotted;
+    JobId id = 0;
+    int launcher_hosts = 0;
+    Secret secret = {};
   };
 
   // The header is followed by the slots of the ranks that were launched, and then by the offsets of all others' slots.

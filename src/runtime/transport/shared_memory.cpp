@@ -24,11 +24,6 @@ void futex_wake(std::atomic<std::uint32_t>& word) {
   syscall(SYS_futex, &word, FUTEX_WAKE, INT_MAX, nullptr, nullptr, 0);
 }
 
-void ring_bell(RankSlot& slot) {
-  ++slot.bell;
-  if (slot.sleepers > 0) futex_wake(slot.bell);
-}
-
 class SharedMemoryTransport : public Transport {
  public:
   SharedMemoryTransport(const JobMemory& memory, std::uint32_t own_index, bool single_copy)
@@ -39,8 +34,9 @@ class SharedMemoryTransport : public Transport {
         own_job_(memory.id()),
         links_(own_job_),
         can_read_peers_(single_copy) {
-    // Under Yama, a process is readable only by the descendants of one that it names.
-    prctl(PR_SET_PTRACER, memory.creator());
+    // Under Yama, a process is readable only by the descendants of one that it names. A launcher's ranks and their
+    // monitor have no ancestor in common.
+    prctl(PR_SET_PTRACER, memory.is_under_launcher() ? PR_SET_PTRACER_ANY : memory.creator());
   }
 
   std::byte* reserve(Peer peer, Count bytes) override {
@@ -127,7 +123,7 @@ class SharedMemoryTransport : public Transport {
 
   Bell bell() const override { return own_.bell; }
   void ring() override { ring_bell(own_); }
-  bool has_news(Bell since) const override { return own_.inbox.has_packet(salt_) || own_.bell != since; }
+  bool has_news(Bell since) override { return own_.inbox.has_packet(salt_) || own_.bell != since; }
 
   void sleep(Bell since, Clock::duration at_most) override {
     const auto seconds = std::chrono::floor<std::chrono::seconds>(at_most);
@@ -173,7 +169,7 @@ class SharedMemoryTransport : public Transport {
 
   const JobMemory* other_job(JobId id) {
     std::optional<JobMemory>& memory = other_jobs_[id];
-    if (!memory) memory = JobMemory::attach(id);
+    if (!memory && !memory_.spans_hosts()) memory = JobMemory::attach(id);
     return memory ? &*memory : nullptr;
   }
 
@@ -220,6 +216,11 @@ class SharedMemoryTransport : public Transport {
 };
 
 }  // namespace
+
+void ring_bell(RankSlot& slot) {
+  ++slot.bell;
+  if (slot.sleepers > 0) futex_wake(slot.bell);
+}
 
 void ring_service_bell(RankSlot& slot) {
   ++slot.service_bell;

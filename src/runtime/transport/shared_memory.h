@@ -7,6 +7,7 @@
 
 namespace strictmpi {
 
+void ring_bell(RankSlot& slot);
 void ring_service_bell(RankSlot& slot);
 
 // The transport between ranks on one host. With `single_copy`, it reads large messages straight from the sender.

@@ -39,6 +39,10 @@ class Transport {
   // Room for a packet, which commit() then sends. Null if the peer has none; this process is woken when it has.
   virtual std::byte* reserve(Peer peer, Count bytes) = 0;
   virtual void commit() = 0;
+  // Committed packets may wait for others to travel with, until this is called.
+  virtual void push() {}
+  // Whether a peer that hears from us by way of others will find all our packets there before that.
+  virtual bool has_delivered_all() { return true; }
 
   // The next packet, which stays until consume(). Empty if there is none.
   virtual Bytes peek() = 0;
@@ -59,7 +63,7 @@ class Transport {
   // The rest need no lock.
   virtual Bell bell() const = 0;
   virtual void ring() = 0;
-  virtual bool has_news(Bell since) const = 0;
+  virtual bool has_news(Bell since) = 0;
   virtual void sleep(Bell since, Clock::duration at_most) = 0;
   // For the service thread: sleeps until there has been a nudge since the last return.
   virtual void await_nudge() = 0;

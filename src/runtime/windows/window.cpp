@@ -29,9 +29,7 @@ void exchange_exposures(Window& window, Exposure own) {
 Count allot_for_all(Comm& comm, Count bytes) {
   Count offset = kNoMemory;
   try {
-    // Only the processes of one job have memory in common.
-    if (comm.rank() == 0 && std::ranges::all_of(comm.members().peers(), is_in_own_job))
-      offset = job_memory().allot(bytes);
+    if (comm.rank() == 0) offset = job_memory().allot(bytes);
   } catch (const std::bad_alloc&) {
     offset = kNoMemory;
   }
@@ -111,6 +109,9 @@ Ref<Window> window_allocate(Exposure exposure, const Hints& hints, Comm& comm) {
 }
 
 Ref<Window> window_allocate_shared(Exposure exposure, const Hints& hints, Comm& comm) {
+  const auto& peers = comm.members().peers();
+  const auto apart = std::ranges::find_if_not(peers, shares_memory_with);
+  if (apart != peers.end()) refuse(problem::WindowNoSharedMemory{apart - peers.begin()});
   auto window = make_ref<Window>(comm, Flavor::kShared, hints);
   exchange_exposures(*window, exposure);
   Count total = 0;

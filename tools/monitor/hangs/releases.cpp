@@ -1,14 +1,12 @@
 #include "monitor/hangs/releases.h"
 
-#include "runtime/transport/shared_memory.h"
-
 namespace strictmpi::monitor {
 
 void Releases::release(Stall stall) {
   pending_[++last_order_] = {stall.senders.size(), std::move(stall.finding)};
   for (const int rank : stall.senders.list()) {
-    memory_.slot(rank).orders.release = last_order_;
-    ring_service_bell(memory_.slot(rank));
+    roster_.slot(rank).orders.release = last_order_;
+    roster_.deliver_orders(rank);
   }
 }
 

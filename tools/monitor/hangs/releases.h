@@ -1,7 +1,7 @@
 #pragma once
 
 #include "monitor/hangs/deadlocks.h"
-#include "runtime/transport/job_memory.h"
+#include "monitor/roster.h"
 
 namespace strictmpi::monitor {
 
@@ -9,7 +9,7 @@ namespace strictmpi::monitor {
 // is the real mistake, and it gets a finding of its own.
 class Releases {
  public:
-  Releases(Monitor& monitor, const JobMemory& memory) : monitor_(monitor), memory_(memory) {}
+  Releases(Monitor& monitor, Roster& roster) : monitor_(monitor), roster_(roster) {}
 
   void release(Stall stall);
   void note_delivered(std::uint32_t order);
@@ -23,7 +23,7 @@ class Releases {
   };
 
   Monitor& monitor_;
-  const JobMemory& memory_;
+  Roster& roster_;
   std::uint32_t last_order_ = 0;
   std::map<std::uint32_t, Pending> pending_;
 };

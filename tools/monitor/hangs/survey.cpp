@@ -1,12 +1,9 @@
 #include "monitor/hangs/survey.h"
 
-#include "runtime/transport/shared_memory.h"
-
 namespace strictmpi::monitor {
 namespace {
 
-// A rank that is stopped never answers.
-constexpr std::chrono::milliseconds kTimeToAnswer{300};
+constexpr Clock::duration kLongestTimeToAnswer = std::chrono::seconds(20);
 
 }  // namespace
 
@@ -17,6 +14,9 @@ void Survey::take(int rank, notice::Standing standing) {
     answer.is_blocked &= asked->second == standing.moment;
     asked_at_moment_.erase(asked);
     last_heard_ = Clock::now();
+  } else if (standing.survey > last_late_) {
+    last_late_ = number_;
+    time_to_answer_ = std::min(2 * time_to_answer_, kLongestTimeToAnswer);
   }
   latest_[rank] = std::move(standing);
 }
@@ -30,20 +30,20 @@ void Survey::note_exit(int rank) {
 void Survey::begin() {
   ++number_;
   is_running_ = true;
-  for (int rank = 0; rank < memory_.size(); ++rank) {
-    RankSlot& slot = memory_.slot(rank);
+  for (int rank = 0; rank < roster_.size(); ++rank) {
+    RankSlot& slot = roster_.slot(rank);
     if (slot.phase != Phase::kRunning || has_exited(rank)) continue;
     const auto known = latest_.find(rank);
     const bool was_blocked = known != latest_.end() && known->second.is_blocked;
     asked_at_moment_[rank] = was_blocked ? std::optional(known->second.moment) : std::nullopt;
     slot.orders.survey = number_;
-    ring_service_bell(slot);
+    roster_.deliver_orders(rank);
   }
   last_heard_ = Clock::now();
 }
 
 Clock::time_point Survey::due() const {
-  return asked_at_moment_.empty() ? last_heard_ : last_heard_ + kTimeToAnswer;
+  return asked_at_moment_.empty() ? last_heard_ : last_heard_ + time_to_answer_;
 }
 
 Standings Survey::end() {

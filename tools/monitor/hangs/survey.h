@@ -1,14 +1,14 @@
 #pragma once
 
 #include "monitor/hangs/wait_graph.h"
-#include "runtime/transport/job_memory.h"
+#include "monitor/roster.h"
 
 namespace strictmpi::monitor {
 
 // Keeps what each rank last said of where it stands, which may be out of date, and asks them all on request.
 class Survey {
  public:
-  explicit Survey(const JobMemory& memory) : memory_(memory) {}
+  explicit Survey(Roster& roster) : roster_(roster) {}
 
   void take(int rank, notice::Standing standing);
   void forget(int rank) { latest_.erase(rank); }
@@ -16,7 +16,7 @@ class Survey {
 
   const Standings& latest() const { return latest_; }
   bool has_exited(int rank) const { return exited_.contains(rank); }
-  int live_ranks() const { return memory_.size() - exited_.size(); }
+  int live_ranks() const { return roster_.size() - exited_.size(); }
 
   void begin();
   bool is_running() const { return is_running_; }
@@ -28,7 +28,7 @@ class Survey {
   Standings end();
 
  private:
-  const JobMemory& memory_;
+  Roster& roster_;
   Standings latest_;
   RankSet exited_;
 
@@ -37,6 +37,9 @@ class Survey {
   std::map<int, std::optional<std::uint64_t>> asked_at_moment_;
   Standings answers_;
   Clock::time_point last_heard_;
+  // A rank that is stopped never answers. One behind a slow link answers late, and is then given longer.
+  Clock::duration time_to_answer_ = std::chrono::milliseconds(300);
+  std::uint32_t last_late_ = 0;
 };
 
 }  // namespace strictmpi::monitor

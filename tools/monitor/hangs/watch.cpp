@@ -1,12 +1,10 @@
 #include "monitor/hangs/watch.h"
 
 #include <absl/strings/str_cat.h>
-#include <csignal>
 
 #include "generated/catalogue.h"
 #include "monitor/endings.h"
 #include "monitor/hangs/whereabouts.h"
-#include "runtime/transport/shared_memory.h"
 
 namespace strictmpi::monitor {
 namespace {
@@ -26,14 +24,14 @@ bool are_all_waiting(const Standings& answers, int size) {
 
 }  // namespace
 
-Watch::Watch(Monitor& monitor, const JobMemory& memory)
+Watch::Watch(Monitor& monitor, Roster& roster)
     : monitor_(monitor),
-      memory_(memory),
-      survey_(memory),
-      releases_(monitor, memory),
-      watchdog_(memory, monitor.options()),
+      roster_(roster),
+      survey_(roster),
+      releases_(monitor, roster),
+      watchdog_(roster, monitor.options()),
       timeout_at_(monitor.options().timeout == 0s ? kNever : Clock::now() + monitor.options().timeout),
-      pause_between_analyses_(std::max(kLeastPause, kPausePerRank * memory.size())) {}
+      pause_between_analyses_(std::max(kLeastPause, kPausePerRank * roster.size())) {}
 
 void Watch::handle(int rank, const Notice& notice) {
   if (const auto* delivered = std::get_if<notice::Delivered>(&notice)) releases_.note_delivered(delivered->order);
@@ -60,13 +58,13 @@ bool Watch::suspects_deadlock() {
 // A rank that has crashed cannot write to its socket.
 Clock::time_point Watch::look_for_held_crash() {
   if (!monitor_.options().debug_on_error) return kNever;
-  for (int rank = 0; rank < memory_.size() && !monitor_.is_holding(); ++rank) {
-    RankSlot& slot = memory_.slot(rank);
+  for (int rank = 0; rank < roster_.size() && !monitor_.is_holding(); ++rank) {
+    RankSlot& slot = roster_.slot(rank);
     if (!slot.remains.is_held || slot.remains.is_told) continue;
     if (report_signal(monitor_, rank, slot.remains.signal, slot.remains).must_hold) {
-      monitor_.hold(rank, slot.remains.process);
+      monitor_.hold(rank, slot.remains.process, roster_.host_of(rank));
     } else {
-      kill(slot.remains.process, SIGKILL);
+      roster_.kill(rank);
     }
   }
   return Clock::now() + kLooksForCrashesEvery;
@@ -89,14 +87,14 @@ Clock::time_point Watch::attend() {
 }
 
 void Watch::examine(const Standings& answers) {
-  auto whereabouts = [&] { return locate_all_ranks(answers, survey_, memory_, monitor_.symbolizer()); };
+  auto whereabouts = [&] { return locate_all_ranks(answers, survey_, roster_, monitor_.symbolizer()); };
   if (occasion_) monitor_.show_standings(*std::exchange(occasion_, std::nullopt), whereabouts());
   if (!is_stopped_ && !monitor_.is_holding()) look_for_deadlock(answers);
   if (is_stopped_ || monitor_.is_holding()) return;
 
   if (Clock::now() >= timeout_at_) {
     RankSet everyone;
-    everyone.add(RankRange{0, memory_.size()});
+    everyone.add(RankRange{0, roster_.size()});
     const double seconds = std::chrono::duration<double>(monitor_.options().timeout).count();
     monitor_.add(make_finding(problem::HangTimeout{absl::StrCat(seconds)}, everyone, whereabouts()));
     return end_job();
@@ -130,7 +128,8 @@ bool Watch::stops_at(const Finding& stall) {
 void Watch::end_job_or_hold(Finding finding) {
   const int rank = finding.locations.front().ranks.lowest();
   is_stopped_ = true;
-  if (monitor_.add(std::move(finding)).must_hold) return monitor_.hold(rank, memory_.slot(rank).pid);
+  if (monitor_.add(std::move(finding)).must_hold)
+    return monitor_.hold(rank, roster_.slot(rank).pid, roster_.host_of(rank));
   if (monitor_.options().gdb_rank) return monitor_.hold_for_gdb();
   end_job();
 }
@@ -139,10 +138,7 @@ void Watch::end_job() {
   monitor_.note_ended();
   is_stopped_ = true;
   has_ended_job_ = true;
-  for (int rank = 0; rank < memory_.size(); ++rank) {
-    memory_.slot(rank).orders.must_end = true;
-    ring_service_bell(memory_.slot(rank));
-  }
+  roster_.order_all_to_end();
 }
 
 void Watch::finish() {

@@ -10,7 +10,7 @@ namespace strictmpi::monitor {
 // watchdog, the timeout or the user asks.
 class Watch {
  public:
-  Watch(Monitor& monitor, const JobMemory& memory);
+  Watch(Monitor& monitor, Roster& roster);
 
   // Other notices are the caller's business.
   void handle(int rank, const Notice& notice);
@@ -39,7 +39,7 @@ class Watch {
   Clock::time_point look_for_held_crash();
 
   Monitor& monitor_;
-  const JobMemory& memory_;
+  Roster& roster_;
   Survey survey_;
   Releases releases_;
   Watchdog watchdog_;

@@ -12,8 +12,8 @@ constexpr Clock::duration kLooksEvery = 100ms;
 
 }  // namespace
 
-Watchdog::Watchdog(const JobMemory& memory, const Options& options)
-    : memory_(memory), patience_(options.stall.value_or(kUsualPatience)) {
+Watchdog::Watchdog(Roster& roster, const Options& options)
+    : roster_(roster), patience_(options.stall.value_or(kUsualPatience)) {
   if (patience_ != Clock::duration::zero()) restart();
 }
 
@@ -25,8 +25,7 @@ void Watchdog::restart() {
 Clock::time_point Watchdog::look() {
   if (patience_ == Clock::duration::zero()) return Clock::time_point::max();
   if (Clock::now() < next_look_ && !is_barking()) return next_look_;
-  Inbox::Position taken = 0;
-  for (int rank = 0; rank < memory_.size(); ++rank) taken += memory_.slot(rank).inbox.head();
+  const std::uint64_t taken = roster_.progress();
   if (std::exchange(taken_, taken) != taken) restart();
   return next_look_ = Clock::now() + kLooksEvery;
 }

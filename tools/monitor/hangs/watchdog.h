@@ -1,14 +1,14 @@
 #pragma once
 
+#include "monitor/roster.h"
 #include "runtime/job/options.h"
-#include "runtime/transport/job_memory.h"
 
 namespace strictmpi::monitor {
 
 // Notices when no rank has taken a packet for as long as --stall allows.
 class Watchdog {
  public:
-  Watchdog(const JobMemory& memory, const Options& options);
+  Watchdog(Roster& roster, const Options& options);
 
   // Returns when to call it again.
   Clock::time_point look();
@@ -22,9 +22,9 @@ class Watchdog {
  private:
   void restart();
 
-  const JobMemory& memory_;
+  Roster& roster_;
   const Clock::duration patience_;
-  Inbox::Position taken_ = 0;
+  std::uint64_t taken_ = 0;
   Clock::time_point next_look_;
   Clock::time_point quiet_since_;
   Clock::time_point barks_at_ = Clock::time_point::max();

@@ -6,7 +6,7 @@
 namespace strictmpi::monitor {
 
 // Where every rank stands, given the answers to a survey.
-std::vector<SourceLocation> locate_all_ranks(const Standings& answers, const Survey& survey, const JobMemory& memory,
+std::vector<SourceLocation> locate_all_ranks(const Standings& answers, const Survey& survey, Roster& roster,
                                              Symbolizer& symbolizer);
 
 }  // namespace strictmpi::monitor

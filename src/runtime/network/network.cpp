@@ -1,0 +1,180 @@
+#include "runtime/network/network.h"
+
+#include <algorithm>
+
+namespace strictmpi {
+namespace {
+
+constexpr int kReceivingDatagrams = 8;
+// A node that takes nothing must leave datagrams for the others.
+constexpr int kMostDatagramsPerNode = 4;
+constexpr int kMostSendingDatagrams = 64;
+
+// The counts wrap.
+bool has_reached(std::uint32_t count, std::uint32_t goal) {
+  return static_cast<std::int32_t>(count - goal) >= 0;
+}
+
+}  // namespace
+
+Network::Network(const Secret& secret, int self, Directory directory)
+    : secret_(secret), self_(self), directory_(std::move(directory)) {
+  for (int count = 0; count < kReceivingDatagrams; ++count) unposted_.push_back(&make_datagram());
+  post_receives();
+}
+
+// Its pages cost nothing until they are used.
+Datagram& Network::make_datagram() {
+  Datagram& datagram = *datagrams_.emplace_back(std::make_unique_for_overwrite<Datagram>());
+  datagram.destination = -1;
+  return datagram;
+}
+
+Datagram& Network::begin_datagram(int node, Link& link) {
+  if (spare_.empty()) spare_.push_back(&make_datagram());
+  Datagram& datagram = *link.unsent.emplace_back(spare_.back());
+  spare_.pop_back();
+  datagram.destination = node;
+  datagram.used = 0;
+  datagram.header = {secret_, static_cast<std::uint32_t>(self_), link.begun++, 0, 0};
+  ++link.datagrams_in_use;
+  ++sending_datagrams_;
+  pushing_.insert(node);
+  return datagram;
+}
+
+Datagram& Network::last_unsent(int node, Link& link) {
+  return link.unsent.empty() ? begin_datagram(node, link) : *link.unsent.back();
+}
+
+std::byte* Network::reserve(int node, Count bytes) {
+  Link& link = links_[node];
+  if (!link.unsent.empty()) {
+    if (link.unsent.back()->has_room_for(bytes)) return link.unsent.back()->next_record();
+    push_to(node, link);
+  }
+  auto is_full = [&] {
+    return link.datagrams_in_use >= kMostDatagramsPerNode ||
+           (link.datagrams_in_use > 0 && sending_datagrams_ >= kMostSendingDatagrams);
+  };
+  if (is_full()) {
+    was_refused_ = true;
+    return nullptr;
+  }
+  return begin_datagram(node, link).next_record();
+}
+
+void Network::commit(int node, Count bytes) {
+  Link& link = links_[node];
+  link.unsent.back()->append(bytes);
+  link.filled = link.begun;
+}
+
+void Network::push_to(int node, Link& link) {
+  if (!link.destination) {
+    const std::string_view address = directory_(node);
+    if (!address.empty()) link.destination = fabric_.resolve(address);
+    if (!address.empty() && !link.destination) broken_.insert(node);
+  }
+  while (link.destination && !link.unsent.empty()) {
+    Datagram& datagram = *link.unsent.front();
+    datagram.header.taken = link.taken;
+    if (!fabric_.send(*link.destination, datagram.bytes(), datagram)) return;
+    link.unsent.pop_front();
+  }
+}
+
+void Network::push() {
+  std::erase_if(pushing_, [this](int node) {
+    Link& link = links_[node];
+    push_to(node, link);
+    return link.unsent.empty();
+  });
+}
+
+void Network::note_sent(Datagram& datagram, bool has_failed) {
+  if (has_failed) broken_.insert(datagram.destination);
+  --links_[datagram.destination].datagrams_in_use;
+  --sending_datagrams_;
+  spare_.push_back(&datagram);
+  has_changed_ |= std::exchange(was_refused_, false);
+}
+
+void Network::note_received(Datagram& datagram, const Fabric::Completion& completion) {
+  datagram.used = completion.received_bytes - Count{sizeof(Datagram::Header)};
+  const bool is_ours = !completion.has_failed && datagram.used >= 0 && is_same_secret(datagram.header.secret, secret_);
+  (is_ours ? early_ : unposted_).push_back(&datagram);
+  queue_in_order();
+}
+
+void Network::queue_in_order() {
+  auto is_next = [this](const Datagram* datagram) {
+    return datagram->header.number == links_[static_cast<int>(datagram->header.sender)].queued;
+  };
+  for (auto next = std::ranges::find_if(early_, is_next); next != early_.end();
+       next = std::ranges::find_if(early_, is_next)) {
+    ++links_[static_cast<int>((*next)->header.sender)].queued;
+    arrived_.push_back(*next);
+    early_.erase(next);
+  }
+}
+
+void Network::post_receives() {
+  std::erase_if(unposted_, [this](Datagram* datagram) { return fabric_.receive(datagram->room(), *datagram); });
+}
+
+bool Network::look() {
+  while (arrived_.empty()) {
+    post_receives();
+    const std::optional<Fabric::Completion> completion = fabric_.next_completion();
+    if (!completion) break;
+    auto& datagram = static_cast<Datagram&>(*completion->operation);
+    datagram.destination >= 0 ? note_sent(datagram, completion->has_failed) : note_received(datagram, *completion);
+  }
+  return !arrived_.empty() || has_changed_;
+}
+
+void Network::finish_first_datagram() {
+  const int node = sender();
+  Datagram& datagram = *arrived_.front();
+  arrived_.pop_front();
+  consumed_bytes_ = 0;
+  Link& link = links_[node];
+  ++link.taken;
+  has_changed_ |= !has_reached(link.confirmed, link.asked) && has_reached(datagram.header.taken, link.asked);
+  link.confirmed = datagram.header.taken;
+  if (datagram.header.wants_receipt != 0) {
+    last_unsent(node, link);
+    push();
+  }
+  unposted_.push_back(&datagram);
+}
+
+Bytes Network::peek() {
+  for (look(); !arrived_.empty(); look()) {
+    if (arrived_.front()->used > 0) return arrived_.front()->record_at(consumed_bytes_);
+    finish_first_datagram();
+  }
+  return {};
+}
+
+void Network::consume() {
+  const Datagram& datagram = *arrived_.front();
+  consumed_bytes_ += Datagram::footprint(std::ssize(datagram.record_at(consumed_bytes_)));
+  if (consumed_bytes_ == datagram.used) finish_first_datagram();
+}
+
+bool Network::has_delivered(const std::function<bool(int)>& is_gone) {
+  bool has_all = true;
+  for (auto& [node, link] : links_) {
+    if (has_reached(link.confirmed, link.filled) || is_gone(node)) continue;
+    has_all = false;
+    if (has_reached(link.asked, link.filled)) continue;
+    last_unsent(node, link).header.wants_receipt = 1;
+    link.asked = link.filled;
+  }
+  push();
+  return has_all;
+}
+
+}  // namespace strictmpi
