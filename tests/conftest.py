@@ -8,6 +8,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+from lab import Lab, can_make_hosts
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("BUILD_DIR", ROOT / "build")).resolve()
@@ -111,6 +112,49 @@ class MpichWorkspace(Workspace):
 
     def compiler_for(self, source):
         return [super().compiler_for(source)[0].name + ".mpich", "-g", "-O0", *SANITIZER_FLAGS]
+
+
+class ClusterWorkspace(Workspace):
+    """Its jobs start on the first host of a lab."""
+
+    def __init__(self, folder, lab):
+        super().__init__(folder)
+        self.lab = lab
+        self.report = folder / "report.json"
+
+    def start(self, *command, **variables):
+        self.report.unlink(missing_ok=True)
+        environment = os.environ | self.lab.environment() | {"STRICTMPI_REPORT": str(self.report)} | variables
+        return subprocess.Popen(
+            [*self.lab.hosts[0].enter(self.folder), *map(str, command)], env=environment, text=True, errors="replace",
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+        )
+
+    def finish(self, launcher):
+        stdout, stderr = launcher.communicate(timeout=PATIENCE)
+        assert self.report.exists(), stdout + stderr
+        return Result(launcher.returncode, stdout, stderr, read_report(self.report))
+
+    def launch(self, *command, **variables):
+        return self.finish(self.start(*command, **variables))
+
+    def hydra(self, ranks, hosts):
+        return ["mpiexec.hydra", "-hosts", ",".join(self.lab.names(hosts)), "-ppn", ranks // hosts, "-n", ranks]
+
+    def run(self, *arguments):
+        """Each rank gets a host of its own."""
+        words = list(map(str, arguments))
+        hosts = self.lab.names(int(words[words.index("-n") + 1]))
+        return self.launch(BIN / "mpiexec", "-hosts", ",".join(hosts), *words)
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    if not can_make_hosts():
+        pytest.skip("this user may not make network namespaces")
+    lab = Lab(tmp_path / "lab")
+    yield ClusterWorkspace(tmp_path, lab)
+    lab.close()
 
 
 @pytest.fixture

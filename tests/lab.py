@@ -9,6 +9,7 @@ import subprocess
 import time
 
 NETWORKS = {"ctl0": "10.77.0", "lab0": "10.78.0"}
+MOST_HOSTS = 64
 # What a launcher's ssh would do. It starts with few variables, as that does.
 REMOTE_SHELL = """#!/bin/sh
 while [ "${{1#-}}" != "$1" ]; do shift; done
@@ -59,10 +60,10 @@ class Namespace:
                 pass
         return found
 
-    def kill(self, *names):
+    def kill(self, *names, signal="KILL"):
         for pid, name in self.processes().items():
             if not names or name in names:
-                subprocess.run(["kill", "-KILL", str(pid)], capture_output=True)
+                subprocess.run(["kill", f"-{signal}", str(pid)], capture_output=True)
 
     def close(self):
         self.kill()
@@ -70,17 +71,15 @@ class Namespace:
 
 
 class Lab:
-    def __init__(self, folder, size):
+    def __init__(self, folder):
         self.folder = folder
-        names = [f"host{index}" for index in range(size)]
-        table = folder / "hosts"
-        lines = [f"{self.address(index, 'ctl0')} {name}\n" for index, name in enumerate(names)]
-        table.write_text("127.0.0.1 localhost\n" + "".join(lines))
-        self.switch = Namespace("switch", table)
+        folder.mkdir()
+        self.table = folder / "hosts"
+        lines = [f"{self.address(index, 'ctl0')} host{index}\n" for index in range(MOST_HOSTS)]
+        self.table.write_text("127.0.0.1 localhost\n" + "".join(lines))
+        self.switch = Namespace("switch", self.table)
         self.switch.configure(*(f"link add name {network} up type bridge" for network in NETWORKS))
-        self.hosts = [Namespace(name, table) for name in names]
-        for index, host in enumerate(self.hosts):
-            self.plug_in(index, host)
+        self.hosts = []
         self.remote_shell = folder / "ssh"
         self.remote_shell.write_text(
             REMOTE_SHELL.format(folder=shlex.quote(str(folder)), path=shlex.quote(os.environ["PATH"]))
@@ -91,7 +90,10 @@ class Lab:
     def address(index, network="lab0"):
         return f"{NETWORKS[network]}.{index + 1}"
 
-    def plug_in(self, index, host):
+    def add_host(self):
+        index = len(self.hosts)
+        host = Namespace(f"host{index}", self.table)
+        self.hosts.append(host)
         (self.folder / f"{host.name}.pid").write_text(str(host.holder.pid))
         for network in NETWORKS:
             port = f"{network}-{index}"
@@ -115,7 +117,10 @@ class Lab:
         }
 
     def names(self, count):
-        return ",".join(host.name for host in self.hosts[:count])
+        """It makes the hosts that are missing."""
+        while len(self.hosts) < count:
+            self.add_host()
+        return [host.name for host in self.hosts[:count]]
 
     def close(self):
         for namespace in (*self.hosts, self.switch):

@@ -6,7 +6,9 @@ import pytest
 from conftest import HAS_SANITIZERS, ROOT
 from generator.catalogue import load_catalogue
 
-ENTRIES = {entry.id: entry for entry in load_catalogue(ROOT / "errmsgs").entries}
+CATALOGUE = load_catalogue(ROOT / "errmsgs").entries
+ENTRIES = {entry.id: entry for entry in CATALOGUE if not entry.needs_hosts}
+CLUSTER_ENTRIES = {entry.id: entry for entry in CATALOGUE if entry.needs_hosts}
 
 
 def variant(name, finding, example, ranks=1, says=(), marks=(), **fields):

@@ -2,6 +2,7 @@
 
   // run: FLAGS      once for each such line; `alone` is without mpiexec
   // findings: IDS   exactly these, if it makes mistakes on purpose
+  // one host: WHY   it is not also run with a host for each rank
 """
 
 import re
@@ -44,18 +45,32 @@ def program_of(tmp_path_factory):
     return compile_once
 
 
-@pytest.mark.parametrize("abi", ABIS)
-@pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.name)
-def test_program(workspace, program_of, source, abi):
-    runs = directions(source, "run")
+def check_runs(workspace, source, program, runs):
     expected = sorted(" ".join(directions(source, "findings")).split())
     assert runs
     for flags in runs:
         if flags == "alone":
-            result = workspace.run_alone(program_of(source, abi))
+            result = workspace.run_alone(program)
         else:
-            result = workspace.run("--fail-on", "never", *flags.split(), program_of(source, abi))
+            result = workspace.run("--fail-on", "never", *flags.split(), program)
         assert (result.status, result.ids) == (0, expected), f"{flags}\n{result.stdout}{result.stderr}"
+
+
+def runs_across_hosts(source):
+    if directions(source, "one host"):
+        return []
+    return [flags for flags in directions(source, "run") if re.fullmatch(r"-n [2-9]", flags)]
+
+
+@pytest.mark.parametrize("abi", ABIS)
+@pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.name)
+def test_program(workspace, program_of, source, abi):
+    check_runs(workspace, source, program_of(source, abi), directions(source, "run"))
+
+
+@pytest.mark.parametrize("source", filter(runs_across_hosts, SOURCES), ids=lambda source: source.name)
+def test_program_with_a_host_for_each_rank(cluster, program_of, source):
+    check_runs(cluster, source, program_of(source), runs_across_hosts(source))
 
 
 def test_each_function_succeeds_in_some_program(workspace, program_of):

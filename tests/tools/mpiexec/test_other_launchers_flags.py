@@ -43,7 +43,5 @@ def test_a_mistyped_variable_is_refused_by_mpiexec_and_by_a_program_alone(worksp
         assert ran.returncode == 2 and "'STRICTMPI_FAILON'; did you mean 'STRICTMPI_FAIL_ON'?" in ran.stderr
 
 
-def test_only_this_host_can_be_named():
+def test_this_host_needs_no_launcher():
     assert lines_of("--host", f"localhost:2,{os.uname().nodename}", "echo", "run") == ["run"]
-    ran = execute(BIN / "mpiexec", "-hosts", "localhost,elsewhere.invalid", "true")
-    assert ran.returncode == 2 and "'elsewhere.invalid' is not this host" in ran.stderr

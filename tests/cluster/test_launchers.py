@@ -1,0 +1,97 @@
+"""Four ranks on two hosts, under each launcher."""
+
+import os
+
+import pytest
+from cluster.slurm import start_slurm
+from conftest import BIN, MpichWorkspace, execute, without_sanitizers
+
+SUMS = """
+MPI_Comm neighbours;
+int sum, size, length;
+char host[MPI_MAX_PROCESSOR_NAME];
+MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &neighbours);
+MPI_Comm_size(neighbours, &size);
+MPI_Comm_free(&neighbours);
+MPI_Get_processor_name(host, &length);
+printf("%d: %d, one of %d on %s\\n", rank, sum, size, host);
+"""
+SUMS_PRINTED = [f"{rank}: 6, one of 2 on host{rank // 2}" for rank in range(4)]
+DEADLOCK = """
+if (rank < 2) MPI_Recv(NULL, 0, MPI_INT, rank + 2, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+if (rank >= 2) MPI_Ssend(NULL, 0, MPI_INT, rank - 2, 1, MPI_COMM_WORLD);
+"""
+OURS = [BIN / "mpiexec", "-n", 4]
+COMMANDS = {
+    "hydra": ["mpiexec.hydra", "-hosts", "host0:2,host1:2", "-n", 4],
+    "openmpi": ["mpirun.openmpi", "--bind-to", "none", "-x", "FI_NET_IFACE", "--host", "host0:2,host1:2", "-n", 4],
+    "srun-pmix": ["srun", "--mpi=pmix", "--nodes=2", "--ntasks=4"],
+    "srun-pmi2": ["srun", "--mpi=pmi2", "--nodes=2", "--ntasks=4"],
+    "ours-hydra": [*OURS, "-hosts", "host0,host1", "-ppn", 2],
+    "ours-openmpi": [*OURS, "-hosts", "host0:2,host1:2", "--cluster-launcher", "openmpi"],
+    "ours-srun": ["salloc", "--quiet", "--nodes=2", "--ntasks=4", *OURS],
+}
+
+
+def sorted_lines(result):
+    return sorted(result.stdout.splitlines())
+
+
+@pytest.mark.parametrize("launcher", COMMANDS)
+def test_a_correct_program_and_a_deadlock(cluster, launcher):
+    cluster.lab.names(2)
+    variables = start_slurm(cluster.lab) if "srun" in launcher else {}
+
+    result = cluster.launch(*COMMANDS[launcher], cluster.build_body(SUMS), **variables)
+    result.assert_clean()
+    assert sorted_lines(result) == SUMS_PRINTED
+
+    result = cluster.launch(*COMMANDS[launcher], cluster.build_body(DEADLOCK), **variables)
+    assert (result.status, result.ids) == (66, ["deadlock.cycle"]), result.stderr
+    assert result.stderr.count("error[deadlock.cycle]") == 1
+    shown = {(rank, place["stack"][0]["line"]) for place in result.findings[0]["locations"] for rank in place["ranks"]}
+    assert shown == {(0, 11), (1, 11), (2, 12), (3, 12)}
+    assert result.report["run"]["hosts"] == [{"name": "host0", "ranks": [0, 1]}, {"name": "host1", "ranks": [2, 3]}]
+
+
+@without_sanitizers
+def test_a_binary_for_mpich_is_checked_behind_strictmpi_run(cluster):
+    program = MpichWorkspace(cluster.folder).build_body(SUMS + "MPI_Comm_dup(MPI_COMM_WORLD, &neighbours);")
+    result = cluster.launch(*cluster.hydra(4, hosts=2), BIN / "strictmpi", "run", program, STRICTMPI_FAIL_ON="warning")
+    assert (result.status, result.ids, sorted_lines(result)) == (66, ["leak.comm"], SUMS_PRINTED), result.stderr
+    assert result.findings[0]["ranks"] == [0, 1, 2, 3]
+
+
+def test_every_rank_exits_with_the_jobs_status(cluster):
+    program = cluster.build_body("""
+        unsigned received;
+        if (rank == 0) MPI_Send(&rank, 1, MPI_INT, 3, 0, MPI_COMM_WORLD);
+        if (rank == 3) MPI_Recv(&received, 1, MPI_UNSIGNED, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);""")
+    result = cluster.launch(*cluster.hydra(4, hosts=2), "sh", "-c", '"$0"; echo $?', program)
+    assert (result.ids, sorted_lines(result)) == (["type.mismatch"], ["66"] * 4)
+
+
+def test_spawning_is_an_error_that_says_why(cluster):
+    program = cluster.build_body("""
+        MPI_Comm children;
+        MPI_Comm_spawn("true", MPI_ARGV_NULL, 1, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &children, MPI_ERRCODES_IGNORE);""")
+    result = cluster.launch(*cluster.hydra(2, hosts=2), program)
+    assert result.status == 66 and {finding["mpi_class"] for finding in result.findings} == {"MPI_ERR_SPAWN"}
+    assert "only StrictMPI's own mpiexec, on one host, can start further ranks" in result.stderr
+
+
+def test_libfabric_is_loaded_only_between_hosts(cluster):
+    program = cluster.build_body('if (rank == 0) printf("%d", system("grep -q libfabric /proc/$PPID/maps") == 0);')
+    assert [cluster.launch(*cluster.hydra(2, hosts), program).stdout for hosts in (1, 2)] == ["0", "1"]
+
+
+def test_a_missing_provider_is_named(cluster):
+    launcher = cluster.start(*cluster.hydra(2, hosts=2), cluster.build_body(""), FI_PROVIDER="none-such")
+    assert "FI_PROVIDER" in launcher.communicate()[1]
+    assert launcher.returncode == 2
+
+
+def test_mpiexec_says_which_launcher_to_install(tmp_path):
+    ran = execute(BIN / "mpiexec", "-hosts", "elsewhere.invalid", "/bin/true", env=os.environ | {"PATH": str(tmp_path)})
+    assert ran.returncode == 2 and "install Hydra (on Debian, mpich), or Open MPI's launcher" in ran.stderr
