@@ -1,6 +1,7 @@
 """Hosts of the tests' own: network namespaces with names, joined by two bridges that lead nowhere else.
 
-Launchers use ctl0 and jobs lab0, so that a test can cut a job's link and still see its launcher end.
+Launchers use ctl0 and jobs lab0, so that a test can cut a job's link and still see its launcher end. A lab also has its
+own process ids, so nothing in it can signal a process outside, and everything in it ends with it.
 """
 
 import os
@@ -15,12 +16,13 @@ REMOTE_SHELL = """#!/bin/sh
 while [ "${{1#-}}" != "$1" ]; do shift; done
 process=$(cat {folder}/"$1".pid)
 shift
-exec nsenter --target "$process" --net --uts --mount --wd=/ env -i PATH={path} HOME={folder} sh -c "$*"
+exec nsenter --target "$process" --net --uts --mount env -i PATH={path} HOME={folder} sh -c "$*"
 """
+ISOLATE = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc", "--net", "--uts"]
 
 
 def can_make_hosts():
-    return subprocess.run(["unshare", "--net", "--uts", "--mount", "true"], capture_output=True).returncode == 0
+    return subprocess.run([*ISOLATE, "true"], capture_output=True).returncode == 0
 
 
 def wait_until(condition, patience=60):
@@ -30,17 +32,13 @@ def wait_until(condition, patience=60):
         time.sleep(0.02)
 
 
-class Namespace:
-    def __init__(self, name, host_table):
-        self.name = name
-        script = f"hostname {name} && mount --bind {shlex.quote(str(host_table))} /etc/hosts && echo && read -r _"
-        self.holder = subprocess.Popen(
-            ["unshare", "--net", "--uts", "--mount", "sh", "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
-        assert self.holder.stdout.readline() == b"\n"
+class Namespaces:
+    """They are held by a shell, which reaps orphans and ends when its input does."""
 
-    def enter(self, folder="/"):
-        return ["nsenter", "--target", str(self.holder.pid), "--net", "--uts", "--mount", f"--wd={folder}"]
+    def __init__(self, unshare, preparation="true"):
+        script = f"{preparation} && echo $$ && read -r _"
+        self.holder = subprocess.Popen([*unshare, "bash", "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.pid_in_lab = int(self.holder.stdout.readline())
 
     def run(self, *command, **options):
         subprocess.run([*self.enter(), *command], check=True, text=True, **options)
@@ -48,26 +46,37 @@ class Namespace:
     def configure(self, *lines):
         self.run("ip", "-batch", "-", input="\n".join(lines))
 
-    def processes(self):
-        """Only this lab starts any here."""
-        own = os.readlink(f"/proc/{self.holder.pid}/ns/net")
-        found = {}
-        for pid in filter(str.isdigit, os.listdir("/proc")):
-            try:
-                if os.readlink(f"/proc/{pid}/ns/net") == own and int(pid) != self.holder.pid:
-                    found[int(pid)] = os.path.basename(os.readlink(f"/proc/{pid}/exe"))
-            except OSError:
-                pass
-        return found
-
-    def kill(self, *names, signal="KILL"):
-        for pid, name in self.processes().items():
-            if not names or name in names:
-                subprocess.run(["kill", f"-{signal}", str(pid)], capture_output=True)
-
     def close(self):
-        self.kill()
         self.holder.communicate()
+
+
+class Switch(Namespaces):
+    def __init__(self):
+        super().__init__(ISOLATE)
+        self.configure(*(f"link add name {network} up type bridge" for network in NETWORKS))
+
+    def enter(self):
+        pid = self.holder.pid
+        return ["nsenter", f"--pid=/proc/{pid}/ns/pid_for_children", f"--target={pid}", "--net", "--mount"]
+
+
+class Host(Namespaces):
+    def __init__(self, name, switch, host_table):
+        self.name = name
+        self.switch = switch
+        super().__init__(
+            [*switch.enter(), "unshare", "--net", "--uts", "--mount"],
+            f"hostname {name} && mount --bind {shlex.quote(str(host_table))} /etc/hosts",
+        )
+
+    def enter(self, folder="/"):
+        own = [f"--target={self.pid_in_lab}", "--net", "--uts", "--mount", f"--wdns={folder}"]
+        return [*self.switch.enter(), "nsenter", *own]
+
+    def kill(self, name, signal="KILL"):
+        search = ["pgrep", "--ns", str(self.pid_in_lab), "--nslist", "net", "--exact", name]
+        pids = subprocess.check_output([*self.enter(), *search], text=True).split()
+        self.run("kill", f"-{signal}", *pids)
 
 
 class Lab:
@@ -77,8 +86,7 @@ class Lab:
         self.table = folder / "hosts"
         lines = [f"{self.address(index, 'ctl0')} host{index}\n" for index in range(MOST_HOSTS)]
         self.table.write_text("127.0.0.1 localhost\n" + "".join(lines))
-        self.switch = Namespace("switch", self.table)
-        self.switch.configure(*(f"link add name {network} up type bridge" for network in NETWORKS))
+        self.switch = Switch()
         self.hosts = []
         self.remote_shell = folder / "ssh"
         self.remote_shell.write_text(
@@ -92,13 +100,13 @@ class Lab:
 
     def add_host(self):
         index = len(self.hosts)
-        host = Namespace(f"host{index}", self.table)
+        host = Host(f"host{index}", self.switch, self.table)
         self.hosts.append(host)
-        (self.folder / f"{host.name}.pid").write_text(str(host.holder.pid))
+        (self.folder / f"{host.name}.pid").write_text(str(host.pid_in_lab))
         for network in NETWORKS:
             port = f"{network}-{index}"
             self.switch.configure(
-                f"link add name {port} type veth peer name {network} netns {host.holder.pid}",
+                f"link add name {port} type veth peer name {network} netns {host.pid_in_lab}",
                 f"link set {port} master {network} up",
             )
             host.configure(f"address add {self.address(index, network)}/24 dev {network}", f"link set {network} up")
@@ -123,5 +131,5 @@ class Lab:
         return [host.name for host in self.hosts[:count]]
 
     def close(self):
-        for namespace in (*self.hosts, self.switch):
-            namespace.close()
+        for namespaces in (self.switch, *self.hosts):
+            namespaces.close()

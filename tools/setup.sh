@@ -35,6 +35,7 @@ declare -A sign_of=(
   [libmpich-dev]=mpicc.mpich
   [iproute2]=ip
   [openmpi-bin]=mpirun.openmpi
+  [procps]=pgrep
   [slurm-client]=srun
   [slurmctld]=slurmctld
   [slurmd]=slurmd

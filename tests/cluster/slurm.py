@@ -35,6 +35,8 @@ def start_slurm(lab):
         (folder / name).mkdir(parents=True)
     configuration = folder / "slurm.conf"
     configuration.write_text(CONFIGURATION.format(folder=folder))
+    # This plugin leaves the machine's control groups alone unless another asks for them.
+    (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
     variables = {"SLURM_CONF": str(configuration)}
     environment = os.environ | variables
     lab.hosts[0].run("slurmctld", env=environment)
