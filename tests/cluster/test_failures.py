@@ -72,11 +72,10 @@ def test_behind_strictmpi_run_the_signal_that_killed_a_rank_is_known(cluster):
 @pytest.mark.parametrize("dead", range(3), ids=["head", "deputy", "other"])
 def test_a_dead_host_is_named(cluster, dead):
     launcher = start_waiting_job(cluster, 3)
-    host = cluster.lab.hosts[dead]
-    # Its launcher's helper stays, as one does that has not noticed yet.
-    host.configure("link set lab0 down")
-    host.kill("host-monitor", signal="STOP")
-    host.kill("program", signal="STOP")
+    cluster.lab.hosts[dead].configure("link set lab0 down")
+    # The launcher's own helper stays, and would wait for ever.
+    for name in ("host-monitor", "program"):
+        cluster.lab.hosts[dead].kill(name, signal="STOP")
     result = cluster.finish(launcher)
     [lost] = [finding for finding in result.findings if finding["severity"] == "error"]
     assert (lost["id"], lost["ranks"], result.report["run"]["exit_status"]) == ("network.lost", [dead], 66)

@@ -82,7 +82,7 @@ def test_spawning_is_an_error_that_says_why(cluster):
 
 
 def test_libfabric_is_loaded_only_between_hosts(cluster):
-    program = cluster.build_body('if (rank == 0) printf("%d", system("grep -q libfabric /proc/$PPID/maps") == 0);')
+    program = cluster.build_body('if (rank == 0) printf("%d", system("grep -q fabric.so /proc/$PPID/maps") == 0);')
     assert [cluster.launch(*cluster.hydra(2, hosts), program).stdout for hosts in (1, 2)] == ["0", "1"]
 
 

@@ -17,7 +17,6 @@ constexpr Clock::duration kAgentLooksEvery = 100ms;
 constexpr Clock::duration kSharingDelay = 1ms;
 // Hosts that are lost together fall silent within a beat of each other.
 constexpr Clock::duration kSilenceGatheringTime = 1100ms;
-constexpr Clock::duration kTimeToSayFinish = 5s;
 constexpr int kEventsPerRound = 256;
 
 Count calendar_time() {
@@ -39,7 +38,7 @@ Agent::Agent(Options options, std::vector<std::string> command, const Cluster& c
   for (const int rank : cluster.hosts[cluster.own_host].ranks.list()) shared_[rank].rank = rank;
 }
 
-void Agent::run() {
+int Agent::run() {
   while (!job_status_) {
     for (int round = 0; round < kEventsPerRound; ++round) {
       const std::optional<LocalRanks::Event> event = ranks_.next_event();
@@ -50,9 +49,7 @@ void Agent::run() {
     }
     if (!job_status_) wait_for_events(attend());
   }
-  // A launcher may kill what is left on a host when its ranks have exited.
-  if (head_) links_.await_delivery(Clock::now() + kTimeToSayFinish);
-  ranks_.dismiss(*job_status_);
+  return *job_status_;
 }
 
 void Agent::wait_for_events(Clock::time_point due) {
@@ -134,30 +131,37 @@ void Agent::share_changes(bool even_if_none) {
 }
 
 void Agent::take(int host, const Message& message) {
-  auto read_stack = [&](const message::ReadStack& request) {
-    links_.send(host, message::RunningStack{request.rank, ranks_.running_stack(request.rank)});
-  };
-  auto keep_copy = [&](const message::Findings& findings) {
-    if (!head_) all_findings_ = findings.report;
-  };
-  std::visit(Overloaded{[&](const message::Update& update) {
-                          if (host != cluster_.own_host) copy_update(update);
-                        },
-                        [&](const message::ToRank& to) { ranks_.answer(to.rank, decode_notice(to.notice).value()); },
-                        [&](const message::Order& order) { obey(order); },
-                        [&](const message::Kill& order) { ranks_.kill(order.rank); }, read_stack, keep_copy,
-                        [&](const message::Finish& finish) { job_status_ = finish.status; },
-                        [](const auto& /*for_the_head*/) {}},
-             message);
+  std::visit([&](const auto& each) { obey(host, each); }, message);
   if (head_) head_->take(host, message);
 }
 
-void Agent::copy_update(const message::Update& update) {
+void Agent::obey(int host, const message::Update& update) {
+  if (host == cluster_.own_host || update.changes.empty()) return;
   for (const message::RankState& state : update.changes) copy_state(state, ranks_.slot(state.rank));
-  if (!update.changes.empty()) ranks_.wake_all();
+  ranks_.wake_all();
 }
 
-void Agent::obey(const message::Order& order) {
+void Agent::obey(int /*host*/, const message::ToRank& to) {
+  ranks_.answer(to.rank, decode_notice(to.notice).value());
+}
+
+void Agent::obey(int /*host*/, const message::Kill& order) {
+  ranks_.kill(order.rank);
+}
+
+void Agent::obey(int host, const message::ReadStack& request) {
+  links_.send(host, message::RunningStack{request.rank, ranks_.running_stack(request.rank)});
+}
+
+void Agent::obey(int /*host*/, const message::Findings& findings) {
+  if (!head_) all_findings_ = findings.report;
+}
+
+void Agent::obey(int /*host*/, const message::Finish& finish) {
+  job_status_ = finish.status;
+}
+
+void Agent::obey(int /*host*/, const message::Order& order) {
   Orders& orders = ranks_.slot(order.rank).orders;
   // On the head's own host, they are there already, and may be newer.
   if (!head_) {

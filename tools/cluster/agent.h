@@ -13,15 +13,24 @@ class Agent {
   Agent(Options options, std::vector<std::string> command, const Cluster& cluster, Descriptor door);
 
   std::string address() const { return links_.address(); }
-  void run();
+  // Returns the job's status once the reports are written.
+  int run();
+  bool has_given_up_on_hosts() const { return links_.has_given_up(); }
+  void dismiss_ranks(int status) { ranks_.dismiss(status); }
 
  private:
   void wait_for_events(Clock::time_point due);
   void take(const LocalRanks::Event& event);
   void take_notice(int rank, const Notice& notice);
   void take(int host, const Message& message);
-  void copy_update(const message::Update& update);
-  void obey(const message::Order& order);
+  void obey(int host, const message::Update& update);
+  void obey(int host, const message::ToRank& to);
+  void obey(int host, const message::Order& order);
+  void obey(int host, const message::Kill& order);
+  void obey(int host, const message::ReadStack& request);
+  void obey(int host, const message::Findings& findings);
+  void obey(int host, const message::Finish& finish);
+  void obey(int /*host*/, const auto& /*for_the_head*/) {}
   void note_leaving(message::Left left);
   void tell_head(const Message& message);
   void share_changes(bool even_if_none);

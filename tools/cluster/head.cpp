@@ -21,6 +21,7 @@ constexpr Clock::duration kTimeToObey = 2s;
 constexpr Clock::duration kTimeToReadStack = 1s;
 // Packets are also lost on their way to a rank that has ended, and word of that has to come first.
 constexpr Clock::duration kTimeToExplainLoss = 5s;
+constexpr Clock::duration kTimeToSayFinish = 5s;
 constexpr Clock::duration kPauseBetweenCopies = 1s;
 
 reports::Run describe_run(std::vector<std::string> command, const Cluster& cluster) {
@@ -73,23 +74,30 @@ std::string Head::host_of(int rank) const {
 }
 
 void Head::take(int host, const Message& message) {
-  if (has_finished_) return;
-  auto copy_remains = [&](const message::Crashed& crashed) {
-    Remains& remains = slot(crashed.rank).remains;
-    if (host != cluster_.own_host && !remains.is_told)
-      crashed.remains.copy(reinterpret_cast<char*>(&remains), sizeof remains);
-  };
-  std::visit(
-      Overloaded{[&](const message::Update& update) { progress_[host] = update.progress; },
-                 [&](const message::FromRank& from) { take_notice(from.rank, decode_notice(from.notice).value()); },
-                 [&](const message::Findings& findings) { take_findings(findings.report); }, copy_remains,
-                 [&](const message::Left& left) { note_leaving(left); },
-                 [&](const message::Silent& silent) { lose_hosts(host, silent.hosts); },
-                 [](const auto& /*for_agents*/) {}},
-      message);
+  if (!has_finished_) std::visit([&](const auto& each) { hear(host, each); }, message);
 }
 
-void Head::take_notice(int rank, const Notice& notice) {
+void Head::hear(int host, const message::Update& update) {
+  progress_[host] = update.progress;
+}
+
+void Head::hear(int /*host*/, const message::Findings& findings) {
+  take_findings(findings.report);
+}
+
+void Head::hear(int host, const message::Crashed& crashed) {
+  Remains& remains = slot(crashed.rank).remains;
+  if (host == cluster_.own_host || remains.is_told) return;
+  crashed.remains.copy(reinterpret_cast<char*>(&remains), sizeof remains);
+}
+
+void Head::hear(int host, const message::Silent& silent) {
+  lose_hosts(host, silent.hosts);
+}
+
+void Head::hear(int /*host*/, const message::FromRank& from) {
+  const int rank = from.rank;
+  const Notice notice = decode_notice(from.notice).value();
   if (const auto* request = std::get_if<notice::Name>(&notice)) {
     answer(rank, notice::Name{request->action, request->service, keep_name(*request)});
   } else if (const auto* unreachable = std::get_if<notice::Unreachable>(&notice)) {
@@ -113,7 +121,7 @@ void Head::take_findings(const std::string& report) {
   }
 }
 
-void Head::note_leaving(const message::Left& left) {
+void Head::hear(int /*host*/, const message::Left& left) {
   left_.add(left.rank);
   referee_.note_exit(left.rank);
   const RankSlot& rank = slot(left.rank);
@@ -207,6 +215,8 @@ void Head::finish() {
   referee_.finish();
   const message::Finish finish{monitor_.finish(referee_.status())};
   links_.send_to_others(finish);
+  // A launcher may kill what is left on a host when its ranks have exited.
+  links_.await_delivery(Clock::now() + kTimeToSayFinish);
   links_.send(cluster_.own_host, finish);
 }
 

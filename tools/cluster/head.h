@@ -34,10 +34,16 @@ class Head : private monitor::Roster {
   std::uint64_t progress() override;
   std::string host_of(int rank) const override;
 
-  void take_notice(int rank, const Notice& notice);
+  void hear(int host, const message::Update& update);
+  void hear(int host, const message::Findings& findings);
+  void hear(int host, const message::Crashed& crashed);
+  void hear(int host, const message::Silent& silent);
+  void hear(int host, const message::FromRank& from);
+  void hear(int host, const message::Left& left);
+  void hear(int /*host*/, const auto& /*for_agents*/) {}
+
   std::string keep_name(const notice::Name& request);
   void take_findings(const std::string& report);
-  void note_leaving(const message::Left& left);
   void report_vanishing();
   void lose_hosts(int witness, const std::vector<int>& lost);
   void report_loss(int witness, const std::vector<int>& lost, const std::string& evidence);

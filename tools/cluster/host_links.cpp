@@ -59,6 +59,11 @@ void HostLinks::exchange() {
     if (message && !link.is_given_up) inbox_.push_back({network_->sender(), std::move(*message)});
   }
   network_->take_change();
+  commit_backlog();
+  network_->push();
+}
+
+void HostLinks::commit_backlog() {
   std::erase_if(backlogged_, [this](int host) {
     for (auto& unsent = links_[host].unsent; !unsent.empty(); unsent.pop_front()) {
       std::byte* room = network_->reserve(host, std::ssize(unsent.front()));
@@ -68,7 +73,6 @@ void HostLinks::exchange() {
     }
     return true;
   });
-  network_->push();
 }
 
 std::optional<HostLinks::Received> HostLinks::receive() {
@@ -107,8 +111,10 @@ std::optional<Message> HostLinks::await(const std::function<bool(const Message&)
 
 void HostLinks::await_delivery(Clock::time_point deadline) {
   auto is_given_up = [this](int host) { return links_[host].is_given_up; };
-  while (network_ && Clock::now() < deadline && !(backlogged_.empty() && network_->has_delivered(is_given_up))) {
-    wait(deadline);
+  for (; network_ && Clock::now() < deadline; wait(deadline)) {
+    // The request for a receipt travels with the last message, after which a host may be gone.
+    commit_backlog();
+    if (backlogged_.empty() && network_->has_delivered(is_given_up)) return;
   }
 }
 

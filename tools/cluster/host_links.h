@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 
 #include "cluster/messages.h"
@@ -37,6 +38,7 @@ class HostLinks {
   std::vector<int> silent_hosts() const;
   // Nothing more is sent there, or waited for.
   void give_up_on(int host);
+  bool has_given_up() const { return std::ranges::any_of(links_, &Link::is_given_up); }
 
  private:
   struct Link {
@@ -48,6 +50,7 @@ class HostLinks {
   };
 
   void exchange();
+  void commit_backlog();
   void wait(Clock::time_point deadline);
 
   const int own_host_;

@@ -104,11 +104,4 @@ std::optional<Message> decode_message(std::string_view bytes);
 message::RankState state_of(int rank, const RankSlot& slot);
 void copy_state(const message::RankState& state, RankSlot& slot);
 
-template <class... Handlers>
-struct Overloaded : Handlers... {
-  using Handlers::operator()...;
-};
-template <class... Handlers>
-Overloaded(Handlers...) -> Overloaded<Handlers...>;
-
 }  // namespace strictmpi::cluster

@@ -16,8 +16,6 @@ namespace {
 constexpr int kSocket = STDIN_FILENO;
 
 void detach_and_serve(std::vector<std::string> command) {
-  // A pipe of the program's must not stay open for our sake.
-  close_range(kHandedDescriptor + 1, ~0U, 0);
   const JobMemory memory{Descriptor(kHandedDescriptor)};
   Monitor monitor(options_from_environment(), {std::move(command), 1});
   if (or_throw(fork(), "cannot start") != 0) _exit(0);

@@ -2,7 +2,9 @@
 
 #include <absl/strings/str_cat.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 
 #include <filesystem>
 
@@ -91,11 +93,18 @@ int open_descriptor(File& file, int further_flags) {
   return S_ISDIR(status.st_mode) ? EISDIR : 0;
 }
 
+// Hosts share a file's number, except that a file system in user space may make up its own on each.
+ino_t identity_of(int descriptor) {
+  struct statfs system {};
+  struct stat status {};
+  if (fstatfs(descriptor, &system) == 0 && system.f_type != FUSE_SUPER_MAGIC) fstat(descriptor, &status);
+  return status.st_ino;
+}
+
 // Different names can lead to one file.
 void compare_files(const File& file, std::string_view name) {
-  struct stat status {};
-  fstat(file.descriptor.get(), &status);
-  const Claim claim{status.st_ino, phrase::the_file(name), false, Claim::make<problem::FileMismatch>};
+  const Claim claim{identity_of(file.descriptor.get()), phrase::the_file(name), false,
+                    Claim::make<problem::FileMismatch>};
   run(barrier_on({.comm = file.comm(), .claim = std::make_shared<Claim>(claim)})).throw_if_failed();
 }
 

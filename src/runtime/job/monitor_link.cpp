@@ -87,7 +87,7 @@ void connect_to_monitor() {
   if (link.owner != 0) return;
   try {
     link.socket = membership() ? membership()->monitor_descriptor
-                               : start_own_monitor("monitor", command_line(), job_memory().descriptor()).release();
+                               : start_own_monitor("monitor", command_line(), {job_memory().descriptor()}).release();
     link.owner = getpid();
   } catch (const MonitorRefused& refusal) {
     _exit(refusal.status);

@@ -1,5 +1,6 @@
 #include "runtime/job/own_monitor.h"
 
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -10,7 +11,8 @@
 
 namespace strictmpi {
 
-Descriptor start_own_monitor(const char* name, const std::vector<std::string>& command, int handed) {
+Descriptor start_own_monitor(const char* name, const std::vector<std::string>& command,
+                             const std::vector<int>& handed) {
   const std::filesystem::path own_file = locate(reinterpret_cast<Address>(&start_own_monitor)).module;
   const std::string program = own_file.parent_path().parent_path() / "libexec/strictmpi" / name;
   int ends[2];
@@ -25,10 +27,21 @@ Descriptor start_own_monitor(const char* name, const std::vector<std::string>& c
   for (std::string& word : words) arguments.push_back(word.data());
   arguments.push_back(nullptr);
 
+  // The copies are out of the way of the numbers that they get.
+  const int first_unused = kHandedDescriptor + static_cast<int>(handed.size());
+  std::vector<Descriptor> copies;
+  copies.reserve(handed.size());
+  for (const int descriptor : handed) {
+    copies.emplace_back(or_throw(fcntl(descriptor, F_DUPFD_CLOEXEC, first_unused), "cannot start " + program));
+  }
+
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, monitor_end.get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, handed, kHandedDescriptor);
+  int number = kHandedDescriptor;
+  for (const Descriptor& copy : copies) posix_spawn_file_actions_adddup2(&actions, copy.get(), number++);
+  // A pipe of the program's must not stay open for the monitor's sake.
+  posix_spawn_file_actions_addclosefrom_np(&actions, first_unused);
   pid_t pid = 0;
   const int error = posix_spawn(&pid, program.c_str(), &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);

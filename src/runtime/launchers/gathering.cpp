@@ -86,11 +86,11 @@ class Gathering {
     publish("readiness", start_monitor_if_first());
     launcher_->fence();
 
-    if (monitor_) introduce_other_monitors();
+    const bool has_running_monitor = monitor_ && introduce_other_monitors();
     monitor_ = {};
     door_ = {};
     const int appnum = launcher_->appnum();
-    launcher_->finalize();
+    if (!has_running_monitor || !launcher_->socket()) launcher_->finalize();
     std::optional<Admission> admission = enter_by_door(cluster_.secret, rank_);
     // Another process has said why.
     if (!admission) throw MonitorRefused{kUsageStatus};
@@ -130,7 +130,9 @@ class Gathering {
       door_ = open_door(cluster_.secret);
       if (!door_) return {};
       list_hosts();
-      Descriptor monitor = start_own_monitor("host-monitor", command_, door_.get());
+      std::vector<int> handed = {door_.get()};
+      if (const std::optional<int> socket = launcher_->socket()) handed.push_back(*socket);
+      Descriptor monitor = start_own_monitor("host-monitor", command_, handed);
       send_notice(monitor.get(), cluster_);
       const std::optional<Notice> answer = receive_notice(monitor.get());
       if (!answer) return {.has_failed = true, .address = {}};
@@ -143,15 +145,17 @@ class Gathering {
     return {.has_failed = true, .address = {}};
   }
 
-  void introduce_other_monitors() {
+  // False if one has failed.
+  bool introduce_other_monitors() {
     for (Host& host : cluster_.hosts) {
       for (const int rank : host.ranks.list()) {
         const Readiness readiness = look_up(rank, "readiness");
-        if (readiness.has_failed) return;
+        if (readiness.has_failed) return false;
         host.address += readiness.address;
       }
     }
     send_notice(monitor_.get(), cluster_);
+    return true;
   }
 
   const int rank_;

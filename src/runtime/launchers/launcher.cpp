@@ -34,6 +34,11 @@ std::unique_ptr<Launcher> connect_to_launcher() {
   return connect_by_pmi(*number_in(kPmiVariable), *number_in("PMI_RANK"), *number_in("PMI_SIZE"));
 }
 
+void part_from_launcher(int socket, std::optional<int> abort_status) {
+  if (speaks_pmi()) return part_by_pmi(socket, abort_status);
+  if (abort_status) abort_by_pmix(*abort_status);
+}
+
 void note_if_started_apart() {
   // With either, this is a program that a rank has started.
   if (number_in("PMI_RANK") || number_in("PMIX_RANK")) return;

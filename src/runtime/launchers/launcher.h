@@ -21,6 +21,8 @@ class Launcher {
   virtual void fence() = 0;
   virtual std::string get(int rank, const std::string& key) = 0;
   virtual void finalize() = 0;
+  // A connection that cannot be made again. A monitor that is handed it finalizes in the rank's place.
+  virtual std::optional<int> socket() const { return std::nullopt; }
 };
 
 // This process's rank, if such a launcher has started it.
@@ -30,8 +32,12 @@ std::unique_ptr<Launcher> connect_to_launcher();
 void note_if_started_apart();
 // A program that this one starts is then no rank.
 void hide_launcher();
+// For a monitor, as its last word. With a status, the launcher ends the job without waiting for every host.
+void part_from_launcher(int socket, std::optional<int> abort_status);
 
 std::unique_ptr<Launcher> connect_by_pmi(int socket, int rank, int size);
+void part_by_pmi(int socket, std::optional<int> abort_status);
 std::unique_ptr<Launcher> connect_by_pmix();
+void abort_by_pmix(int status);
 
 }  // namespace strictmpi

@@ -46,6 +46,10 @@ class PmixLauncher : public Launcher {
     check(STRICTMPI_FUNCTION_OF(pmix_, PMIx_Finalize)(nullptr, 0), "disconnect");
   }
 
+  void abort(int status) {
+    check(STRICTMPI_FUNCTION_OF(pmix_, PMIx_Abort)(status, "a host is lost", nullptr, 0), "end the job");
+  }
+
  private:
   // Only numbers and strings are asked for.
   struct FreeValue {
@@ -84,6 +88,10 @@ class PmixLauncher : public Launcher {
 
 std::unique_ptr<Launcher> connect_by_pmix() {
   return std::make_unique<PmixLauncher>();
+}
+
+void abort_by_pmix(int status) {
+  PmixLauncher().abort(status);
 }
 
 }  // namespace strictmpi
