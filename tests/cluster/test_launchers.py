@@ -20,7 +20,7 @@ printf("%d: %d, one of %d on %s\\n", rank, sum, size, host);
 SUMS_PRINTED = [f"{rank}: 6, one of 2 on host{rank // 2}" for rank in range(4)]
 DEADLOCK = """
 if (rank < 2) MPI_Recv(NULL, 0, MPI_INT, rank + 2, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-if (rank >= 2) MPI_Ssend(NULL, 0, MPI_INT, rank - 2, 1, MPI_COMM_WORLD);
+if (rank >= 2) MPI_Ssend(NULL, 0, MPI_INT, 3 - rank, 1, MPI_COMM_WORLD);
 """
 OURS = [BIN / "mpiexec", "-n", 4]
 COMMANDS = {

@@ -116,7 +116,7 @@ static void predefined_attributes_are_copies(void) {
   *(int*)value_on(MPI_COMM_WORLD, MPI_TAG_UB) = 5;
   CHECK(bound >= 32767 && predefined(MPI_TAG_UB) == bound);
   CHECK(predefined(MPI_HOST) == MPI_PROC_NULL && predefined(MPI_IO) == MPI_ANY_SOURCE);
-  CHECK(predefined(MPI_WTIME_IS_GLOBAL) == 1 && predefined(MPI_APPNUM) == 0);
+  CHECK(predefined(MPI_WTIME_IS_GLOBAL) == is_on_one_host() && predefined(MPI_APPNUM) == 0);
   CHECK(*(int*)value_on(MPI_COMM_WORLD, MPI_UNIVERSE_SIZE) > size);
   int error_class = 0;
   MPI_Add_error_class(&error_class);

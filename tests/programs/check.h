@@ -1,8 +1,11 @@
 #pragma once
 
+#include <fcntl.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define CHECK(...) check_that((__VA_ARGS__), __FILE__, __LINE__, #__VA_ARGS__)
@@ -31,20 +34,33 @@ static inline int class_of(int code) {
   return error_class;
 }
 
-// A flag that all ranks can set and wait for without calling MPI.
+// The tests put all ranks on one host, or each on its own.
+static inline int is_on_one_host(void) {
+  char own[MPI_MAX_PROCESSOR_NAME] = "";
+  char last[MPI_MAX_PROCESSOR_NAME] = "";
+  int length = 0;
+  MPI_Get_processor_name(own, &length);
+  MPI_Sendrecv(own, sizeof own, MPI_CHAR, (rank + 1) % size, 0, last, sizeof last, MPI_CHAR, (rank + size - 1) % size,
+               0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  return strcmp(own, last) == 0;
+}
+
+// A flag that all ranks can set and wait for without calling MPI. The tests' hosts share the pages of a file.
 typedef struct {
-  MPI_Win window;
   int* flag;
 } SharedFlag;
 
 static inline SharedFlag make_shared_flag(void) {
+  char path[] = P_tmpdir "/flag-XXXXXX";
+  int file = rank == 0 ? mkstemp(path) : -1;
+  MPI_Bcast(path, sizeof path, MPI_CHAR, 0, MPI_COMM_WORLD);
+  if (rank != 0) file = open(path, O_RDWR);
+  CHECK(ftruncate(file, sizeof(int)) == 0);
   SharedFlag shared;
-  MPI_Aint bytes = 0;
-  int unit = 0;
-  MPI_Win_allocate_shared(rank == 0 ? sizeof(int) : 0, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &shared.flag, &shared.window);
-  MPI_Win_shared_query(shared.window, 0, &bytes, &unit, &shared.flag);
-  if (rank == 0) *shared.flag = 0;
+  shared.flag = (int*)mmap(NULL, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);  // NOLINT: this is C too
+  close(file);
   MPI_Barrier(MPI_COMM_WORLD);
+  if (rank == 0) unlink(path);
   return shared;
 }
 

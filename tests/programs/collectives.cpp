@@ -206,7 +206,6 @@ void barrier_holds_all_until_the_last_has_come() {
   }
   MPI_Barrier(MPI_COMM_WORLD);
   CHECK(*flag.flag == 1);
-  MPI_Win_free(&flag.window);
 }
 
 void many_can_be_outstanding() {

@@ -27,7 +27,9 @@ static void splits_order_by_key_and_then_rank(void) {
   MPI_Comm_split(MPI_COMM_WORLD, rank == 3 ? MPI_UNDEFINED : rank % 2, rank == 4 ? -1 : 0, &comm);
   CHECK(members_of(comm) == (int[]){513, 2, 513, 0, 513}[rank]);
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, -rank, MPI_INFO_NULL, &comm);
-  CHECK(compared_with_world(comm) == MPI_SIMILAR && members_of(comm) == 54321);
+  const int are_together = is_on_one_host();
+  CHECK(compared_with_world(comm) == (are_together ? MPI_SIMILAR : MPI_UNEQUAL));
+  CHECK(members_of(comm) == (are_together ? 54321 : rank + 1));
 }
 
 static void groups_become_communicators(void) {

@@ -82,13 +82,14 @@ static void join(void) {
 
 int main(void) {
   start_mpi(MPI_THREAD_SINGLE);
-  char service[64];
-  sprintf(service, "ports-%d", getppid());
+  char service[64] = "";
+  sprintf(service, "ports-%d", getpid());
+  MPI_Bcast(service, sizeof service, MPI_CHAR, 0, MPI_COMM_WORLD);
   MPI_Comm side;
   MPI_Comm_split(MPI_COMM_WORLD, rank > 0, 0, &side);
   if (rank == 0) serve(service);
   if (rank > 0) call(service, side);
   MPI_Comm_free(&side);
-  if (rank < 2) join();
+  if (is_on_one_host() && rank < 2) join();
   MPI_Finalize();
 }

@@ -136,9 +136,8 @@ int main(void) {
                                               passive_target_is_served};
   start_mpi(MPI_THREAD_SINGLE);
   for (int which = 0; which < LENGTH(tests); which++) {
-    SharedFlag flag = make_shared_flag();
-    tests[which](flag);
-    MPI_Win_free(&flag.window);
+    tests[which](make_shared_flag());
+    MPI_Barrier(MPI_COMM_WORLD);
   }
   MPI_Finalize();
 }

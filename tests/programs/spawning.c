@@ -1,5 +1,6 @@
 // run: alone
 // run: -n 2
+// one host: only our own mpiexec spawns
 // Parents start children, of which the first starts a grandchild. A process's argument says what it is.
 #include <string.h>
 

@@ -184,7 +184,7 @@ void hardware_splits_keep_the_host_together() {
     MPI_Comm host;
     int likeness = MPI_UNEQUAL;
     MPI_Comm_split_type(MPI_COMM_WORLD, type, 0, resources, &host);
-    MPI_Comm_compare(host, MPI_COMM_WORLD, &likeness);
+    MPI_Comm_compare(host, is_on_one_host() ? MPI_COMM_WORLD : MPI_COMM_SELF, &likeness);
     CHECK(likeness == MPI_CONGRUENT);
     MPI_Comm_free(&host);
   }

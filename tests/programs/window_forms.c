@@ -129,12 +129,14 @@ int main(void) {
   MPI_Win_allocate_c(sizeof(int), 1, MPI_INFO_NULL, MPI_COMM_WORLD, &cell, &window);
   use_and_free(cell);
 
-  int* first = NULL;
-  MPI_Aint bytes = 0;
-  MPI_Aint unit = 0;
-  MPI_Win_allocate_shared_c(sizeof(int), 2, MPI_INFO_NULL, MPI_COMM_WORLD, &cell, &window);
-  MPI_Win_shared_query_c(window, 0, &bytes, &unit, &first);
-  CHECK(bytes == sizeof(int) && unit == 2 && first + rank == cell);
-  use_and_free(cell);
+  if (is_on_one_host()) {
+    int* first = NULL;
+    MPI_Aint bytes = 0;
+    MPI_Aint unit = 0;
+    MPI_Win_allocate_shared_c(sizeof(int), 2, MPI_INFO_NULL, MPI_COMM_WORLD, &cell, &window);
+    MPI_Win_shared_query_c(window, 0, &bytes, &unit, &first);
+    CHECK(bytes == sizeof(int) && unit == 2 && first + rank == cell);
+    use_and_free(cell);
+  }
   MPI_Finalize();
 }

@@ -177,11 +177,13 @@ int main(void) {
   reader_is_not_stuck_behind_a_writer();
   MPI_Win_free(&window);
 
-  MPI_Win_allocate_shared(sizeof data, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &cells, &window);
-  exercise(MPI_WIN_FLAVOR_SHARED);
-  shared_memory_is_contiguous();
-  MPI_Win_free(&window);
-  an_empty_part_that_is_not_contiguous_has_no_address();
+  if (is_on_one_host()) {
+    MPI_Win_allocate_shared(sizeof data, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &cells, &window);
+    exercise(MPI_WIN_FLAVOR_SHARED);
+    shared_memory_is_contiguous();
+    MPI_Win_free(&window);
+    an_empty_part_that_is_not_contiguous_has_no_address();
+  }
 
   cells = own_cells;
   MPI_Win_create(cells, sizeof data, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &window);

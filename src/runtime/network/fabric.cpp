@@ -56,12 +56,17 @@ fi_info* list_networks() {
   return networks;
 }
 
+// It was renamed in libfabric 1.18.
+bool is_plain_tcp(std::string_view provider) {
+  return provider == "net" || provider == "tcp";
+}
+
 // Over TCP, the provider that needs no layer above it is faster and smaller, though it is listed later.
 fi_info& choose_network(fi_info& networks) {
   auto provider_of = [](const fi_info& network) { return std::string_view(network.fabric_attr->prov_name); };
   if (provider_of(networks) != "tcp;ofi_rxm") return networks;
   for (fi_info* network = &networks; network != nullptr; network = network->next) {
-    if (provider_of(*network) == "net" || provider_of(*network) == "tcp") return *network;
+    if (is_plain_tcp(provider_of(*network))) return *network;
   }
   return networks;
 }
@@ -82,22 +87,32 @@ Fabric::Fabric() {
   table.type = FI_AV_TABLE;
   require_success(fi_av_open(domain, &table, &addresses_, nullptr), "make a table of addresses");
 
-  fi_cq_attr queue{};
-  queue.format = FI_CQ_FORMAT_MSG;
-  queue.size = 2 * kQueueLength;
-  queue.wait_obj = FI_WAIT_FD;
-  if (fi_cq_open(domain, &queue, &completions_, nullptr) == 0) {
-    require_success(fi_control(&completions_->fid, FI_GETWAIT, &descriptor_), "wait for completions");
-  } else {
-    queue.wait_obj = FI_WAIT_NONE;
-    require_success(fi_cq_open(domain, &queue, &completions_, nullptr), "make a queue of completions");
-  }
+  open_completions(*domain);
 
   const char* const doing = "open an endpoint";
   require_success(fi_endpoint(domain, &network, &endpoint_, nullptr), doing);
   require_success(fi_ep_bind(endpoint_, &addresses_->fid, 0), doing);
   require_success(fi_ep_bind(endpoint_, &completions_->fid, FI_TRANSMIT | FI_RECV), doing);
   require_success(fi_enable(endpoint_), doing);
+}
+
+void Fabric::open_completions(fid_domain& domain) {
+  fi_cq_attr queue{};
+  queue.format = FI_CQ_FORMAT_MSG;
+  queue.size = 2 * kQueueLength;
+  queue.wait_obj = FI_WAIT_FD;
+  // Over TCP, fi_trywait() leaves the descriptor readable for ever, and only a wait on a set resets that.
+  fi_wait_attr set{FI_WAIT_FD, 0};
+  if (is_plain_tcp(provider_) && fi_wait_open(fabric_, &set, &wait_set_) == 0) {
+    queue.wait_obj = FI_WAIT_SET;
+    queue.wait_set = wait_set_;
+  }
+  if (fi_cq_open(&domain, &queue, &completions_, nullptr) == 0) {
+    require_success(fi_control(&completions_->fid, FI_GETWAIT, &descriptor_), "wait for completions");
+  } else {
+    queue.wait_obj = FI_WAIT_NONE;
+    require_success(fi_cq_open(&domain, &queue, &completions_, nullptr), "make a queue of completions");
+  }
 }
 
 std::string Fabric::address() const {
@@ -135,6 +150,7 @@ std::optional<Fabric::Completion> Fabric::next_completion() {
 }
 
 bool Fabric::may_wait() {
+  if (wait_set_ != nullptr) return fi_wait(wait_set_, 0) == -FI_ETIMEDOUT;
   fid* queue = &completions_->fid;
   return descriptor_ >= 0 && fi_trywait(fabric_, &queue, 1) == FI_SUCCESS;
 }

@@ -7,8 +7,10 @@
 
 struct fid_av;
 struct fid_cq;
+struct fid_domain;
 struct fid_ep;
 struct fid_fabric;
+struct fid_wait;
 
 namespace strictmpi {
 
@@ -48,10 +50,13 @@ class Fabric {
   bool may_wait();
 
  private:
+  void open_completions(fid_domain& domain);
+
   std::string provider_;
   fid_fabric* fabric_ = nullptr;
   fid_av* addresses_ = nullptr;
   fid_cq* completions_ = nullptr;
+  fid_wait* wait_set_ = nullptr;
   fid_ep* endpoint_ = nullptr;
   int descriptor_ = -1;
 };

@@ -44,6 +44,7 @@ struct DataLocation {
 // What has become of some messages, whose transfers' cookies follow.
 struct SendReply {
   static constexpr PacketType kType = PacketType::kSendReply;
+  static constexpr bool kMayAwaitAnswer = true;
 
   enum class Fate : std::uint8_t {
     kReceived,

@@ -22,7 +22,12 @@ class Outbox {
   // `fill` writes the packet's `data_bytes` before this returns.
   template <class Header>
   void send(Peer peer, const Header& header, Count data_bytes, auto fill) {
-    if (!has_backlog(peer) && try_send(peer, header, data_bytes, fill)) return transport_.push();
+    if (!has_backlog(peer) && try_send(peer, header, data_bytes, fill)) {
+      return requires {
+        Header::kMayAwaitAnswer;
+      }
+      ? transport_.push_with_answer() : transport_.push();
+    }
     std::vector<std::byte> packet(packet_bytes<Header>(data_bytes));
     fill(write_header(packet.data(), header));
     keep(peer, std::move(packet));

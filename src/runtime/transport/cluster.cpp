@@ -13,6 +13,34 @@ static_assert(Datagram::footprint(kMaxPacketBytes) <= Datagram::kCapacity);
 // Looking at the network takes a system call, but a flood on this host must not starve it.
 constexpr unsigned kLocalPacketsInARow = 32;
 
+// Learns whether the program answers a message at once. Its acknowledgement can then share the answer's datagram.
+class AnswerForecast {
+ public:
+  bool is_likely() const { return is_likely_; }
+
+  void note_acknowledgement(int rank) {
+    acknowledged_ = rank;
+    acknowledged_at_ = Clock::now();
+  }
+
+  void note_packet(int rank) {
+    if (!acknowledged_) return;
+    is_likely_ = rank == *acknowledged_ && Clock::now() - acknowledged_at_ < kPromptAnswer;
+    acknowledged_.reset();
+  }
+
+  void note_waiting() {
+    if (std::exchange(acknowledged_, std::nullopt)) is_likely_ = false;
+  }
+
+ private:
+  static constexpr std::chrono::microseconds kPromptAnswer{50};
+
+  bool is_likely_ = false;
+  std::optional<int> acknowledged_;
+  Clock::time_point acknowledged_at_;
+};
+
 class ClusterTransport : public Transport {
  public:
   ClusterTransport(const JobMemory& memory, int own_index, std::unique_ptr<Transport> on_host, void (*on_broken)(int))
@@ -41,7 +69,16 @@ class ClusterTransport : public Transport {
 
   void push() override {
     const std::lock_guard guard(mutex_);
+    forecast_.note_packet(reserved_.rank);
     network_.push();
+    keep_trying();
+  }
+
+  void push_with_answer() override {
+    if (reserved_.rank == kOnHost) return;
+    const std::lock_guard guard(mutex_);
+    if (!forecast_.is_likely()) network_.push();
+    forecast_.note_acknowledgement(reserved_.rank);
     keep_trying();
   }
 
@@ -126,6 +163,7 @@ class ClusterTransport : public Transport {
   Bytes peek_at_network() {
     local_packets_ = 0;
     const std::lock_guard guard(mutex_);
+    forecast_.note_waiting();
     const Bytes packet = network_.peek();
     network_.push();
     if (network_.take_change()) ring();
@@ -134,7 +172,7 @@ class ClusterTransport : public Transport {
     return packet;
   }
 
-  // No event says that a connection has been made, or an address has become known.
+  // No event says that a connection has been made, an address has become known, or an answer has failed to come.
   void keep_trying() {
     if (network_.has_unsent() && !is_ticking_.exchange(true)) lookout_.add_tick();
   }
@@ -166,6 +204,7 @@ class ClusterTransport : public Transport {
   const std::unique_ptr<Transport> on_host_;
   void (*const on_broken_)(int);
   Reservation reserved_;
+  AnswerForecast forecast_;
   unsigned local_packets_ = 0;
   bool is_peeked_remote_ = false;
   std::atomic<bool> has_attended_ = false;

@@ -41,6 +41,8 @@ class Transport {
   virtual void commit() = 0;
   // Committed packets may wait for others to travel with, until this is called.
   virtual void push() {}
+  // Instead of that: they may wait a moment more, for an answer of the program's, or until the next peek().
+  virtual void push_with_answer() {}
   // Whether a peer that hears from us by way of others will find all our packets there before that.
   virtual bool has_delivered_all() { return true; }
 
