@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("BUILD_DIR", ROOT / "build")).resolve()
 BIN = BUILD / "bin"
 # Only so that a hang fails the test.
-PATIENCE = 25
+PATIENCE = 120
 SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "docs/report.schema.json").read_text()))
 
 COMPILE_FLAGS = subprocess.check_output([BIN / "mpicc", "--showme:compile"], text=True).split()

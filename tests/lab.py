@@ -35,7 +35,7 @@ def wait_until(condition, patience=60):
 class Namespaces:
     """They are held by a shell, which reaps orphans and ends when its input does."""
 
-    def __init__(self, unshare, preparation="true"):
+    def __init__(self, unshare, preparation):
         script = f"{preparation} && echo $$ && read -r _"
         self.holder = subprocess.Popen([*unshare, "bash", "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.pid_in_lab = int(self.holder.stdout.readline())
@@ -52,7 +52,8 @@ class Namespaces:
 
 class Switch(Namespaces):
     def __init__(self):
-        super().__init__(ISOLATE)
+        # libfabric would spend 0.3 s of each process on reading the kernel's symbols.
+        super().__init__(ISOLATE, "mount --bind /dev/null /proc/kallsyms")
         self.configure(*(f"link add name {network} up type bridge" for network in NETWORKS))
 
     def enter(self):

@@ -15,7 +15,7 @@ def unit_names():
             suite = line
 
 
-@pytest.mark.parametrize("name", list(unit_names()))
+@pytest.mark.parametrize("name", [name for name in unit_names() if not name.startswith("DISABLED_")])
 def test_unit(name):
     ran = execute(UNITS, f"--gtest_filter={name}")
     assert ran.returncode == 0 and "[  PASSED  ] 1 test." in ran.stdout, ran.stdout + ran.stderr

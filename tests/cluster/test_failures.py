@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import BIN
+from conftest import BIN, Workspace
 from errmsgs.examples import CLUSTER_ENTRIES, lines_marked
 
 # Rank 0 says when all have started, and the job ends when it has read a line.
@@ -80,6 +80,19 @@ def test_a_dead_host_is_named(cluster, dead):
     [lost] = [finding for finding in result.findings if finding["severity"] == "error"]
     assert (lost["id"], lost["ranks"], result.report["run"]["exit_status"]) == ("network.lost", [dead], 66)
     assert f"lost contact with host{dead} (rank {dead})" in lost["message"]
+
+
+@pytest.mark.parametrize("faulty", range(2), ids=["sender", "receiver"])
+def test_a_bad_buffer_is_not_told_as_a_lost_link(cluster, faulty):
+    program = cluster.build_body(f"""
+        static _Alignas(4096) char block[1 << 20];
+        int mprotect(void*, size_t, int);
+        if (rank == {faulty}) mprotect(block + (1 << 19), 4096, 0);
+        if (rank == 0) MPI_Ssend(block, sizeof block, MPI_CHAR, 1, 0, MPI_COMM_WORLD);
+        if (rank == 1) MPI_Recv(block, sizeof block, MPI_CHAR, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);""")
+    on_one_host = Workspace(cluster.folder).run("-n", 2, program)
+    [finding] = cluster.run("-n", 2, program).findings
+    assert ([finding["id"]], finding["ranks"]) == (on_one_host.ids, [faulty])
 
 
 def test_a_slow_link_causes_no_finding(cluster):

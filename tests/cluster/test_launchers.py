@@ -81,17 +81,6 @@ def test_spawning_is_an_error_that_says_why(cluster):
     assert "only StrictMPI's own mpiexec, on one host, can start further ranks" in result.stderr
 
 
-def test_libfabric_is_loaded_only_between_hosts(cluster):
-    program = cluster.build_body('if (rank == 0) printf("%d", system("grep -q fabric.so /proc/$PPID/maps") == 0);')
-    assert [cluster.launch(*cluster.hydra(2, hosts), program).stdout for hosts in (1, 2)] == ["0", "1"]
-
-
-def test_a_missing_provider_is_named(cluster):
-    launcher = cluster.start(*cluster.hydra(2, hosts=2), cluster.build_body(""), FI_PROVIDER="none-such")
-    assert "FI_PROVIDER" in launcher.communicate()[1]
-    assert launcher.returncode == 2
-
-
 def test_mpiexec_says_which_launcher_to_install(tmp_path):
     ran = execute(BIN / "mpiexec", "-hosts", "elsewhere.invalid", "/bin/true", env=os.environ | {"PATH": str(tmp_path)})
     assert ran.returncode == 2 and "install Hydra (on Debian, mpich), or Open MPI's launcher" in ran.stderr

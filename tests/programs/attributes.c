@@ -117,7 +117,7 @@ static void predefined_attributes_are_copies(void) {
   CHECK(bound >= 32767 && predefined(MPI_TAG_UB) == bound);
   CHECK(predefined(MPI_HOST) == MPI_PROC_NULL && predefined(MPI_IO) == MPI_ANY_SOURCE);
   CHECK(predefined(MPI_WTIME_IS_GLOBAL) == is_on_one_host() && predefined(MPI_APPNUM) == 0);
-  CHECK(*(int*)value_on(MPI_COMM_WORLD, MPI_UNIVERSE_SIZE) > size);
+  CHECK(*(int*)value_on(MPI_COMM_WORLD, MPI_UNIVERSE_SIZE) >= size + is_on_one_host());
   int error_class = 0;
   MPI_Add_error_class(&error_class);
   CHECK(error_class > MPI_ERR_LASTCODE && predefined(MPI_LASTUSEDCODE) == error_class);

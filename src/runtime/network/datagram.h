@@ -19,6 +19,8 @@ struct Datagram : Fabric::Operation {
     // How many the sender has taken from the receiver, and whether it wants to be told the same.
     std::uint32_t taken;
     std::uint32_t wants_receipt;
+    // The ticket of a bulk that has to arrive first, or 0.
+    std::uint64_t follows;
   };
 
   static constexpr Count footprint(Count record_bytes) {

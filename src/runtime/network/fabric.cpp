@@ -6,6 +6,7 @@
 #include <rdma/fi_domain.h>
 #include <rdma/fi_endpoint.h>
 #include <rdma/fi_errno.h>
+#include <rdma/fi_tagged.h>
 
 #include <cstring>
 
@@ -15,7 +16,7 @@
 namespace strictmpi {
 namespace {
 
-static_assert(sizeof(Fabric::Operation) >= sizeof(fi_context2));
+static_assert(sizeof(Fabric::Operation::scratch) >= sizeof(fi_context2));
 
 constexpr std::uint32_t kInterfaceVersion = FI_VERSION(1, 9);
 // Providers set memory aside for each entry of a queue.
@@ -39,7 +40,7 @@ void require_success(long result, const char* doing) {
 // The fastest come first. FI_PROVIDER and each provider's variables narrow the list.
 fi_info* list_networks() {
   fi_info* hints = STRICTMPI_FUNCTION_OF(libfabric(), fi_dupinfo)(nullptr);
-  hints->caps = FI_MSG | FI_REMOTE_COMM;
+  hints->caps = FI_MSG | FI_TAGGED | FI_REMOTE_COMM;
   hints->mode = FI_CONTEXT | FI_CONTEXT2;
   hints->ep_attr->type = FI_EP_RDM;
   hints->tx_attr->msg_order = hints->rx_attr->msg_order = FI_ORDER_SAS;
@@ -78,6 +79,11 @@ Fabric::Fabric() {
   static fi_info* const networks = list_networks();
   fi_info& network = choose_network(*networks);
   provider_ = network.fabric_attr->prov_name;
+  if (is_plain_tcp(provider_) && network.src_addr == nullptr) {
+    throw std::runtime_error(
+        "libfabric finds no interface that leads to other hosts (see FI_NET_IFACE and FI_TCP_IFACE)");
+  }
+  longest_message_ = static_cast<Count>(std::min<std::size_t>(network.ep_attr->max_msg_size, PTRDIFF_MAX));
   require_success(STRICTMPI_FUNCTION_OF(libfabric(), fi_fabric)(network.fabric_attr, &fabric_, nullptr),
                   "open the network");
   fid_domain* domain = nullptr;
@@ -132,10 +138,14 @@ std::optional<Fabric::Destination> Fabric::resolve(std::string_view address) {
 }
 
 bool Fabric::send(Destination destination, Bytes bytes, Operation& operation) {
+  if (operation.tag != 0)
+    return fi_tsend(endpoint_, bytes.data(), bytes.size(), nullptr, destination, operation.tag, &operation) == 0;
   return fi_send(endpoint_, bytes.data(), bytes.size(), nullptr, destination, &operation) == 0;
 }
 
 bool Fabric::receive(std::span<std::byte> room, Operation& operation) {
+  if (operation.tag != 0)
+    return fi_trecv(endpoint_, room.data(), room.size(), nullptr, FI_ADDR_UNSPEC, operation.tag, 0, &operation) == 0;
   return fi_recv(endpoint_, room.data(), room.size(), nullptr, FI_ADDR_UNSPEC, &operation) == 0;
 }
 

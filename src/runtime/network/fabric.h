@@ -22,6 +22,8 @@ class Fabric {
   // Each send and receive has one, which the provider may use until that has completed.
   struct Operation {
     void* scratch[8];
+    // If it is not 0, a send goes only to the receive that has the same.
+    std::uint64_t tag = 0;
   };
 
   struct Completion {
@@ -35,6 +37,7 @@ class Fabric {
   Fabric(const Fabric&) = delete;
 
   const std::string& provider() const { return provider_; }
+  Count longest_message() const { return longest_message_; }
   std::string address() const;
   // None if this provider cannot use the address.
   std::optional<Destination> resolve(std::string_view address);
@@ -53,6 +56,7 @@ class Fabric {
   void open_completions(fid_domain& domain);
 
   std::string provider_;
+  Count longest_message_ = 0;
   fid_fabric* fabric_ = nullptr;
   fid_av* addresses_ = nullptr;
   fid_cq* completions_ = nullptr;

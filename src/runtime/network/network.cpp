@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/base/hash.h"
+
 namespace strictmpi {
 namespace {
 
@@ -9,6 +11,7 @@ constexpr int kReceivingDatagrams = 8;
 // A node that takes nothing must leave datagrams for the others.
 constexpr int kMostDatagramsPerNode = 4;
 constexpr int kMostSendingDatagrams = 64;
+constexpr std::size_t kMostBulks = 32;
 
 // The counts wrap.
 bool has_reached(std::uint32_t count, std::uint32_t goal) {
@@ -36,7 +39,7 @@ Datagram& Network::begin_datagram(int node, Link& link) {
   spare_.pop_back();
   datagram.destination = node;
   datagram.used = 0;
-  datagram.header = {secret_, static_cast<std::uint32_t>(self_), link.begun++, 0, 0};
+  datagram.header = {secret_, static_cast<std::uint32_t>(self_), link.begun++, 0, 0, 0};
   ++link.datagrams_in_use;
   ++sending_datagrams_;
   pushing_.insert(node);
@@ -92,6 +95,45 @@ void Network::push() {
   });
 }
 
+std::uint64_t Network::expect_bulk(int node, std::span<std::byte> room) {
+  if (bulks_.size() >= kMostBulks || std::ssize(room) > fabric_.longest_message()) return 0;
+  // A stranger cannot guess it. Some providers keep a tag's highest bits for themselves.
+  const std::uint64_t ticket = hash_of(secret_[0], secret_[1], self_, ++tickets_) >> 4 | 1;
+  Bulk& bulk = bulks_[ticket] = {{{}, ticket}, node, false};
+  if (fabric_.receive(room, bulk)) return ticket;
+  bulks_.erase(ticket);
+  return 0;
+}
+
+bool Network::send_bulk(int node, std::uint64_t ticket, Bytes bytes) {
+  Link& link = links_[node];
+  const auto [position, is_new] = bulks_.try_emplace(ticket, Bulk{{{}, ticket}, node, true});
+  Bulk& bulk = position->second;
+  if (bulk.has_left) {
+    bulks_.erase(position);
+    begin_datagram(node, link).header.follows = ticket;
+    return true;
+  }
+  was_refused_ = true;
+  if (is_new && !(link.destination && fabric_.send(*link.destination, bytes, bulk))) {
+    bulks_.erase(position);
+    // When a datagram has left, it is time to try again.
+    if (link.datagrams_in_use == 0) begin_datagram(node, link);
+  }
+  return false;
+}
+
+void Network::note_bulk(Bulk& bulk, bool has_failed) {
+  if (has_failed) {
+    broken_.insert(bulk.node);
+  } else if (bulk.is_outgoing) {
+    bulk.has_left = has_changed_ = true;
+  } else {
+    bulks_.erase(std::uint64_t{bulk.tag});
+    queue_in_order();
+  }
+}
+
 void Network::note_sent(Datagram& datagram, bool has_failed) {
   if (has_failed) broken_.insert(datagram.destination);
   --links_[datagram.destination].datagrams_in_use;
@@ -109,7 +151,8 @@ void Network::note_received(Datagram& datagram, const Fabric::Completion& comple
 
 void Network::queue_in_order() {
   auto is_next = [this](const Datagram* datagram) {
-    return datagram->header.number == links_[static_cast<int>(datagram->header.sender)].queued;
+    const Datagram::Header& header = datagram->header;
+    return header.number == links_[static_cast<int>(header.sender)].queued && !bulks_.contains(header.follows);
   };
   for (auto next = std::ranges::find_if(early_, is_next); next != early_.end();
        next = std::ranges::find_if(early_, is_next)) {
@@ -128,6 +171,10 @@ bool Network::look() {
     post_receives();
     const std::optional<Fabric::Completion> completion = fabric_.next_completion();
     if (!completion) break;
+    if (completion->operation->tag != 0) {
+      note_bulk(static_cast<Bulk&>(*completion->operation), completion->has_failed);
+      continue;
+    }
     auto& datagram = static_cast<Datagram&>(*completion->operation);
     datagram.destination >= 0 ? note_sent(datagram, completion->has_failed) : note_received(datagram, *completion);
   }

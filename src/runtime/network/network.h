@@ -5,6 +5,7 @@
 #include <deque>
 #include <functional>
 #include <list>
+#include <map>
 #include <memory>
 #include <set>
 
@@ -29,6 +30,11 @@ class Network {
   void push();
   bool has_unsent() const { return !pushing_.empty(); }
 
+  // A bulk goes from memory to memory. Its sender needs the ticket, which is 0 if the data has to travel in records.
+  std::uint64_t expect_bulk(int node, std::span<std::byte> room);
+  // It is called again until it has left. Records that are committed after that arrive after it.
+  bool send_bulk(int node, std::uint64_t ticket, Bytes bytes);
+
   // Takes in what has happened. True if there is a record, or reserve() or has_delivered() may now say otherwise.
   bool look();
   // The next record, which stays until consume(). Empty if there is none.
@@ -44,6 +50,12 @@ class Network {
   std::set<int> take_broken() { return std::exchange(broken_, {}); }
 
  private:
+  struct Bulk : Fabric::Operation {
+    int node;
+    bool is_outgoing;
+    bool has_left = false;
+  };
+
   struct Link {
     std::optional<Fabric::Destination> destination;
     std::list<Datagram*> unsent;
@@ -65,6 +77,7 @@ class Network {
   void push_to(int node, Link& link);
   void note_sent(Datagram& datagram, bool has_failed);
   void note_received(Datagram& datagram, const Fabric::Completion& completion);
+  void note_bulk(Bulk& bulk, bool has_failed);
   void queue_in_order();
   void finish_first_datagram();
   void post_receives();
@@ -74,6 +87,8 @@ class Network {
   const Directory directory_;
   Fabric fabric_;
   absl::flat_hash_map<int, Link> links_;
+  std::map<std::uint64_t, Bulk> bulks_;
+  std::uint64_t tickets_ = 0;
   std::set<int> pushing_;
   std::set<int> broken_;
   bool was_refused_ = false;

@@ -3,6 +3,7 @@
 #include "runtime/objects/observer.h"
 #include "runtime/p2p/matching.h"
 #include "runtime/progress/packet.h"
+#include "runtime/transport/transport.h"
 
 namespace strictmpi {
 
@@ -63,6 +64,8 @@ struct Pull {
   Cookie transfer;
   Cookie receive;
   Count bytes;
+  // With one, the data travels as a bulk, which an empty packet follows.
+  Ticket ticket;
 };
 
 struct Data {

@@ -108,7 +108,7 @@ class Receive : public Request, public PostedEntry {
     if (sent_bytes <= kEagerBytes) {
       unpack(0, data.first(bytes));
     } else if (bytes > 0 && !read_from_sender(sender, data, bytes)) {
-      return ask_sender(sender, Pull{envelope.transfer, address_of(this), bytes});
+      return ask_sender(sender, Pull{envelope.transfer, address_of(this), bytes, expect_bulk(sender, data, bytes)});
     }
     if (envelope.transfer != 0) acknowledge(sender, envelope.transfer);
     // The next large message would keep this one's sender waiting.
@@ -186,13 +186,26 @@ class Receive : public Request, public PostedEntry {
     observer().tolerated(problem);
   }
 
-  bool read_from_sender(Peer sender, Bytes data, Count bytes) const {
+  // None unless both sides are contiguous.
+  std::optional<DataLocation> direct_source(Bytes data) const {
     DataLocation location{};
     std::memcpy(&location, data.data(), sizeof location);
-    if (location.data == 0 || !buffer_.is_contiguous()) return false;
+    return location.data != 0 && buffer_.is_contiguous() ? std::optional(location) : std::nullopt;
+  }
+
+  Ticket expect_bulk(Peer sender, Bytes data, Count bytes) const {
+    if (!direct_source(data)) return 0;
+    const MovingDataOf moving(made());
+    return engine().transport().expect_bulk(sender,
+                                            {pointer_to<std::byte>(buffer_.start()), static_cast<std::size_t>(bytes)});
+  }
+
+  bool read_from_sender(Peer sender, Bytes data, Count bytes) const {
+    const std::optional<DataLocation> location = direct_source(data);
+    if (!location) return false;
     Word withdrawn = 1;
-    const RemoteRead reads[] = {{location.data, pointer_to(buffer_.start()), bytes},
-                                {location.withdrawn, &withdrawn, sizeof withdrawn}};
+    const RemoteRead reads[] = {{location->data, pointer_to(buffer_.start()), bytes},
+                                {location->withdrawn, &withdrawn, sizeof withdrawn}};
     return engine().transport().read(sender, reads) && withdrawn == 0;
   }
 

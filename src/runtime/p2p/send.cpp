@@ -96,6 +96,21 @@ class Transfer final : public HeldSend, public Pooled {
     });
   }
 
+  void send_bulk(const Pull& pull) {
+    is_matched_ = true;
+    keep_for_good();
+    engine().outbox().stream(peer_, [this, pull, has_left = false]() mutable {
+      const MovingDataOf moving(send_->made());
+      const Bytes bytes(pointer_to<std::byte>(data_.start()), pull.bytes);
+      has_left = has_left || engine().transport().send_bulk(peer_, pull.ticket, bytes);
+      auto fill_nothing = [](std::byte* /*to*/) {};
+      if (!has_left || !engine().outbox().try_send(peer_, Data{pull.receive, pull.bytes}, 0, fill_nothing))
+        return false;
+      finish(false);
+      return true;
+    });
+  }
+
   // Only a synchronous send promises that its receive has been posted.
   void note_receivers_past() const {
     if (send_->mode_ == SendMode::kSynchronous) send_->preceding_ = clock_from(peer_);
@@ -217,7 +232,7 @@ void on_packet(Peer /*sender*/, const SendReply& reply, Bytes data) {
 void on_packet(Peer /*sender*/, const Pull& pull, Bytes /*data*/) {
   Transfer& transfer = *pointer_to<Transfer>(pull.transfer);
   transfer.note_receivers_past();
-  transfer.stream(pull.receive, pull.bytes);
+  pull.ticket != 0 ? transfer.send_bulk(pull) : transfer.stream(pull.receive, pull.bytes);
 }
 
 }  // namespace strictmpi

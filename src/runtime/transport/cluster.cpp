@@ -13,6 +13,15 @@ static_assert(Datagram::footprint(kMaxPacketBytes) <= Datagram::kCapacity);
 // Looking at the network takes a system call, but a flood on this host must not starve it.
 constexpr unsigned kLocalPacketsInARow = 32;
 
+constexpr Count kShortestBulk = 64 << 10;
+
+// A bad buffer then faults where that is explained. Inside the provider, it would only break the link.
+void touch_pages(auto bytes, auto touch) {
+  constexpr std::size_t kSmallestPage = 4096;
+  for (std::size_t offset = 0; offset < bytes.size(); offset += kSmallestPage) touch(bytes[offset]);
+  touch(bytes.back());
+}
+
 // Learns whether the program answers a message at once. Its acknowledgement can then share the answer's datagram.
 class AnswerForecast {
  public:
@@ -112,6 +121,20 @@ class ClusterTransport : public Transport {
     return !is_remote(peer) && on_host_->read(peer, reads);
   }
 
+  Ticket expect_bulk(Peer peer, std::span<std::byte> room) override {
+    if (!is_remote(peer) || std::ssize(room) < kShortestBulk) return 0;
+    touch_pages(room, [](volatile std::byte& byte) { byte = std::byte{byte}; });
+    const std::lock_guard guard(mutex_);
+    return network_.expect_bulk(static_cast<int>(peer.index), room);
+  }
+
+  bool send_bulk(Peer peer, Ticket ticket, Bytes bytes) override {
+    if (std::exchange(touched_, ticket) != ticket)
+      touch_pages(bytes, [](const volatile std::byte& byte) { return byte; });
+    const std::lock_guard guard(mutex_);
+    return network_.send_bulk(static_cast<int>(peer.index), ticket, bytes);
+  }
+
   bool nudge_slow_peers() override { return on_host_->nudge_slow_peers(); }
 
   void set_attending(bool is_attending) override {
@@ -189,12 +212,16 @@ class ClusterTransport : public Transport {
 
   // While the program keeps waiting for packets, it finds them itself, and the lookout only checks that it still does.
   void wake_someone() {
-    const bool is_attended = has_attended_.exchange(false) || own_.is_attending;
-    {
-      const std::lock_guard guard(mutex_);
-      is_ticking_ = is_attended;
-      lookout_.request(false, is_attended);
+    std::unique_lock lock(mutex_, std::try_to_lock);
+    // Waiting for the thread that is at the network would only take its core.
+    if (!lock) {
+      lookout_.add_tick();
+      return ring();
     }
+    const bool is_attended = has_attended_.exchange(false) || own_.is_attending;
+    is_ticking_ = is_attended;
+    lookout_.request(false, is_attended);
+    lock.unlock();
     is_attended ? ring() : nudge_self();
   }
 
@@ -205,6 +232,7 @@ class ClusterTransport : public Transport {
   void (*const on_broken_)(int);
   Reservation reserved_;
   AnswerForecast forecast_;
+  Ticket touched_ = 0;
   unsigned local_packets_ = 0;
   bool is_peeked_remote_ = false;
   std::atomic<bool> has_attended_ = false;

@@ -17,6 +17,8 @@ struct RemoteRead {
   Count bytes;
 };
 
+using Ticket = std::uint64_t;
+
 enum class Presence {
   // It uses MPI, or has yet to begin.
   kActive,
@@ -52,6 +54,11 @@ class Transport {
 
   // Copies straight from the peer, in the order given. It may fail for any reason, and packets then serve instead.
   virtual bool read(Peer peer, std::span<const RemoteRead> reads) = 0;
+
+  // Where that cannot work, the peer may be able to send a bulk straight to `room`, with the ticket. 0 if not.
+  virtual Ticket expect_bulk(Peer /*peer*/, std::span<std::byte> /*room*/) { return 0; }
+  // It is called until it is true, as reserve() is. Later packets arrive after the bulk.
+  virtual bool send_bulk(Peer /*peer*/, Ticket /*ticket*/, Bytes /*bytes*/) { return false; }
 
   // Wakes the service threads of peers that have not yet taken our packets. False if all have been taken.
   virtual bool nudge_slow_peers() = 0;

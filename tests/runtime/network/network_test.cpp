@@ -11,8 +11,6 @@ constexpr Secret kJobsSecret{1, 2};
 class Nodes {
  public:
   explicit Nodes(const std::vector<Secret>& secrets) {
-    setenv("FI_PROVIDER", "net", 1);
-    setenv("FI_NET_IFACE", "lo", 1);
     for (const Secret& secret : secrets) {
       networks_.emplace_back(secret, static_cast<int>(networks_.size()),
                              [this](int node) { return std::string_view(addresses_[node]); });
@@ -25,6 +23,12 @@ class Nodes {
     while ((room = networks_[node].reserve(0, std::ssize(record))) == nullptr) exchange();
     std::memcpy(room, record.data(), record.size());
     networks_[node].commit(0, std::ssize(record));
+  }
+
+  void send_bulk(int node, const std::string& text, std::string& room) {
+    const std::uint64_t ticket = networks_[0].expect_bulk(node, std::as_writable_bytes(std::span(room)));
+    ASSERT_NE(ticket, 0U);
+    while (!networks_[node].send_bulk(0, ticket, std::as_bytes(std::span(text)))) exchange();
   }
 
   void await_receipt(int node) {
@@ -49,7 +53,8 @@ class Nodes {
   std::vector<std::string> addresses_;
 };
 
-TEST(Network, KeepsEachSendersOrderAndGivesReceipts) {
+// They listen, so tests/cluster runs them, on a host of its own.
+TEST(DISABLED_Network, KeepsEachSendersOrderAndGivesReceipts) {
   static Nodes& nodes = *new Nodes({kJobsSecret, kJobsSecret, kJobsSecret});
   expect_property(30, [] {
     std::map<int, std::vector<std::string>> sent;
@@ -66,7 +71,20 @@ TEST(Network, KeepsEachSendersOrderAndGivesReceipts) {
   });
 }
 
-TEST(Network, TakesNothingFromANodeWithAnotherSecret) {
+TEST(DISABLED_Network, DeliversABulkBeforeLaterRecords) {
+  static Nodes& nodes = *new Nodes({kJobsSecret, kJobsSecret});
+  for (const char letter : {'a', 'b'}) {
+    const std::string text(3000000, letter);
+    std::string room(text.size(), '-');
+    nodes.received.clear();
+    nodes.send_bulk(1, text, room);
+    nodes.send(1, "sent");
+    while (nodes.received.empty()) nodes.exchange();
+    EXPECT_TRUE(room == text);
+  }
+}
+
+TEST(DISABLED_Network, TakesNothingFromANodeWithAnotherSecret) {
   static Nodes& nodes = *new Nodes({kJobsSecret, kJobsSecret, {1, 3}});
   nodes.send(2, "forged");
   while (nodes.has_unsent(2)) nodes.exchange();
