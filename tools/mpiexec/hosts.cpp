@@ -4,6 +4,7 @@
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
@@ -62,7 +63,8 @@ Hosts parse_host_list(const std::string& list) {
 }
 
 Hosts read_host_file(const std::string& path) {
-  const std::string text = reports::read_file(path, "the host file", kLargestHostFileMebibytes);
+  std::string text = reports::read_file(path, "the host file", kLargestHostFileMebibytes);
+  absl::StrReplaceAll({{"\r\n", "\n"}, {"\r", "\n"}}, &text);
   if (absl::StrContains(text, '\0')) throw UsageError(path + " is not UTF-8 text");
   Hosts hosts;
   int number = 0;
@@ -70,7 +72,7 @@ Hosts read_host_file(const std::string& path) {
     ++number;
     try {
       const std::vector<std::string> words =
-          absl::StrSplit(line.substr(0, line.find('#')), absl::ByAnyChar(" \t\r"), absl::SkipEmpty());
+          absl::StrSplit(line.substr(0, line.find('#')), absl::ByAnyChar(" \t"), absl::SkipEmpty());
       if (!words.empty()) hosts.push_back(parse_line(words));
     } catch (const UsageError& error) {
       throw UsageError(absl::StrCat(path, ":", number, ": ", error.what()));

@@ -32,7 +32,7 @@ std::string read_as_host_file(const std::string& text) {
 
 TEST(HostFile, IsReadInTheFormsOfHydraAndOpenMpi) {
   EXPECT_EQ(read_as_host_file("a\nb:2\nc slots=3 max_slots=8 # large\n"), "a:0,b:2,c:3");
-  EXPECT_EQ(read_as_host_file("\xEF\xBB\xBF# mine\r\n\r\n a\r\nb:2\r\nc\tSLOTS=3"), "a:0,b:2,c:3");
+  EXPECT_EQ(read_as_host_file("\xEF\xBB\xBF# mine\r\n\r\n a\r\nb:2 # old\rc\tSLOTS=3"), "a:0,b:2,c:3");
 }
 
 TEST(HostFile, HasItsWrongLineNamed) {
