@@ -147,7 +147,8 @@ void Engine::progress_or_idle(Wait& wait, Clock::time_point deadline) {
   ++idle_threads_;
   wait.is_idle = true;
   const bool shares_cores = is_crowded_ || waiting_threads_ > 1;
-  if (!(shares_cores ? spin_politely(since, kEagerSpin) : spin(since, kEagerSpin))) {
+  const bool is_polite = shares_cores || transport_->is_looking_costly();
+  if (!(is_polite ? spin_politely(since, kEagerSpin) : spin(since, kEagerSpin))) {
     const bool awaits_peers = transport_->nudge_slow_peers();
     release_overdue_sends();
     if (shares_cores || !spin_politely(since, kPoliteSpin)) {

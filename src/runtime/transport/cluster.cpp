@@ -155,6 +155,8 @@ class ClusterTransport : public Transport {
     return network_.look();
   }
 
+  bool is_looking_costly() const override { return true; }
+
   void sleep(Bell since, Clock::duration at_most) override {
     if (hand_over_to_lookout()) on_host_->sleep(since, at_most);
   }

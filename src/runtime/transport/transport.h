@@ -73,6 +73,8 @@ class Transport {
   virtual Bell bell() const = 0;
   virtual void ring() = 0;
   virtual bool has_news(Bell since) = 0;
+  // Whether that is a system call. A waiter then loses little by yielding between looks.
+  virtual bool is_looking_costly() const { return false; }
   virtual void sleep(Bell since, Clock::duration at_most) = 0;
   // For the service thread: sleeps until there has been a nudge since the last return.
   virtual void await_nudge() = 0;
