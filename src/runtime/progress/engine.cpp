@@ -171,7 +171,7 @@ void Engine::note_unfinished_poll(absl::FunctionRef<bool()> is_done, absl::Funct
     release_overdue_sends();
     observer().polled_in_vain({is_done, needs}, now);
   }
-  if (is_nudge_due || is_crowded_) {
+  if (is_nudge_due || is_crowded_ || transport_->is_looking_costly()) {
     const Unlocked unlocked;
     sched_yield();
   }
