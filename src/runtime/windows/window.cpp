@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "generated/catalogue.h"
 #include "runtime/base/immortal.h"
 #include "runtime/collectives/movement.h"
 #include "runtime/comms/creation.h"
