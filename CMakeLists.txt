@@ -4,7 +4,7 @@ project(StrictMPI VERSION 0.1.0 LANGUAGES CXX)
 option(STRICTMPI_TESTS "Build the tests" OFF)
 option(STRICTMPI_FORTRAN "Build mpifort and the modules, which needs gfortran" ON)
 option(STRICTMPI_WERROR "Treat warnings as errors" OFF)
-option(STRICTMPI_UNITY "Compile the files of a folder as one" ON)
+option(STRICTMPI_UNITY "Compile the files of a target as one" ON)
 set(STRICTMPI_SANITIZERS "" CACHE STRING "Sanitizers for the library, the tools and the wrappers: address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -29,7 +29,7 @@ add_link_options(LINKER:--as-needed)
 
 if(STRICTMPI_SANITIZERS)
   set(STRICTMPI_SANITIZER_FLAGS -fsanitize=${STRICTMPI_SANITIZERS} -fno-sanitize-recover=all)
-  add_compile_options(${STRICTMPI_SANITIZER_FLAGS} -O1)
+  add_compile_options(${STRICTMPI_SANITIZER_FLAGS} -Og)
   add_link_options(${STRICTMPI_SANITIZER_FLAGS})
 endif()
 

@@ -14,19 +14,12 @@ function(strictmpi_layer target folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
   endif()
   target_sources(${target} PRIVATE ${sources})
-  strictmpi_unite_folders(${target})
+  strictmpi_unite(${target})
 endfunction()
 
-# The files of a folder instantiate the same templates, so compiling them as one takes half the time.
-function(strictmpi_unite_folders target)
-  get_target_property(sources ${target} SOURCES)
-  list(FILTER sources EXCLUDE REGEX "/generated/")
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${STRICTMPI_UNITY} UNITY_BUILD_MODE GROUP)
+# The files of a target instantiate the same templates, so compiling them as one takes a fraction of the time.
+function(strictmpi_unite target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${STRICTMPI_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 # Parsing the standard library is most of the time that a file takes.

@@ -6,7 +6,7 @@ add_executable(unit_tests ${unit_tests})
 target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(unit_tests PRIVATE strictmpi_launcher GTest::gtest_main rapidcheck)
 target_compile_options(unit_tests PRIVATE -O0)
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${STRICTMPI_UNITY})
+strictmpi_unite(unit_tests)
 
 add_executable(bad_values api/bad_values/fixture.cpp api/bad_values/tools.cpp
   ${PROJECT_BINARY_DIR}/generated/bad_values.cpp)

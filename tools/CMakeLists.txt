@@ -4,7 +4,7 @@ function(add_tool_library target folder)
   list(FILTER sources EXCLUDE REGEX "/main[.]cpp$")
   add_library(${target} STATIC ${sources})
   target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-  strictmpi_unite_folders(${target})
+  strictmpi_unite(${target})
   strictmpi_precompile(${target})
 endfunction()
 

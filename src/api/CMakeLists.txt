@@ -22,9 +22,9 @@ function(add_c_library target abi)
   add_library(${target} SHARED ${entry_points})
   add_abi_library(${target} ${abi} c c/tools ${abi})
   target_link_libraries(${target} PRIVATE strictmpi_checks)
-  target_precompile_headers(${target} PRIVATE <api/c/vocabulary.h>)
-  # The chapters instantiate the same templates too.
-  set_source_files_properties(${entry_points} PROPERTIES UNITY_GROUP chapters)
+  if(NOT STRICTMPI_UNITY)
+    target_precompile_headers(${target} PRIVATE <api/c/vocabulary.h>)
+  endif()
 endfunction()
 
 # It is a library of its own so that its common blocks are bound when the program's Fortran code is loaded, which under
@@ -40,8 +40,11 @@ add_c_library(mpi_abi standard)
 target_include_directories(mpi_abi INTERFACE ${PROJECT_BINARY_DIR}/include)
 set_target_properties(mpi_abi PROPERTIES SOVERSION 1)
 
-add_c_library(strictmpi_mpich mpich)
-add_fortran_library(strictmpi_mpichfort mpich strictmpi_mpich)
+# A prebuilt program cannot load a library that has sanitizers.
+if(NOT STRICTMPI_SANITIZERS)
+  add_c_library(strictmpi_mpich mpich)
+  add_fortran_library(strictmpi_mpichfort mpich strictmpi_mpich)
+endif()
 
 if(STRICTMPI_FORTRAN)
   add_library(strictmpi_modules OBJECT ${generated}/modules.f90)

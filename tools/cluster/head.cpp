@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 using monitor::kNever;
 
 // Other ranks are often about to make the same mistake. And when one is killed, launchers kill the rest.
-constexpr Clock::duration kGatheringTime = 150ms;
+constexpr Clock::duration kEndingGrace = 150ms;
 constexpr Clock::duration kTimeToObey = 2s;
 constexpr Clock::duration kTimeToReadStack = 1s;
 // Packets are also lost on their way to a rank that has ended, and word of that has to come first.
@@ -128,7 +128,7 @@ void Head::hear(int /*host*/, const message::Left& left) {
   const bool is_unexplained = left.has_vanished && rank.remains.signal == 0 && rank.phase != Phase::kFinalized;
   if (!is_unexplained) return referee_.judge_exit(left.rank, left.status, left.signal);
   if (!referee_.is_ending()) {
-    vanishing_due_ = Clock::now() + kGatheringTime;
+    vanishing_due_ = Clock::now() + kEndingGrace;
     referee_.end_job(kFindingStatus);
   }
   if (vanishing_due_ != kNever && (!first_vanished_ || left.time < first_vanished_->time)) first_vanished_ = left;
@@ -183,7 +183,7 @@ Clock::time_point Head::attend_to_ending() {
   if (!referee_.is_ending() || monitor_.is_holding()) return kNever;
   const Clock::time_point now = Clock::now();
   if (!ending_since_) ending_since_ = now;
-  if (now < *ending_since_ + kGatheringTime) return *ending_since_ + kGatheringTime;
+  if (now < *ending_since_ + kEndingGrace) return *ending_since_ + kEndingGrace;
   if (!std::exchange(has_ordered_end_, true)) order_all_to_end();
   if (now >= *ending_since_ + kTimeToObey) finish();
   return *ending_since_ + kTimeToObey;

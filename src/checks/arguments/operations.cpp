@@ -13,19 +13,20 @@ namespace {
 using enum Builtin;
 using enum Category;
 
-enum class Verdict { kDefined, kTolerated, kUndefined };
+enum class Definedness { kDefined, kTolerated, kUndefined };
 
 // The types that the standard lists, and those that common MPIs accept as well.
-Verdict judge(Category category, std::initializer_list<Category> defined, std::initializer_list<Category> tolerated) {
-  if (std::ranges::count(defined, category) > 0) return Verdict::kDefined;
-  return std::ranges::count(tolerated, category) > 0 ? Verdict::kTolerated : Verdict::kUndefined;
+Definedness judge(Category category, std::initializer_list<Category> defined,
+                  std::initializer_list<Category> tolerated) {
+  if (std::ranges::count(defined, category) > 0) return Definedness::kDefined;
+  return std::ranges::count(tolerated, category) > 0 ? Definedness::kTolerated : Definedness::kUndefined;
 }
 
-Verdict judge(Builtin op, const Layout& unit) {
-  if (op == kReplace || op == kNoOp) return Verdict::kDefined;
+Definedness judge(Builtin op, const Layout& unit) {
+  if (op == kReplace || op == kNoOp) return Definedness::kDefined;
   const Basic* basic = unit.as_basic();
-  if (basic == nullptr) return op == kMinloc || op == kMaxloc ? Verdict::kDefined : Verdict::kUndefined;
-  if (basic->number == Number::kHalf) return Verdict::kUndefined;
+  if (basic == nullptr) return op == kMinloc || op == kMaxloc ? Definedness::kDefined : Definedness::kUndefined;
+  if (basic->number == Number::kHalf) return Definedness::kUndefined;
 
   const Category category = basic->category;
   switch (op) {
@@ -44,13 +45,15 @@ Verdict judge(Builtin op, const Layout& unit) {
     case kBxor:
       return judge(category, {kCInteger, kFortranInteger, kMultiLanguage, kByte}, {kCharacter});
     default:
-      return Verdict::kUndefined;
+      return Definedness::kUndefined;
   }
 }
 
-void enforce(Verdict verdict, const std::string& operation, const Layout& unit) {
-  if (verdict == Verdict::kTolerated) report(problem::OpNonportable{.op = operation, .datatype = name_of_unit(unit)});
-  if (verdict == Verdict::kUndefined) refuse(problem::OpUndefined{.op = operation, .datatype = name_of_unit(unit)});
+void enforce(Definedness definedness, const std::string& operation, const Layout& unit) {
+  if (definedness == Definedness::kTolerated)
+    report(problem::OpNonportable{.op = operation, .datatype = name_of_unit(unit)});
+  if (definedness == Definedness::kUndefined)
+    refuse(problem::OpUndefined{.op = operation, .datatype = name_of_unit(unit)});
 }
 
 }  // namespace
@@ -79,18 +82,18 @@ void op_suits(const Op& op, const Datatype& type) {
 }
 
 void op_suits_unit(const Op& op, const Layout& unit) {
-  const Verdict verdict = judge(op.builtin.value(), unit);
-  if (verdict != Verdict::kDefined) enforce(verdict, op.label(), unit);
+  const Definedness definedness = judge(op.builtin.value(), unit);
+  if (definedness != Definedness::kDefined) enforce(definedness, op.label(), unit);
 }
 
 void can_be_compared(const Datatype& type) {
   const Basic* basic = type.layout->as_basic();
-  const Verdict verdict =
+  const Definedness definedness =
       basic == nullptr
-          ? Verdict::kUndefined
+          ? Definedness::kUndefined
           : judge(basic->category, {kCInteger, kFortranInteger, kMultiLanguage, kLogical, kByte}, {kCharacter});
-  if (verdict == Verdict::kTolerated) enforce(verdict, "MPI_Compare_and_swap", *type.layout);
-  if (verdict == Verdict::kUndefined) refuse(problem::WindowNotComparable{.datatype = type.label()});
+  if (definedness == Definedness::kTolerated) enforce(definedness, "MPI_Compare_and_swap", *type.layout);
+  if (definedness == Definedness::kUndefined) refuse(problem::WindowNotComparable{.datatype = type.label()});
 }
 
 }  // namespace strictmpi::checks

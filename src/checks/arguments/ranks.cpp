@@ -13,10 +13,10 @@
 namespace strictmpi::checks {
 namespace {
 
-using Alternatives = std::initializer_list<const char*>;
+using SpecialNames = std::initializer_list<const char*>;
 
 // "0..3, MPI_PROC_NULL"
-std::string describe_allowed(Count highest, Alternatives alternatives) {
+std::string describe_allowed(Count highest, SpecialNames alternatives) {
   std::vector<std::string> parts;
   if (highest >= 0) parts.push_back(highest == 0 ? "0" : absl::StrCat("0..", highest));
   parts.insert(parts.end(), alternatives.begin(), alternatives.end());
@@ -33,7 +33,7 @@ std::string describe_rank(Count rank) {
   return absl::StrCat(given);
 }
 
-[[noreturn]] void refuse_rank(Count rank, RankOwner owner, Name name, Alternatives alternatives,
+[[noreturn]] void refuse_rank(Count rank, RankOwner owner, Name name, SpecialNames alternatives,
                               ErrorClass error_class) {
   refuse(problem::RankOutOfRange{
       .error_class = error_class,
@@ -44,7 +44,7 @@ std::string describe_rank(Count rank) {
       .allowed = describe_allowed(owner.members.size() - 1, alternatives)});
 }
 
-int member(Count rank, RankOwner owner, Name name, Alternatives alternatives = {},
+int member(Count rank, RankOwner owner, Name name, SpecialNames alternatives = {},
            ErrorClass error_class = ErrorClass::kRank) {
   if (rank < 0 || rank >= owner.members.size()) refuse_rank(rank, owner, name, alternatives, error_class);
   return static_cast<int>(rank);
@@ -66,7 +66,7 @@ class Mentions {
   Name name_;
 };
 
-int tag_in_range(int value, Name name, Alternatives alternatives) {
+int tag_in_range(int value, Name name, SpecialNames alternatives) {
   if (value >= 0 && value <= kTagUpperBound) return value;
   refuse(problem::TagOutOfRange{.parameter = name.text(),
                                 .value = absl::StrCat(spelling.tag(value), value == kAnyTag ? " (MPI_ANY_TAG)" : ""),

@@ -29,7 +29,7 @@ struct Transfer {
   }
 };
 
-class Comparer {
+class TransferComparer {
  public:
   void compare(const Statement& sender, Amount sent, const Statement& receiver, Amount expected) {
     if (sent == expected) return;
@@ -86,7 +86,7 @@ std::string all_amounts(const Statement& statement) {
 }  // namespace
 
 std::optional<Problem> check_transfers(const std::vector<Statement>& statements) {
-  Comparer comparer;
+  TransferComparer comparer;
   for (int from = 0; from < std::ssize(statements); ++from) {
     const Statement& sender = statements[from];
     for (int index = 0; index < sender.sent.size(); ++index) {

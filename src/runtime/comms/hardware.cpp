@@ -16,7 +16,7 @@ namespace strictmpi {
 namespace {
 
 constexpr const char* kResourceKey = "mpi_hw_resource_type";
-constexpr const char* kScheme = "hwloc://";
+constexpr const char* kResourceScheme = "hwloc://";
 
 struct Resource {
   // As hwloc has it, since that is what programs ask for.
@@ -54,7 +54,8 @@ Count own_instance(const Resource& resource) {
 }
 
 bool names(const std::string& text, const char* resource) {
-  return absl::EqualsIgnoreCase(text, resource) || absl::EqualsIgnoreCase(text, absl::StrCat(kScheme, resource));
+  return absl::EqualsIgnoreCase(text, resource) ||
+         absl::EqualsIgnoreCase(text, absl::StrCat(kResourceScheme, resource));
 }
 
 // Only the processes of one job can share memory.
@@ -105,14 +106,14 @@ Ref<Comm> comm_split_type(Comm& parent, SplitType type, int key, const Hints& hi
 
   Ref<Comm> child = comm_split({parent}, color, key);
   if (child) child->hints.update_from(hints);
-  if (child && dividing != nullptr) child->hints.set(kResourceKey, absl::StrCat(kScheme, dividing->name));
+  if (child && dividing != nullptr) child->hints.set(kResourceKey, absl::StrCat(kResourceScheme, dividing->name));
   return child;
 }
 
 Hints describe_hardware() {
   Hints hints;
   for (const Resource& resource : kResources) {
-    hints.set(absl::StrCat(kScheme, resource.name), own_instance(resource) != kUndefined ? "true" : "false");
+    hints.set(absl::StrCat(kResourceScheme, resource.name), own_instance(resource) != kUndefined ? "true" : "false");
   }
   return hints;
 }

@@ -17,7 +17,7 @@
 namespace strictmpi {
 namespace {
 
-constexpr const char* kScheme = "strictmpi";
+constexpr const char* kPortScheme = "strictmpi";
 constexpr std::chrono::seconds kUsualTimeout{180};
 
 struct PortName {
@@ -25,18 +25,18 @@ struct PortName {
     const std::vector<std::string> parts = absl::StrSplit(std::string(text), ':');
     std::uint64_t owner = 0;
     std::uint64_t number = 0;
-    const bool is_valid = parts.size() == 3 && parts[0] == kScheme && absl::SimpleHexAtoi(parts[1], &owner) &&
+    const bool is_valid = parts.size() == 3 && parts[0] == kPortScheme && absl::SimpleHexAtoi(parts[1], &owner) &&
                           absl::SimpleHexAtoi(parts[2], &number);
     return is_valid ? std::optional(PortName{Peer::of_key(owner), number}) : std::nullopt;
   }
 
-  std::string text() const { return absl::StrCat(kScheme, ":", absl::Hex(owner.key()), ":", absl::Hex(number)); }
+  std::string text() const { return absl::StrCat(kPortScheme, ":", absl::Hex(owner.key()), ":", absl::Hex(number)); }
 
   Peer owner;
   std::uint64_t number;
 };
 
-struct Caller {
+struct WaitingCaller {
   Peer peer;
   Cookie cookie;
   std::string introduction;
@@ -44,7 +44,7 @@ struct Caller {
 
 struct Port {
   Call opened;
-  std::deque<Caller> callers = {};
+  std::deque<WaitingCaller> callers = {};
 };
 
 struct Ports {
@@ -70,8 +70,8 @@ Negotiation accept_caller(std::string_view name, const Members& group) {
   const std::uint64_t number = own_port(name);
   // Any job could call, so this wait is never part of a deadlock.
   engine().wait_until([&] { return !open.contains(number) || !open.at(number).callers.empty(); });
-  std::deque<Caller>& callers = open.at(own_port(name)).callers;
-  const Caller caller = std::move(callers.front());
+  std::deque<WaitingCaller>& callers = open.at(own_port(name)).callers;
+  const WaitingCaller caller = std::move(callers.front());
   callers.pop_front();
   const Introduction own = Introduction::of(group);
   send_letter(caller.peer, Welcome{caller.cookie}, own.bytes());
@@ -146,7 +146,7 @@ std::string open_port() {
 
 void close_port(std::string_view name) {
   const auto port = immortal<Ports>().open.extract(own_port(name));
-  for (const Caller& caller : port.mapped().callers) send_letter(caller.peer, Welcome{caller.cookie}, "");
+  for (const WaitingCaller& caller : port.mapped().callers) send_letter(caller.peer, Welcome{caller.cookie}, "");
   engine().announce_change();
 }
 
@@ -182,12 +182,12 @@ Ref<Comm> comm_join(int socket) {
 }
 
 void on_packet(Peer sender, const Knock& knock, Bytes data) {
-  Caller caller{sender, knock.caller, take_letter(sender, data)};
+  WaitingCaller caller{sender, knock.caller, take_letter(sender, data)};
   auto& open = immortal<Ports>().open;
-  std::deque<Caller>* callers = open.contains(knock.port) ? &open.at(knock.port).callers : nullptr;
+  std::deque<WaitingCaller>* callers = open.contains(knock.port) ? &open.at(knock.port).callers : nullptr;
   if (callers != nullptr && !knock.gives_up) return callers->push_back(std::move(caller));
 
-  auto is_same = [&](const Caller& waiting) { return waiting.peer == sender && waiting.cookie == knock.caller; };
+  auto is_same = [&](const WaitingCaller& waiting) { return waiting.peer == sender && waiting.cookie == knock.caller; };
   const bool is_unanswered = !knock.gives_up || (callers != nullptr && std::erase_if(*callers, is_same) > 0);
   if (is_unanswered) send_letter(sender, Welcome{knock.caller}, "");
 }

@@ -56,7 +56,7 @@ void dispatch(const Packet& packet) {
     case PacketType::kClockAhead:
       return deliver<ClockAhead>(packet);
     case PacketType::kIntroduction:
-      return deliver<Introduction>(packet);
+      return deliver<SiteIntroduction>(packet);
   }
 }
 

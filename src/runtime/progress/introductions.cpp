@@ -22,7 +22,7 @@ struct Acquaintances {
 
 void introduce(Peer peer, Site site) {
   if (peer == job().self || !immortal<Acquaintances>().told.emplace(peer, site.function, site.stack).second) return;
-  send_letter(peer, Introduction{site}, to_wire(locate(site)));
+  send_letter(peer, SiteIntroduction{site}, to_wire(locate(site)));
 }
 
 Witness introduced(Peer sender, Site site) {
@@ -30,7 +30,7 @@ Witness introduced(Peer sender, Site site) {
   return immortal<Acquaintances>().heard.at({sender, site.function, site.stack});
 }
 
-void on_packet(Peer sender, const Introduction& introduction, Bytes data) {
+void on_packet(Peer sender, const SiteIntroduction& introduction, Bytes data) {
   auto location = from_wire(take_letter(sender, data)).get<Location>();
   if (!is_in_own_job(sender)) location.notes.push_back(phrase::in_other_job());
   const auto [function, stack] = introduction.site;

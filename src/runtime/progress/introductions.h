@@ -7,7 +7,7 @@
 namespace strictmpi {
 
 // Ends a letter with the site's Location.
-struct Introduction {
+struct SiteIntroduction {
   static constexpr PacketType kType = PacketType::kIntroduction;
 
   Site site;
@@ -18,6 +18,6 @@ void introduce(Peer peer, Site site);
 // It has no arguments, since it stands for every call from there.
 Witness introduced(Peer sender, Site site);
 
-void on_packet(Peer sender, const Introduction& introduction, Bytes data);
+void on_packet(Peer sender, const SiteIntroduction& introduction, Bytes data);
 
 }  // namespace strictmpi

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from conftest import BIN, PATIENCE, read_report
-from errmsgs.examples import ENTRIES
+from errmsgs.examples import CATALOGUE, ENTRIES
 
 RELEASED = Path(__file__).with_name("released")
 
@@ -100,7 +100,7 @@ def test_what_a_release_wrote_opens_whole(workspace):
 
 def test_explain_and_checks(workspace):
     listed = [line.split()[:2] for line in workspace.strictmpi("checks").stdout.splitlines()]
-    assert listed == [[entry.id, entry.severity] for entry in ENTRIES.values()]
+    assert listed == [[entry.id, entry.severity] for entry in CATALOGUE]
 
     entry = ENTRIES["type.mismatch"]
     explanation = workspace.strictmpi("explain", "Type.Mismatch").stdout

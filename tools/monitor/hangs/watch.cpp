@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 constexpr Clock::duration kLeastPause = 5ms;
 constexpr Clock::duration kPausePerRank = 100us;
 // Ranks that are still running when others deadlock are often about to join them, and the report should have that.
-constexpr Clock::duration kGatheringTime = 150ms;
+constexpr Clock::duration kStragglerTime = 150ms;
 constexpr Clock::duration kLooksForCrashesEvery = 50ms;
 
 bool are_all_waiting(const Standings& answers, int size) {
@@ -51,7 +51,7 @@ bool Watch::suspects_deadlock() {
     return stuck > 0;
   }
   if (!suspected_since_) suspected_since_ = now;
-  next_analysis_ = *suspected_since_ + kGatheringTime;
+  next_analysis_ = *suspected_since_ + kStragglerTime;
   return now >= next_analysis_;
 }
 
