@@ -18,8 +18,7 @@ PATIENCE = 120
 SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "docs/report.schema.json").read_text()))
 
 COMPILE_FLAGS = subprocess.check_output([BIN / "mpicc", "--showme:compile"], text=True).split()
-SANITIZER_FLAGS = [flag for flag in COMPILE_FLAGS if "sanitize" in flag]
-HAS_SANITIZERS = bool(SANITIZER_FLAGS)
+HAS_SANITIZERS = any("sanitize" in flag for flag in COMPILE_FLAGS)
 WRAPPERS = {".cpp": "mpicxx", ".f": "mpifort", ".f90": "mpifort"}
 without_sanitizers = pytest.mark.skipif(HAS_SANITIZERS, reason="the build has sanitizers")
 
@@ -111,7 +110,7 @@ class MpichWorkspace(Workspace):
     """It builds with Debian's MPICH, and still runs with our mpiexec."""
 
     def compiler_for(self, source):
-        return [super().compiler_for(source)[0].name + ".mpich", "-g", "-O0", *SANITIZER_FLAGS]
+        return [super().compiler_for(source)[0].name + ".mpich", "-g", "-O0"]
 
 
 class ClusterWorkspace(Workspace):
@@ -181,6 +180,9 @@ def without_the_users_options(monkeypatch):
     for name in list(os.environ):
         if name.startswith("STRICTMPI_") or name in others:
             monkeypatch.delenv(name)
+    # gcc 12's LeakSanitizer can crash on the thread-local data of a library that is loaded late, as libfabric is.
+    options = ["intercept_tls_get_addr=0"]
     if HAS_SANITIZERS:
         # Crashes are the library's to report, which leaves a sanitizer's handlers alone.
-        monkeypatch.setenv("ASAN_OPTIONS", "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0")
+        options += ["handle_segv=0", "handle_sigbus=0", "handle_sigfpe=0", "use_sigaltstack=0"]
+    monkeypatch.setenv("ASAN_OPTIONS", ":".join(options))

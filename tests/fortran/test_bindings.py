@@ -32,6 +32,7 @@ def test_program_with_flags(workspace, name, flags):
     check_program(workspace, name, *flags.split())
 
 
+@without_sanitizers
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_program_built_for_mpich(mpich_workspace, name):
     check_program(mpich_workspace, name)

@@ -31,6 +31,10 @@ def test_sanitizers(workspace, name, sanitizer):
     workspace.run("-n", RANKS[name], program).assert_clean()
 
 
+def test_what_libfabric_leaks_is_not_the_programs(cluster):
+    cluster.run("-n", 2, cluster.compile(ROOT / "tests/programs/send_modes.c", "-fsanitize=address")).assert_clean()
+
+
 def test_the_sanitizer_keeps_its_signals(workspace):
     result = workspace.run(workspace.build_body("*(volatile int *)64 = 0;", "-fsanitize=address"))
     assert result.status != 0 and "AddressSanitizer: SEGV" in result.stderr

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include "runtime/base/excusing_leaks.h"
 #include "runtime/base/immortal.h"
 
 namespace strictmpi {
@@ -120,6 +121,7 @@ class PythonStacks {
 };
 
 [[gnu::constructor]] void look_for_python() {
+  const ExcusingLeaks of_the_loaders_error;
   is_in_python = dlsym(RTLD_DEFAULT, "PyFrame_GetBack") != nullptr;
 }
 

@@ -1,6 +1,7 @@
 #include <absl/strings/str_cat.h>
 #include <pmix.h>
 
+#include "runtime/base/excusing_leaks.h"
 #include "runtime/base/own_threads.h"
 #include "runtime/base/shared_library.h"
 #include "runtime/launchers/launcher.h"
@@ -12,6 +13,7 @@ class PmixLauncher : public Launcher {
  public:
   PmixLauncher() {
     const StartingOwnThreads own_threads;
+    const ExcusingLeaks of_pmix;
     check(STRICTMPI_FUNCTION_OF(pmix_, PMIx_Init)(&self_, nullptr, 0), "connect to the launcher");
   }
 

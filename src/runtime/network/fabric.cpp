@@ -10,6 +10,7 @@
 
 #include <cstring>
 
+#include "runtime/base/excusing_leaks.h"
 #include "runtime/base/own_threads.h"
 #include "runtime/base/shared_library.h"
 
@@ -76,6 +77,7 @@ fi_info& choose_network(fi_info& networks) {
 
 Fabric::Fabric() {
   const StartingOwnThreads own_threads;
+  const ExcusingLeaks of_libfabric;
   static fi_info* const networks = list_networks();
   fi_info& network = choose_network(*networks);
   provider_ = network.fabric_attr->prov_name;
@@ -138,6 +140,7 @@ std::optional<Fabric::Destination> Fabric::resolve(std::string_view address) {
 }
 
 bool Fabric::send(Destination destination, Bytes bytes, Operation& operation) {
+  const ExcusingLeaks of_libfabric;
   if (operation.tag != 0)
     return fi_tsend(endpoint_, bytes.data(), bytes.size(), nullptr, destination, operation.tag, &operation) == 0;
   return fi_send(endpoint_, bytes.data(), bytes.size(), nullptr, destination, &operation) == 0;
@@ -150,6 +153,7 @@ bool Fabric::receive(std::span<std::byte> room, Operation& operation) {
 }
 
 std::optional<Fabric::Completion> Fabric::next_completion() {
+  const ExcusingLeaks of_libfabric;
   fi_cq_msg_entry entry{};
   const ssize_t result = fi_cq_read(completions_, &entry, 1);
   if (result == 1) return Completion{static_cast<Operation*>(entry.op_context), static_cast<Count>(entry.len), false};
@@ -160,6 +164,7 @@ std::optional<Fabric::Completion> Fabric::next_completion() {
 }
 
 bool Fabric::may_wait() {
+  const ExcusingLeaks of_libfabric;
   if (wait_set_ != nullptr) return fi_wait(wait_set_, 0) == -FI_ETIMEDOUT;
   fid* queue = &completions_->fid;
   return descriptor_ >= 0 && fi_trywait(fabric_, &queue, 1) == FI_SUCCESS;
