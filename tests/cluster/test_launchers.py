@@ -84,3 +84,12 @@ def test_spawning_is_an_error_that_says_why(cluster):
 def test_mpiexec_says_which_launcher_to_install(tmp_path):
     ran = execute(BIN / "mpiexec", "-hosts", "elsewhere.invalid", "/bin/true", env=os.environ | {"PATH": str(tmp_path)})
     assert ran.returncode == 2 and "install Hydra (on Debian, mpich), or Open MPI's launcher" in ran.stderr
+
+
+@pytest.mark.parametrize("launcher, tagging", [("prterun", "--output tag"), ("orterun", "--tag-output")])
+def test_each_of_open_mpis_launchers_gets_its_own_spelling(tmp_path, launcher, tagging):
+    (tmp_path / launcher).symlink_to("/bin/echo")
+    variables = os.environ | {"PATH": str(tmp_path), "SLURM_JOB_NUM_NODES": "2"}
+    ran = execute(*OURS, "-ppn", 2, "--tag-output", "/bin/true", env=variables)
+    assert ran.stdout.startswith("--map-by ppr:2:node:OVERSUBSCRIBE --bind-to none "), ran.stderr
+    assert f" {tagging} -n 4 " in ran.stdout

@@ -63,12 +63,14 @@ Words for_hydra(const CommandLine& line, const Hosts& hosts) {
   return words;
 }
 
-Words for_open_mpi(const CommandLine& line, const Hosts& hosts) {
-  Words words = {"--oversubscribe", "--bind-to", "none"};
+Words for_open_mpi(const CommandLine& line, const Hosts& hosts, const Words& tag_output) {
+  // PRRTE deprecates --oversubscribe and --npernode, and both launchers take a mapping.
+  const bool is_by_count = hosts.empty() && line.ranks_per_host > 0;
+  const std::string mapping = is_by_count ? absl::StrCat("ppr:", line.ranks_per_host, ":node") : "slot";
+  Words words = {"--map-by", mapping + ":OVERSUBSCRIBE", "--bind-to", "none"};
   if (geteuid() == 0) words.emplace_back("--allow-run-as-root");
   if (!hosts.empty()) append(words, {"--host", with_slots(hosts)});
-  if (hosts.empty() && line.ranks_per_host > 0) append(words, {"--npernode", std::to_string(line.ranks_per_host)});
-  if (line.tagging != Tagging::kNone) words.emplace_back("--tag-output");
+  if (line.tagging != Tagging::kNone) append(words, tag_output);
 
   // It takes to other hosts only the variables that are named.
   Words names = {"PATH", "LD_LIBRARY_PATH", "FI_PROVIDER", "FI_NET_IFACE", "FI_TCP_IFACE"};
@@ -80,6 +82,14 @@ Words for_open_mpi(const CommandLine& line, const Hosts& hosts) {
   }
   append_programs(words, line, exports);
   return words;
+}
+
+Words for_prterun(const CommandLine& line, const Hosts& hosts) {
+  return for_open_mpi(line, hosts, {"--output", "tag"});
+}
+
+Words for_orterun(const CommandLine& line, const Hosts& hosts) {
+  return for_open_mpi(line, hosts, {"--tag-output"});
 }
 
 // Its pmi2 plugin is always built.
@@ -103,8 +113,8 @@ Words for_srun(const CommandLine& line, const Hosts& hosts) {
 
 struct ClusterLauncher {
   std::string name;
-  // Each is tried. `mpiexec` and `mpirun` could be ours.
-  Words programs;
+  // Not `mpiexec` or `mpirun`, which could be ours.
+  std::string program;
   const char* advice;
   Words (*arguments)(const CommandLine&, const Hosts&);
 };
@@ -112,9 +122,10 @@ struct ClusterLauncher {
 std::vector<ClusterLauncher> launchers_for(const CommandLine& line) {
   const std::string& choice = line.options.cluster_launcher;
   std::vector<ClusterLauncher> launchers = {
-      {"srun", {"srun"}, "Slurm's srun (on Debian, slurm-client)", for_srun},
-      {"hydra", {"mpiexec.hydra"}, "Hydra (on Debian, mpich)", for_hydra},
-      {"openmpi", {"prterun", "orterun"}, "Open MPI's launcher (on Debian, openmpi-bin)", for_open_mpi}};
+      {"srun", "srun", "Slurm's srun (on Debian, slurm-client)", for_srun},
+      {"hydra", "mpiexec.hydra", "Hydra (on Debian, mpich)", for_hydra},
+      {"openmpi", "prterun", "Open MPI's launcher prterun", for_prterun},
+      {"openmpi", "orterun", "its older orterun (on Debian, openmpi-bin)", for_orterun}};
   if (choice == "srun" && line.programs.size() > 1) throw UsageError("srun cannot be handed a job of several programs");
   const bool suits_srun = slurm_count("SLURM_JOB_NUM_NODES") > 0 && line.programs.size() == 1;
   std::erase_if(launchers, [&](const ClusterLauncher& launcher) {
@@ -140,11 +151,9 @@ void hand_over_if_on_other_hosts(const CommandLine& line) {
   export_lists(line.options);
   Words advice;
   for (const ClusterLauncher& launcher : launchers_for(line)) {
-    for (const std::string& program : launcher.programs) {
-      Words words = {program};
-      append(words, launcher.arguments(line, hosts));
-      execute_from_path(std::move(words));
-    }
+    Words words = {launcher.program};
+    append(words, launcher.arguments(line, hosts));
+    execute_from_path(std::move(words));
     advice.emplace_back(launcher.advice);
   }
   throw UsageError("a job on other hosts needs a cluster's launcher on the PATH: install " +
