@@ -25,7 +25,7 @@ namespace {
 
 class CheckingObserver : public Observer {
  public:
-  void object_freed(const Object& object) override {
+  STRICTMPI_HOT void object_freed(const Object& object) override {
     add_tombstone(object);
     if (object.kind() == Kind::kWindow) window_freed(static_cast<const Window&>(object));
   }
@@ -33,14 +33,16 @@ class CheckingObserver : public Observer {
   void allocated_for_program(Address start, Count bytes) override { track_allocation(start, bytes); }
   void tolerated(const Problem& problem) override { report(problem); }
 
-  Stamp stamp(const Layout& sent, StackId site, bool is_ready) override { return stamp_of(sent, site, is_ready); }
-  bool message_matched(const Match& match) override { return !try_to_check(match); }
+  STRICTMPI_HOT Stamp stamp(const Layout& sent, StackId site, bool is_ready) override {
+    return stamp_of(sent, site, is_ready);
+  }
+  STRICTMPI_HOT bool message_matched(const Match& match) override { return !try_to_check(match); }
   std::string testify(const Call& send, const Layout& sent) override { return testimony_of_send(send, sent); }
   Testified hear(const Match& match, std::string_view testimony) override {
     return check_with_testimony(match, testimony);
   }
 
-  std::uint64_t collective_started(const Terms& terms, const Call& call) override {
+  STRICTMPI_HOT std::uint64_t collective_started(const Terms& terms, const Call& call) override {
     no_other_collective(terms.comm);
     return fingerprint(terms, *call.site.function);
   }

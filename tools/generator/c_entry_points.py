@@ -65,8 +65,9 @@ def entry_point(function: Function) -> str:
     failure = "entry.fail();\n  return {};" if function.returns else "return entry.fail();"
     if function.is_for_tools:
         failure = "return entry.fail_for_tools();"
+    tuning = "STRICTMPI_HOT " if function.is_hot else ""
     return f"""{description(function)}
-extern "C" [[gnu::visibility("default")]] {function.signature("P", raw_name)} {{
+extern "C" {tuning}[[gnu::visibility("default")]] {function.signature("P", raw_name)} {{
   Entry entry(k{name}, STRICTMPI_ENTRY_FRAME{arguments});
   try {{
 {statements}  }} catch (...) {{
@@ -74,7 +75,7 @@ extern "C" [[gnu::visibility("default")]] {function.signature("P", raw_name)} {{
   }}
   {failure}
 }}
-extern "C" [[gnu::visibility("default"), gnu::weak, gnu::alias("P{name}")]] decltype(P{name}) {name};
+extern "C" {tuning}[[gnu::visibility("default"), gnu::weak, gnu::alias("P{name}")]] decltype(P{name}) {name};
 """
 
 

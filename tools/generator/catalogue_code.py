@@ -54,7 +54,7 @@ def declaration(entry: Entry) -> str:
     fields += [f"Text {name}" for name in entry.placeholders]
     fields += [f"Witness {role}" for role in entry.related]
     members = "".join(f"  {field};\n" for field in fields)
-    return f"struct {camel_case(entry.id)} {{\n{members}  [[gnu::cold]] operator Problem() const;\n}};\n"
+    return f"struct {camel_case(entry.id)} {{\n{members}  STRICTMPI_RARE operator Problem() const;\n}};\n"
 
 
 def fixed_part(entry: Entry) -> str:
@@ -91,7 +91,7 @@ def header(catalogue: Catalogue) -> str:
         f"inline constexpr const char* k{camel_case(name)} = {literal(text)};\n"
         for name, text in catalogue.roles.items()
     )
-    phrases = "".join(f"std::string {phrase_signature(*phrase)};\n" for phrase in catalogue.phrases.items())
+    phrases = "".join(f"STRICTMPI_RARE std::string {phrase_signature(*each)};\n" for each in catalogue.phrases.items())
     return f"""{NOTICE}#pragma once
 
 #include "runtime/errors/problem.h"

@@ -10,8 +10,8 @@ from .kinds import Fields, Kind, Kinds, TableError, read_toml
 __all__ = ["Function", "Parameter", "TableError", "load_chapters"]
 
 SETTINGS = {
-    "ALSO", "ALWAYS_LARGE_IN", "FORMS", "FORTRAN", "KEEPS_BUFFERS", "LARGE", "LIKE", "MATCHES", "OPERATION", "RETURNS",
-    "RULES", "RUN", "THREAD", "VARIADIC", "WHEN",
+    "ALSO", "ALWAYS_LARGE_IN", "FORMS", "FORTRAN", "HOT", "KEEPS_BUFFERS", "LARGE", "LIKE", "MATCHES", "OPERATION",
+    "RETURNS", "RULES", "RUN", "THREAD", "VARIADIC", "WHEN",
 }
 USE_OF_KIND = re.compile(r"(?P<kind>\w*)(\((?P<arguments>.*?)\))?( if (?P<condition>.*))?")
 # A name that is neither a member nor, with an @, the raw argument.
@@ -62,6 +62,7 @@ class Function:
     is_variadic: bool
     is_twin: bool
     keeps_buffers: bool
+    is_hot: bool
     # Its bindings: "all", "before f08" or "none".
     fortran: str
 
@@ -147,6 +148,7 @@ def make_function(name: str, entry: Fields, kinds: Kinds, abi: str, is_twin: boo
         is_variadic=entry.get("VARIADIC", False),
         is_twin=is_twin,
         keeps_buffers=entry.get("KEEPS_BUFFERS", False),
+        is_hot=name in entry.get("HOT", []) and not is_twin,
         fortran="none" if is_for_tools else entry.get("FORTRAN", "all"),
     )
 

@@ -31,7 +31,7 @@ Problem out_of_memory() {
 
 }  // namespace
 
-int account_for(Problem& problem) {
+STRICTMPI_RARE int account_for(Problem& problem) {
   problem.blame(current_call());
   if (problem.entry->is_misuse) checks::report(problem);
   return make_error_code(problem);
@@ -41,7 +41,7 @@ void call_errhandler(ErrorTarget& target, int code) {
   invoke_handler(Ref(target.errhandler), target, raised_by_program(code), code);
 }
 
-void Entry::note_failure() {
+STRICTMPI_RARE void Entry::note_failure() {
   auto keep = [this](auto failure) { failure_ = std::make_unique<Failure>(std::move(failure)); };
   try {
     throw;
@@ -70,7 +70,7 @@ int Entry::notify_handler(const Problem& problem, int code) {
   return invoke_handler(target_ || was_running_ ? target.errhandler : initial_errhandler(), target, problem, code);
 }
 
-int Entry::fail() {
+STRICTMPI_RARE int Entry::fail() {
   if (const auto* errors = std::get_if<ErrorsInStatus>(failure_.get())) {
     notify_handler(errors->first, errors->first_code);
     return leave_with(MPI_ERR_IN_STATUS);

@@ -30,7 +30,7 @@ inline Object* find_object(Word word, Kind expected) {
   return predefined != nullptr && predefined->constant() == word ? predefined : nullptr;
 }
 
-[[noreturn]] void refuse_handle(Word word, Kind expected, Name name);
+[[noreturn]] STRICTMPI_RARE void refuse_handle(Word word, Kind expected, Name name);
 
 template <class T>
 T& object(auto raw, Name name) {

@@ -53,7 +53,8 @@ RequestSlots request_slot(MPI_Request* raw, Name name) {
   return {{object_or_null<Request>(handle[0], name)}, handle};
 }
 
-RequestSlots request_values(const MPI_Request* raw, Count length, Nulls nulls, Name name) {
+[[gnu::noinline]] STRICTMPI_HOT RequestSlots request_values(const MPI_Request* raw, Count length, Nulls nulls,
+                                                            Name name) {
   RequestSlots slots;
   const HandleCells handles(raw, length, name);
   slots.requests.reserve(length);
@@ -73,8 +74,8 @@ RequestSlots request_slots(MPI_Request* raw, Count length, Nulls nulls, Name nam
   return slots;
 }
 
-void complete_any(Entry& entry, const RequestSlots& slots, Manner manner, Out<int> index, Out<int> flag,
-                  StatusOut status) {
+[[gnu::noinline]] STRICTMPI_HOT void complete_any(Entry& entry, const RequestSlots& slots, Manner manner,
+                                                  Out<int> index, Out<int> flag, StatusOut status) {
   const Completions completions = complete_slots(entry, slots, Quorum::kAny, manner);
   flag = completions.is_reached;
   if (completions.list.empty()) {
@@ -88,7 +89,8 @@ void complete_any(Entry& entry, const RequestSlots& slots, Manner manner, Out<in
   status = completion.outcome;
 }
 
-void complete_all(Entry& entry, const RequestSlots& slots, Manner manner, Out<int> flag, StatusOut statuses) {
+[[gnu::noinline]] STRICTMPI_HOT void complete_all(Entry& entry, const RequestSlots& slots, Manner manner, Out<int> flag,
+                                                  StatusOut statuses) {
   const Completions completions = complete_slots(entry, slots, Quorum::kAll, manner);
   flag = completions.is_reached;
   if (!completions.is_reached) return;

@@ -14,7 +14,7 @@ namespace strictmpi::checks {
 namespace {
 
 // A null pointer is also MPI_BOTTOM, from which the displacements are the addresses of real memory.
-bool is_mapped(Address address) {
+STRICTMPI_RARE bool is_mapped(Address address) {
   static const Address page_bytes = sysconf(_SC_PAGESIZE);
   return address >= page_bytes && msync(pointer_to(address - address % page_bytes), 1, MS_ASYNC) == 0;
 }
@@ -39,8 +39,9 @@ Buffer check_memory(BufferPointer pointer, const Buffer& buffer, BufferRole role
     if (pointer.descriptor != nullptr) real = in_section(*pointer.descriptor, buffer, role.reach, name);
     Placement placement = check_placement(real, role.use, role.reach, name, sibling);
     if (pointer.descriptor != nullptr) check_against_descriptor(*pointer.descriptor, buffer, role, name, placement);
+    all.add(real, role.use, name, placement);
     // A wrong type or place is the cause of any misalignment.
-    if (all.add({real, role.use, name, std::move(placement)}).has_finding) return real;
+    if (placement.has_finding) return real;
   }
   const Layout& layout = *buffer.layout;
   if (layout.unit() == &layout && (pointer.address & (layout.alignment() - 1)) != 0) {
@@ -56,16 +57,27 @@ Buffers in_section(BufferPointer pointer, Buffers parts, Name name) {
   return parts;
 }
 
-}  // namespace
-
-Buffer buffer(BufferPointer pointer, Count count, const Datatype& type, BufferRole role, Name name, CallBuffers& all) {
+[[gnu::noinline]] STRICTMPI_HOT Buffer check_buffer(BufferPointer pointer, const Buffer& checked, BufferRole role,
+                                                    Name name, CallBuffers& all) {
   if (is_in_place(pointer, role.may_be_in_place, name)) return {.layout = nullptr, .is_in_place = true};
-  Buffer checked{pointer.address, count, type.layout};
   refuse_if_null(pointer.address, checked, name);
   if (checked.bytes() == 0) return checked;
   Buffer real = check_memory(pointer, checked, role, name, all);
   if (role.use == Use::kWrite) entries_disjoint(checked, name);
   return real;
+}
+
+}  // namespace
+
+STRICTMPI_HOT Buffer buffer(const BufferPointer& pointer, Count count, const Datatype& type, BufferRole role,
+                            const Name& name, CallBuffers& all) {
+  Buffer given{pointer.address, count, type.layout};
+  if (role.is_touched && pointer.descriptor == nullptr && is_known_to_be_sound(given, role.use)) {
+    all.add(given, role.use, name);
+  } else {
+    given = check_buffer(pointer, given, role, name, all);
+  }
+  return given;
 }
 
 Buffers buffers(BufferPointer pointer, Buffers shape, BufferRole role, Name name, CallBuffers& all) {

@@ -25,7 +25,8 @@ struct BufferRole {
 };
 
 // Both add it to the call's buffers.
-Buffer buffer(BufferPointer pointer, Count count, const Datatype& type, BufferRole role, Name name, CallBuffers& all);
+Buffer buffer(const BufferPointer& pointer, Count count, const Datatype& type, BufferRole role, const Name& name,
+              CallBuffers& all);
 // `shape` has its parts relative to the pointer.
 Buffers buffers(BufferPointer pointer, Buffers shape, BufferRole role, Name name, CallBuffers& all);
 // Untyped memory.

@@ -81,10 +81,8 @@ void can_be_freed(const Object& object, Name name) {
   }
 }
 
-Comm& ready(Comm& comm, Name name) {
-  if (!comm.is_ready)
-    refuse(problem::CommNotReady{.parameter = name.text(), .comm = comm.label(), .made = comm.made()});
-  return comm;
+void refuse_not_ready(const Comm& comm, Name name) {
+  refuse(problem::CommNotReady{.parameter = name.text(), .comm = comm.label(), .made = comm.made()});
 }
 
 void report_if_pending(const Comm& comm, Name name) {
@@ -102,8 +100,7 @@ Comm& inter(Comm& comm, Name name) {
   return comm;
 }
 
-Datatype& committed(Datatype& type, Name name) {
-  if (type.is_committed) return type;
+void refuse_uncommitted(const Datatype& type, Name name) {
   refuse(problem::DatatypeUncommitted{.parameter = name.text(), .datatype = type.label(), .made = type.made()});
 }
 

@@ -34,11 +34,22 @@ void not_predefined(const Object& object, Name name);
 // The program holds the handle, rather than having been lent it, and is not in the middle of freeing it.
 void can_be_freed(const Object& object, Name name);
 
-Comm& ready(Comm& comm, Name name);
+[[noreturn]] STRICTMPI_RARE void refuse_not_ready(const Comm& comm, Name name);
+[[noreturn]] STRICTMPI_RARE void refuse_uncommitted(const Datatype& type, Name name);
+
+inline Comm& ready(Comm& comm, Name name) {
+  if (!comm.is_ready) refuse_not_ready(comm, name);
+  return comm;
+}
+
+inline Datatype& committed(Datatype& type, Name name) {
+  if (!type.is_committed) refuse_uncommitted(type, name);
+  return type;
+}
+
 void report_if_pending(const Comm& comm, Name name);
 Comm& intra(Comm& comm, Name name);
 Comm& inter(Comm& comm, Name name);
-Datatype& committed(Datatype& type, Name name);
 Keyval& keyval_for(Keyval& keyval, Kind kind, Name name);
 Keyval& changeable(Keyval& keyval, Name name);
 Errhandler& errhandler_for(Errhandler& errhandler, Kind kind, Name name);

@@ -17,7 +17,7 @@ class Name {
     return element;
   }
 
-  std::string text() const {
+  STRICTMPI_RARE std::string text() const {
     std::string text = parameter_;
     if (row_ >= 0 && fortran_call() != nullptr) {
       return text + "(" + (column_ >= 0 ? std::to_string(column_ + 1) + "," : "") + std::to_string(row_ + 1) + ")";

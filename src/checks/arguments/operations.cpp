@@ -49,7 +49,7 @@ Definedness judge(Builtin op, const Layout& unit) {
   }
 }
 
-void enforce(Definedness definedness, const std::string& operation, const Layout& unit) {
+STRICTMPI_RARE void enforce(Definedness definedness, const std::string& operation, const Layout& unit) {
   if (definedness == Definedness::kTolerated)
     report(problem::OpNonportable{.op = operation, .datatype = name_of_unit(unit)});
   if (definedness == Definedness::kUndefined)
@@ -81,7 +81,7 @@ void op_suits(const Op& op, const Datatype& type) {
   op_suits_unit(op, *type.layout);
 }
 
-void op_suits_unit(const Op& op, const Layout& unit) {
+STRICTMPI_HOT void op_suits_unit(const Op& op, const Layout& unit) {
   const Definedness definedness = judge(op.builtin.value(), unit);
   if (definedness != Definedness::kDefined) enforce(definedness, op.label(), unit);
 }

@@ -70,16 +70,21 @@ Interval hull_of_all(std::span<const Buffer> parts) {
   return all.value_or(Interval());
 }
 
-std::optional<Overlap> overlap_between(std::span<const Buffer> sent, std::span<const Buffer> received) {
-  const Interval sources = hull_of_all(sent);
-  const Interval targets = hull_of_all(received);
-  if (sources.end <= targets.begin || targets.end <= sources.begin) return std::nullopt;
+[[gnu::noinline]] std::optional<Overlap> search_for_overlap(std::span<const Buffer> sent,
+                                                            std::span<const Buffer> received) {
   IndexedParts indexed;
   for (Count part = 0; part < std::ssize(sent); ++part) indexed.add(sent[part], part);
   for (const Buffer& part : received) {
     if (const std::optional<Overlap> overlap = indexed.overlap_with(part)) return overlap;
   }
   return std::nullopt;
+}
+
+std::optional<Overlap> overlap_between(std::span<const Buffer> sent, std::span<const Buffer> received) {
+  const Interval sources = hull_of_all(sent);
+  const Interval targets = hull_of_all(received);
+  if (sources.end <= targets.begin || targets.end <= sources.begin) return std::nullopt;
+  return search_for_overlap(sent, received);
 }
 
 }  // namespace
@@ -102,7 +107,8 @@ bool entries_disjoint(const Buffer& buffer, Name name) {
   return !offset;
 }
 
-void parts_not_aliased(std::span<const Buffer> sent, std::span<const Buffer> received, const CallBuffers& all) {
+STRICTMPI_HOT void parts_not_aliased(std::span<const Buffer> sent, std::span<const Buffer> received,
+                                     const CallBuffers& all) {
   const std::optional<Overlap> overlap = all.have_finding() ? std::nullopt : overlap_between(sent, received);
   if (!overlap) return;
   const Problem aliased = problem::BufferAliased{.address = hexadecimal(overlap->address)};

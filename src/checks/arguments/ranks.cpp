@@ -33,8 +33,8 @@ std::string describe_rank(Count rank) {
   return absl::StrCat(given);
 }
 
-[[noreturn]] void refuse_rank(Count rank, RankOwner owner, Name name, SpecialNames alternatives,
-                              ErrorClass error_class) {
+[[noreturn]] STRICTMPI_RARE void refuse_rank(Count rank, RankOwner owner, Name name, SpecialNames alternatives,
+                                             ErrorClass error_class) {
   refuse(problem::RankOutOfRange{
       .error_class = error_class,
       .parameter = name.text(),
@@ -66,11 +66,15 @@ class Mentions {
   Name name_;
 };
 
-int tag_in_range(int value, Name name, SpecialNames alternatives) {
-  if (value >= 0 && value <= kTagUpperBound) return value;
+[[noreturn]] STRICTMPI_RARE void refuse_tag(int value, Name name, SpecialNames alternatives) {
   refuse(problem::TagOutOfRange{.parameter = name.text(),
                                 .value = absl::StrCat(spelling.tag(value), value == kAnyTag ? " (MPI_ANY_TAG)" : ""),
                                 .allowed = describe_allowed(kTagUpperBound, alternatives)});
+}
+
+int tag_in_range(int value, Name name, SpecialNames alternatives) {
+  if (value < 0 || value > kTagUpperBound) refuse_tag(value, name, alternatives);
+  return value;
 }
 
 }  // namespace

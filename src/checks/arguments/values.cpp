@@ -7,9 +7,8 @@
 
 namespace strictmpi::checks {
 
-Count non_negative(Count value, Name name, ErrorClass error_class) {
-  if (value < 0) refuse(problem::ArgumentNegative{error_class, name.text(), value});
-  return value;
+void refuse_negative(Count value, Name name, ErrorClass error_class) {
+  refuse(problem::ArgumentNegative{error_class, name.text(), value});
 }
 
 Count positive(Count value, Name name, ErrorClass error_class) {

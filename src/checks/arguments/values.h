@@ -10,7 +10,13 @@ namespace strictmpi::checks {
 
 // Like every validator, these return what they were given or refuse the call, and change nothing.
 
-Count non_negative(Count value, Name name, ErrorClass error_class);
+[[noreturn]] STRICTMPI_RARE void refuse_negative(Count value, Name name, ErrorClass error_class);
+
+inline Count non_negative(Count value, Name name, ErrorClass error_class) {
+  if (value < 0) refuse_negative(value, name, error_class);
+  return value;
+}
+
 Count positive(Count value, Name name, ErrorClass error_class);
 // From `lowest` to `highest`, both included.
 Count in_range(Count value, Count lowest, Count highest, Name name, ErrorClass error_class);

@@ -8,12 +8,24 @@
 namespace strictmpi::checks {
 namespace {
 
-// A neighbour has to be one on both sides, even if it gets no data.
-std::uint64_t hash_of_transfer(const Flow& flow, int index, int sender, int receiver) {
-  const Buffer& data = flow.part(index);
-  if (data.bytes() == 0 && flow.edges.empty()) return 0;
-  return hash_of(data.bytes() == 0 ? 0 : pattern_of(*data.layout), data.bytes(), sender, receiver,
-                 flow.edge(index).turn);
+enum class Way { kOut, kIn };
+
+std::uint64_t hash_of_data(const Buffer& data) {
+  return data.bytes() == 0 ? 0 : hash_of(pattern_of(*data.layout), data.bytes());
+}
+
+std::uint64_t sum_of_transfers(const Flow& flow, int rank, Way way) {
+  std::uint64_t sum = 0;
+  std::uint64_t data = 0;
+  for (int index = 0; index < flow.size(); ++index) {
+    if (index == 0 || !flow.by_index.empty()) data = hash_of_data(flow.part(index));
+    // A neighbour has to be one on both sides, even if it gets no data.
+    if (data == 0 && flow.edges.empty()) continue;
+    const auto [peer, turn] = flow.edge(index);
+    const auto [sender, receiver] = way == Way::kOut ? std::pair(rank, peer) : std::pair(peer, rank);
+    sum += hash_of(data + turn, Count{sender} << 32 | receiver);
+  }
+  return sum;
 }
 
 // Round a ring, each rank vouches for the next.
@@ -27,7 +39,7 @@ int identity_of(const Ref<Op>& op) {
   return op->builtin ? static_cast<int>(*op->builtin) : kBuiltinCount;
 }
 
-std::uint64_t of_group(const Members& group) {
+[[gnu::noinline]] std::uint64_t of_group(const Members& group) {
   const int rank = group.rank_of(job().self);
   if (rank == kUndefined) return 0;
   const Peer next = group[(rank + 1) % group.size()];
@@ -35,7 +47,7 @@ std::uint64_t of_group(const Members& group) {
 }
 
 // All know which group has the root, and the root vouches for the other group. The rest of its own know no more.
-std::uint64_t of_remote_root(const Terms& terms) {
+[[gnu::noinline]] std::uint64_t of_remote_root(const Terms& terms) {
   const Comm& comm = terms.comm;
   const bool is_in_roots_group = terms.root == kProcNull || terms.root == terms.rank();
   std::uint64_t sum =
@@ -54,13 +66,8 @@ std::uint64_t fingerprint(const Terms& terms, const Function& function) {
   const std::uint64_t common = hash_of(function.operation, function.form, terms.has_remote_root ? 0 : terms.root,
                                        terms.has_remote_root ? 0 : identity_of(terms.op), terms.is_in_place,
                                        terms.setting.value, terms.claim ? terms.claim->key : 0);
-  std::uint64_t sum = for_all_alike(common, rank, (rank + 1) % terms.size());
-  for (int index = 0; index < terms.sent.size(); ++index) {
-    sum += hash_of_transfer(terms.sent, index, rank, terms.sent.edge(index).peer);
-  }
-  for (int index = 0; index < terms.received.size(); ++index) {
-    sum -= hash_of_transfer(terms.received, index, terms.received.edge(index).peer, rank);
-  }
+  std::uint64_t sum = for_all_alike(common, rank, rank + 1 < terms.size() ? rank + 1 : 0);
+  sum += sum_of_transfers(terms.sent, rank, Way::kOut) - sum_of_transfers(terms.received, rank, Way::kIn);
   if (terms.has_remote_root) sum += of_remote_root(terms);
   return terms.group ? sum + of_group(*terms.group) : sum;
 }

@@ -18,7 +18,7 @@ namespace {
 
 Statement::Amounts amounts_of(const Flow& flow, std::map<Pattern, Signature>& signatures) {
   Statement::Amounts amounts{flow.peers, {flow.edges.begin(), flow.edges.end()}, {}};
-  for (const Buffer& part : flow.parts) {
+  for (const Buffer& part : flow.parts()) {
     const Pattern pattern = part.bytes() == 0 ? 0 : pattern_of(*part.layout);
     if (pattern != 0 && !signatures.contains(pattern)) signatures[pattern] = Signature::of(*part.layout);
     amounts.parts.push_back({pattern, part.bytes()});

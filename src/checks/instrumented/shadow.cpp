@@ -16,7 +16,7 @@ ShadowMark::~ShadowMark() {
   --*marks_in_place;
 }
 
-void ShadowMark::add_to_lines(std::uint32_t amount) const {
+[[gnu::noinline]] void ShadowMark::add_to_lines(std::uint32_t amount) const {
   for_each_run(*buffer_.layout, buffer_.address, 0, buffer_.bytes(), [amount](Address start, Count bytes) {
     for (Address line = start >> kLineBits; line <= (start + bytes - 1) >> kLineBits; ++line) {
       auto* word = lines.make(line);

@@ -18,7 +18,7 @@ Graveyard& graveyard(Kind kind) {
 
 void add_tombstone(const Object& object) {
   auto& [ring, added] = graveyard(object.kind());
-  if (ring.size() < kTombstonesPerKind) ring.emplace_back();
+  if (added < kTombstonesPerKind) ring.emplace_back();
   ring[added++ % kTombstonesPerKind] = {object.handle(), object.made().site, current_call().site};
 }
 

@@ -91,14 +91,7 @@ Patch patch_around(const Buffer& buffer) {
 
 }  // namespace
 
-Address first_byte_of(const Buffer& buffer) {
-  Address first = 0;
-  for_each_run(*buffer.layout, buffer.address, 0, 1, [&](Address start, Count /*bytes*/) { first = start; });
-  return first;
-}
-
-void for_each_patch(const Buffer& buffer, absl::FunctionRef<void(const Patch&)> take) {
-  if (buffer.is_contiguous()) return take({buffer.start(), buffer.bytes()});
+[[gnu::noinline]] void for_each_patch_with_gaps(const Buffer& buffer, absl::FunctionRef<void(const Patch&)> take) {
   const Patch whole = patch_around(buffer);
   if (whole.runs > 1 || buffer.count * buffer.layout->elements() > kMostPatches) return take(whole);
   for_each_run(*buffer.layout, buffer.address, 0, buffer.bytes(), [&](Address start, Count bytes) {
@@ -106,7 +99,7 @@ void for_each_patch(const Buffer& buffer, absl::FunctionRef<void(const Patch&)> 
   });
 }
 
-std::optional<Address> shared_byte(const Buffer& one, const Buffer& other) {
+[[gnu::noinline]] std::optional<Address> shared_byte(const Buffer& one, const Buffer& other) {
   const Interval first = hull_of(one);
   const Interval second = hull_of(other);
   if (first.end <= second.begin || second.end <= first.begin) return std::nullopt;

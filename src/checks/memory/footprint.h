@@ -15,10 +15,17 @@ inline bool encloses(Interval outer, Interval inner) {
 }
 
 // The address of the first byte that would be sent.
-Address first_byte_of(const Buffer& buffer);
+inline Address first_byte_of(const Buffer& buffer) {
+  return buffer.address + buffer.layout->first_offset();
+}
+
+void for_each_patch_with_gaps(const Buffer& buffer, absl::FunctionRef<void(const Patch&)> take);
 
 // A few patches that cover it, and perhaps more.
-void for_each_patch(const Buffer& buffer, absl::FunctionRef<void(const Patch&)> take);
+void for_each_patch(const Buffer& buffer, auto take) {
+  if (buffer.is_contiguous()) return take(Patch{first_byte_of(buffer), buffer.bytes()});
+  for_each_patch_with_gaps(buffer, take);
+}
 
 // A byte that both cover. It is exact as far as their first kMaxOverlapRuns runs go.
 std::optional<Address> shared_byte(const Buffer& one, const Buffer& other);

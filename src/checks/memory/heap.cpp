@@ -11,6 +11,7 @@
 namespace strictmpi::checks {
 namespace {
 
+const heap::Tracker* loaded_tracker = nullptr;
 // Null unless it is at work.
 const heap::Tracker* tracker = nullptr;
 
@@ -65,8 +66,9 @@ bool is_switched_on() {
 }  // namespace
 
 void start_tracking_heap() {
-  if (strictmpi_heap_tracker == nullptr || !is_switched_on()) return;
-  tracker = strictmpi_heap_tracker();
+  if (strictmpi_heap_tracker != nullptr) loaded_tracker = strictmpi_heap_tracker();
+  if (loaded_tracker == nullptr || !is_switched_on()) return;
+  tracker = loaded_tracker;
   tracker->start({is_in_library, library_caller, is_released_early});
   if (!sees_allocations()) std::exchange(tracker, nullptr)->stop();
 }
@@ -95,7 +97,11 @@ Witness release_of(const heap::Block& block) {
 }
 
 std::uint64_t mapping_changes() {
-  return strictmpi_heap_tracker != nullptr ? strictmpi_heap_tracker()->mapping_changes() : 0;
+  return loaded_tracker != nullptr ? loaded_tracker->mapping_changes.load() : 0;
+}
+
+std::uint64_t memory_changes() {
+  return loaded_tracker != nullptr ? loaded_tracker->memory_changes.load() : 0;
 }
 
 }  // namespace strictmpi::checks

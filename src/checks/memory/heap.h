@@ -15,6 +15,8 @@ void keep_heap_block(const heap::Block& block);
 Witness allocation_of(const heap::Block& block);
 Witness release_of(const heap::Block& block);
 
+// As in heap::Tracker.
 std::uint64_t mapping_changes();
+std::uint64_t memory_changes();
 
 }  // namespace strictmpi::checks

@@ -2,6 +2,7 @@
 
 // What the library and the heap tracker, which is a library of its own, know of each other.
 
+#include <atomic>
 #include <optional>
 
 #include "runtime/calls/unwinding.h"
@@ -51,7 +52,9 @@ struct Tracker {
   Origin (*allocation_of)(Address start);
   Origin (*release_of)(Address start);
   // It grows whenever the program unmaps memory or changes its protection.
-  std::uint64_t (*mapping_changes)();
+  const std::atomic<std::uint64_t>& mapping_changes;
+  // It grows then too, and whenever a watched block goes.
+  const std::atomic<std::uint64_t>& memory_changes;
 };
 
 }  // namespace strictmpi::heap

@@ -47,7 +47,7 @@ Mappings everything() {
   return all;
 }
 
-Mappings read_mappings() {
+STRICTMPI_RARE Mappings read_mappings() {
   // The process's own file is empty once the main thread has gone.
   std::ifstream file("/proc/thread-self/maps");
   if (!file) return everything();

@@ -7,6 +7,8 @@ namespace strictmpi::checks {
 namespace {
 
 constexpr std::size_t kMostTrees = 16;
+// Looking at so many costs less than planting one.
+constexpr Count kMostScanned = 32;
 
 Count remainder_of(Address address, Count stride) {
   return stride == 0 ? 0 : (address % stride + stride) % stride;
@@ -135,6 +137,13 @@ void PatchIndex::plant(Node& node) {
   Tree& tree = trees_[*node.tree_];
   node.remainder_ = remainder_of(node.patch.begin, tree.stride);
   tree.root = with(tree.root, node);
+  ++planted_;
+}
+
+void PatchIndex::uproot(Node& node) {
+  Tree& tree = trees_[node.tree_.value()];
+  tree.root = without(tree.root, node);
+  --planted_;
 }
 
 void PatchIndex::insert(Node& node) {
@@ -147,13 +156,21 @@ void PatchIndex::insert(Node& node) {
 
 void PatchIndex::erase(Node& node) {
   --size_;
-  if (!node.tree_) return unplanted_.erase(node, links_of);
-  Tree& tree = trees_[*node.tree_];
-  tree.root = without(tree.root, node);
+  node.tree_ ? uproot(node) : unplanted_.erase(node, links_of);
+}
+
+bool PatchIndex::meets_unplanted(const Patch& patch) const {
+  const Interval addresses{patch.begin, patch.end()};
+  if (unplanted_.empty() || !meet(around_unplanted_, addresses)) return false;
+  if (size_ - planted_ > kMostScanned) return true;
+  for (const Node* node = unplanted_.front(); node != nullptr; node = node->links_.next) {
+    if (meet({node->patch.begin, node->patch.end()}, addresses)) return true;
+  }
+  return false;
 }
 
 void PatchIndex::search(const Patch& patch, absl::FunctionRef<bool(Node&)> visit) {
-  if (meet(around_unplanted_, {patch.begin, patch.end()})) {
+  if (meets_unplanted(patch)) {
     for (Node* node = unplanted_.front(); node != nullptr; node = node->links_.next) plant(*node);
     unplanted_ = {};
   }

@@ -17,7 +17,8 @@ class PatchIndex {
    public:
     explicit Node(const Patch& patch) : patch(patch) {}
 
-    const Patch patch;
+    // It must not change then either.
+    Patch patch;
 
    private:
     friend class PatchIndex;
@@ -27,14 +28,17 @@ class PatchIndex {
       Interval remainders;
     };
 
-    Node* left_ = nullptr;
-    Node* right_ = nullptr;
-    Count remainder_ = 0;
-    Box subtree_;
-    std::uint32_t priority_ = 0;
+    ListLinks<Node> links_;
     // Set once it is in one.
     std::optional<std::uint8_t> tree_;
-    ListLinks<Node> links_;
+    // Most never are, so these are left as they come until then.
+    std::uint32_t priority_;
+    Node* left_;
+    Node* right_;
+    Count remainder_;
+    union {
+      Box subtree_;
+    };
   };
 
   // So many nodes are looked at, at most. Only a heap of patches in one place has more.
@@ -44,6 +48,8 @@ class PatchIndex {
   Count size() const { return size_; }
   void insert(Node& node);
   void erase(Node& node);
+  // A quick test. If it is false, a search would visit nothing.
+  bool may_meet(const Patch& patch) const { return planted_ > 0 || meets_unplanted(patch); }
   // It ends early once `visit` returns true. That must not change the index.
   void search(const Patch& patch, absl::FunctionRef<bool(Node&)> visit);
 
@@ -56,7 +62,9 @@ class PatchIndex {
   class Search;
 
   static ListLinks<Node>& links_of(Node& node) { return node.links_; }
-  void plant(Node& node);
+  bool meets_unplanted(const Patch& patch) const;
+  [[gnu::noinline]] void plant(Node& node);
+  [[gnu::noinline]] void uproot(Node& node);
   std::uint8_t tree_for(Count stride);
   static Node::Box own_box(const Node& node);
   static bool precedes(const Node& one, const Node& other);
@@ -71,6 +79,7 @@ class PatchIndex {
   IntrusiveList<Node> unplanted_;
   Interval around_unplanted_;
   Count size_ = 0;
+  Count planted_ = 0;
   std::uint32_t random_ = 1;
 };
 

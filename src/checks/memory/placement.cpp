@@ -2,6 +2,7 @@
 
 #include "checks/memory/footprint.h"
 #include "checks/memory/home.h"
+#include "checks/memory/sound_places.h"
 #include "checks/memory/stack_frames.h"
 #include "checks/reports/reporter.h"
 #include "checks/variables/types.h"
@@ -13,7 +14,7 @@ namespace {
 // So many parts of a datatype that spans several variables are looked up, at most.
 constexpr int kMostParts = 256;
 
-void refuse_if_unusable(Interval wanted, Use use, Name name) {
+[[gnu::noinline]] void refuse_if_unusable(Interval wanted, Use use, Name name) {
   const Address gap = usable_memory(wanted, use).end;
   if (gap >= wanted.end) return;
   if (use == Use::kWrite && usable_memory({gap, gap + 1}, Use::kRead).end > gap) {
@@ -22,7 +23,7 @@ void refuse_if_unusable(Interval wanted, Use use, Name name) {
   refuse(problem::BufferUnmapped{.parameter = name.text(), .address = hexadecimal(gap)});
 }
 
-Problem use_after_free(const heap::Block& block, Name name) {
+STRICTMPI_RARE Problem use_after_free(const heap::Block& block, Name name) {
   // So the call can go on, as it would on other MPIs.
   keep_heap_block(block);
   return problem::BufferFreed{.parameter = name.text(), .freed = release_of(block), .allocated = allocation_of(block)};
@@ -43,7 +44,7 @@ bool lies_in_heap_block(Interval data) {
   return block && !block->is_freed && data.end <= block->start + block->bytes;
 }
 
-bool lies_in_heap_blocks(const Buffer& buffer) {
+STRICTMPI_RARE bool lies_in_heap_blocks(const Buffer& buffer) {
   const std::vector<Layout::Block>& parts = buffer.layout->block_list();
   if (buffer.count > 1 || parts.size() < 2) return false;
   return std::ranges::all_of(parts, [&](const Layout::Block& part) {
@@ -69,7 +70,7 @@ class Placer {
     if (!lies_in_heap_blocks(buffer)) overrun(buffer, *home);
   }
 
-  void place_beside(const Buffer& buffer, Address sibling) {
+  [[gnu::noinline]] void place_beside(const Buffer& buffer, Address sibling) {
     const std::optional<Home> home = buffer.layout->may_span_variables ? std::nullopt : home_of(sibling);
     const Interval hull = hull_of(buffer);
     const bool has_strayed =
@@ -95,7 +96,7 @@ class Placer {
     report(std::move(problem));
   }
 
-  void report_dead_frame() {
+  STRICTMPI_RARE void report_dead_frame() {
     const Problem problem = problem::BufferDangling{.parameter = name_.text()};
     // The library's own frames lie there now.
     if (use_ == Use::kWrite) refuse(problem);
@@ -106,11 +107,14 @@ class Placer {
     const bool is_typed = home.variable && is_type_binding(*home.variable);
     std::optional<Problem> mismatch =
         is_typed ? mismatch_with_variable(buffer, *home.variable, name_) : mismatch_with_pointers(buffer, name_);
-    if (mismatch) tell(std::move(*mismatch));
+    if (mismatch) return tell(std::move(*mismatch));
+    if (home.block) remember_place(buffer, use_, {home.memory, true});
+    if (is_typed && suits_throughout(*home.variable, *buffer.layout))
+      remember_place(buffer, use_, {home.memory, false});
   }
 
   // The last parts first, since those are the likeliest to be wrong.
-  void place_parts(const Buffer& buffer) {
+  [[gnu::noinline]] void place_parts(const Buffer& buffer) {
     const Reach reach = std::exchange(reach_, Reach::kAll);
     const Layout& layout = *buffer.layout;
     for (Count element = buffer.count - 1; element >= 0 && parts_left_ > 0; --element) {
@@ -123,7 +127,7 @@ class Placer {
     reach_ = reach;
   }
 
-  void place_in_mapping(const Buffer& buffer, Address first) {
+  [[gnu::noinline]] void place_in_mapping(const Buffer& buffer, Address first) {
     const Interval hull = hull_of(buffer);
     refuse_if_unusable({first, first + 1}, use_, name_);
     // A variable that is not known can still be followed by some that are.
@@ -138,18 +142,17 @@ class Placer {
                problem::BufferOverrun{name_.text(), text});
   }
 
-  void overrun(const Buffer& buffer, const Home& home) {
+  STRICTMPI_RARE void overrun(const Buffer& buffer, const Home& home) {
     const Interval hull = hull_of(buffer);
     const std::string text = shortfall(hull, home.memory, home.description());
     fall_short(buffer, home.memory, home.shown_in(problem::BufferOversized{name_.text(), text}),
                home.shown_in(problem::BufferOverrun{name_.text(), text}));
   }
 
-  void fall_short(const Buffer& buffer, Interval memory, Problem warning, Problem error) {
+  STRICTMPI_RARE void fall_short(const Buffer& buffer, Interval memory, Problem warning, Problem error) {
     result.has_finding = true;
     if (reach_ == Reach::kMessage) {
-      result.shortage =
-          std::make_shared<Shortage>(Shortage{bytes_within(buffer, memory), std::move(warning), std::move(error)});
+      result.shortage = make_ref<Shortage>(bytes_within(buffer, memory), std::move(warning), std::move(error));
       return;
     }
     // Other MPIs read past the end without harm, while there is memory.
@@ -170,6 +173,11 @@ std::string shortfall(Interval wanted, Interval memory, const std::string& owner
   if (wanted.begin < memory.begin) return phrase::begins_before(memory.begin - wanted.begin, owner);
   if (wanted.begin == memory.begin) return phrase::needs_more(wanted.length(), owner, memory.length());
   return phrase::needs_more_inside(wanted.length(), wanted.begin - memory.begin, owner, memory.length());
+}
+
+bool is_known_to_be_sound(const Buffer& buffer, Use use) {
+  const SoundPlace* place = remembered_place(buffer, use);
+  return place != nullptr && (!place->is_untyped || pointers_plainly_agree(buffer));
 }
 
 Placement check_placement(const Buffer& buffer, Use use, Reach reach, Name name, Address sibling) {

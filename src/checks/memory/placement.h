@@ -18,7 +18,10 @@ enum class Reach {
 };
 
 // A receive buffer that reaches past its memory.
-struct Shortage {
+struct Shortage : RefCounted {
+  Shortage(Count room, Problem warning, Problem refusal)
+      : room(room), warning(std::move(warning)), refusal(std::move(refusal)) {}
+
   // The packed bytes that fit.
   Count room;
   // For a message that fits, and for one that does not.
@@ -28,12 +31,14 @@ struct Shortage {
 
 struct Placement {
   bool has_finding = false;
-  std::shared_ptr<const Shortage> shortage = nullptr;
+  Ref<Shortage> shortage = nullptr;
 };
 
 // "needs 64 bytes, but the variable 'values' has 16"
 std::string shortfall(Interval wanted, Interval memory, const std::string& owner);
 
+// A quick test, for one like those that this call has been given before. It implies that the buffer is aligned.
+bool is_known_to_be_sound(const Buffer& buffer, Use use);
 // The buffer must not be empty. It is meant to be in the same array as any `sibling`.
 Placement check_placement(const Buffer& buffer, Use use, Reach reach, Name name, Address sibling = 0);
 // For one that is known not to fit the Fortran array that has been passed.

@@ -18,7 +18,7 @@ struct ThreadStack {
   bool is_main = false;
 };
 
-ThreadStack find_own_stack() {
+STRICTMPI_RARE ThreadStack find_own_stack() {
   pthread_attr_t attributes;
   if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {{-1, -1}};
   void* lowest = nullptr;
@@ -40,7 +40,7 @@ bool is_on_own_stack(Address address) {
 }
 
 // A coroutine's stack can also be an array on the thread's own, with live frames below it. Its frames stop short.
-bool may_be_in_coroutine() {
+STRICTMPI_RARE bool may_be_in_coroutine() {
   constexpr Count kStartingFrameBytes = 64;
   const CallPath& path = ActiveCall::current->path();
   return own_stack().is_main && path.frames.back().stack_pointer < address_of(__libc_stack_end) - kStartingFrameBytes;

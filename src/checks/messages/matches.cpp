@@ -63,6 +63,15 @@ void check(const Match& match, const KnownSend& send, const std::vector<Location
   report_with_history(std::move(problem));
 }
 
+STRICTMPI_RARE bool try_to_check_against_known_send(const Match& match) {
+  const auto& sends = immortal<KnownSends>();
+  const auto known = sends.find(key_of(match));
+  // A truncation is to show the send with its own arguments.
+  if (known == sends.end() || match.bytes > match.buffer.bytes()) return false;
+  check(match, known->second, {});
+  return true;
+}
+
 }  // namespace
 
 Stamp stamp_of(const Layout& sent, StackId site, bool is_ready) {
@@ -70,13 +79,7 @@ Stamp stamp_of(const Layout& sent, StackId site, bool is_ready) {
 }
 
 bool try_to_check(const Match& match) {
-  if (plainly_matches(match) && !was_sent_too_early(match)) return true;
-  const auto& sends = immortal<KnownSends>();
-  const auto known = sends.find(key_of(match));
-  // A truncation is to show the send with its own arguments.
-  if (known == sends.end() || match.bytes > match.buffer.bytes()) return false;
-  check(match, known->second, {});
-  return true;
+  return (plainly_matches(match) && !was_sent_too_early(match)) || try_to_check_against_known_send(match);
 }
 
 std::string testimony_of_send(const Call& send, const Layout& sent) {

@@ -18,9 +18,9 @@ void CallBuffers::use_now() const {
   }
 }
 
-Outcome CallBuffers::run(const Ref<Request>& request) const {
+STRICTMPI_HOT Outcome CallBuffers::run(const Ref<Request>& request) const {
   const bool may_fall_short =
-      std::ranges::any_of(uses_, [](const BufferUse& use) { return use.placement.shortage != nullptr; });
+      std::ranges::any_of(uses_, [](const BufferUse& use) { return static_cast<bool>(use.placement.shortage); });
   if (may_fall_short) return strictmpi::run(lend_to(request));
 
   for (const BufferUse& use : uses_) {
@@ -35,7 +35,7 @@ Outcome CallBuffers::run(const Ref<Request>& request) const {
   return outcome;
 }
 
-Ref<Request> CallBuffers::lend_to(Ref<Request> request, Loan::Purpose purpose) const {
+[[gnu::noinline]] STRICTMPI_HOT Ref<Request> CallBuffers::lend_to(Ref<Request> request, Loan::Purpose purpose) const {
   if (!uses_.empty()) request->watcher = make_ref<PendingOperation>(uses_, purpose);
   return request;
 }

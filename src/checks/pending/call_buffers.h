@@ -9,7 +9,9 @@ namespace strictmpi::checks {
 // The buffer arguments of the current call, which each form of a call uses for a different time.
 class CallBuffers {
  public:
-  const Placement& add(BufferUse use) { return uses_.emplace_back(std::move(use)).placement; }
+  void add(const Buffer& buffer, Use use, Name name, Placement placement = {}) {
+    uses_.emplace_back(buffer, use, name, std::move(placement));
+  }
 
   bool have_finding() const;
 

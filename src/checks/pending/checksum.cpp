@@ -3,7 +3,6 @@
 #include <array>
 
 #include "runtime/base/hash.h"
-#include "runtime/base/valgrind.h"
 
 namespace strictmpi::checks {
 namespace {
@@ -31,12 +30,7 @@ bool ChecksumBudget::grants(Count bytes, Count earned) {
   return is_granted;
 }
 
-bool may_take_checksums() {
-  static const bool may = !is_under_valgrind();
-  return may;
-}
-
-std::uint64_t checksum_of(const Buffer& buffer, bool is_whole) {
+[[gnu::noinline]] std::uint64_t checksum_of(const Buffer& buffer, bool is_whole) {
   const Count bytes = buffer.bytes();
   if (is_whole || bytes <= 2 * kBytesAtEnd) return add_stretch(0, buffer, 0, bytes);
   return add_stretch(3 * add_stretch(0, buffer, 0, kBytesAtEnd), buffer, bytes - kBytesAtEnd, kBytesAtEnd);

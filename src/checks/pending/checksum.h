@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/base/valgrind.h"
 #include "runtime/datatypes/buffer.h"
 
 namespace strictmpi::checks {
@@ -16,7 +17,10 @@ class ChecksumBudget {
 };
 
 // Valgrind would complain of every byte that is not initialized.
-bool may_take_checksums();
+inline bool may_take_checksums() {
+  return !is_under_valgrind();
+}
+
 // If it is not whole, only the two ends of the data count.
 std::uint64_t checksum_of(const Buffer& buffer, bool is_whole);
 

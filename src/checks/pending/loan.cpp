@@ -6,6 +6,7 @@
 #include "checks/pending/checksum.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
+#include "runtime/base/hash.h"
 #include "runtime/base/immortal.h"
 
 namespace strictmpi::checks {
@@ -23,52 +24,66 @@ struct Loans {
   absl::flat_hash_set<StackId> excused_sites;
 };
 
-bool may_sum_whole(Count bytes, StackId site) {
-  return bytes <= kAlwaysSummedBytes ||
-         immortal<absl::flat_hash_map<StackId, ChecksumBudget>>()[site].grants(bytes, bytes / kShareSummed);
+[[gnu::noinline]] bool may_sum_whole(Count bytes, StackId site) {
+  return immortal<absl::flat_hash_map<StackId, ChecksumBudget>>()[site].grants(bytes, bytes / kShareSummed);
+}
+
+PatchIndex& index_for(Loan::Purpose purpose, Use use) {
+  auto& loans = immortal<Loans>();
+  if (purpose != Loan::Purpose::kTransfer) return loans.kept;
+  return use == Use::kWrite ? loans.written : loans.read;
 }
 
 }  // namespace
 
 Loan::Loan(const BufferUse& lent, Purpose purpose, const Call& call)
-    : lent(lent), purpose(purpose), call(call), frame_(first_byte_of(lent.buffer)) {
-  for_each_patch(lent.buffer, [this](const Patch& patch) { entries_.emplace_back(patch, *this); });
-}
-
-PatchIndex& Loan::index() const {
-  auto& loans = immortal<Loans>();
-  if (purpose != Purpose::kTransfer) return loans.kept;
-  return lent.use == Use::kWrite ? loans.written : loans.read;
+    : lent(lent),
+      purpose(purpose),
+      call(call),
+      index_(index_for(purpose, lent.use)),
+      whole_({first_byte_of(lent.buffer), lent.buffer.bytes()}, *this),
+      frame_(first_byte_of(lent.buffer)) {
+  if (lent.buffer.is_contiguous()) return;
+  for_each_patch_with_gaps(lent.buffer, [this](const Patch& patch) { parts_.emplace_back(patch, *this); });
 }
 
 void Loan::open() {
   if (std::exchange(is_open_, true)) return;
   is_excused_ = false;
-  for (Entry& entry : entries_) index().insert(entry);
+  for (Entry& entry : entries()) index_.insert(entry);
   if (is_instrumented && purpose == Purpose::kTransfer)
-    mark_.emplace(lent.buffer, lent.use == Use::kWrite ? Mark::kWritten : Mark::kRead);
+    mark_ = std::make_unique<ShadowMark>(lent.buffer, lent.use == Use::kWrite ? Mark::kWritten : Mark::kRead);
 }
 
 void Loan::close() {
   if (!std::exchange(is_open_, false)) return;
   checksum_.reset();
-  for (Entry& entry : entries_) index().erase(entry);
+  for (Entry& entry : entries()) index_.erase(entry);
   mark_.reset();
+}
+
+std::uint64_t Loan::checksum() const {
+  const MovingDataOf moving(call);
+  // Up to this size, the hash is a few instructions.
+  constexpr Count kFewBytes = 16;
+  const Patch& run = whole_.patch;
+  if (is_one_run() && run.width <= kFewBytes) return XXH3_64bits(pointer_to(run.begin), run.width);
+  return checksum_of(lent.buffer, is_summed_whole_);
 }
 
 void Loan::take_checksum() {
   if (!is_open_ || is_excused_ || is_scope_told_ || purpose != Purpose::kTransfer || !may_take_checksums()) return;
-  const MovingDataOf moving(call);
-  is_summed_whole_ = may_sum_whole(lent.buffer.bytes(), call.site.stack);
-  checksum_ = checksum_of(lent.buffer, is_summed_whole_);
+  const Count bytes = whole_.patch.width;
+  is_summed_whole_ = bytes <= kAlwaysSummedBytes || may_sum_whole(bytes, call.site.stack);
+  checksum_ = checksum();
 }
 
 void Loan::verify_checksum() {
-  if (!checksum_ || is_excused_ || is_scope_told_) return;
-  const MovingDataOf moving(call);
-  if (checksum_of(lent.buffer, is_summed_whole_) == checksum_ ||
-      immortal<Loans>().excused_sites.contains(call.site.stack))
-    return;
+  if (checksum_ && !is_excused_ && !is_scope_told_ && checksum() != checksum_) report_change();
+}
+
+void Loan::report_change() {
+  if (immortal<Loans>().excused_sites.contains(call.site.stack)) return;
   is_excused_ = true;
   Problem problem = problem::BufferModified{.parameter = lent.name.text(), .function = call.site.function->name};
   problem.show(role::kStarted, call);
@@ -82,13 +97,12 @@ void Loan::excuse() {
   immortal<Loans>().excused_sites.insert(call.site.stack);
 }
 
-std::optional<Problem> Loan::report_if_out_of_scope() {
-  if (!is_scope_told_ && !frame_.has_returned()) return std::nullopt;
+std::shared_ptr<Problem> Loan::report_out_of_scope() {
   Problem problem = problem::BufferOutOfScope{.parameter = lent.name.text(), .borrower = borrower()};
   problem.show(role::kDefault, call);
   if (!std::exchange(is_scope_told_, true)) report(problem);
   problem.is_told = true;
-  return problem;
+  return std::make_shared<Problem>(std::move(problem));
 }
 
 std::string Loan::borrower() const {
@@ -96,8 +110,7 @@ std::string Loan::borrower() const {
   return is_window ? phrase::a_window() : phrase::a_pending(call.site.function->name);
 }
 
-Loan* find_loan(PatchIndex& index, const Buffer& buffer) {
-  if (index.empty()) return nullptr;
+[[gnu::noinline]] Loan* search_for_loan(PatchIndex& index, const Buffer& buffer) {
   Loan* found = nullptr;
   auto is_hit = [&](PatchIndex::Node& node) {
     Loan* loan = static_cast<Loan::Entry&>(node).loan;
@@ -108,6 +121,12 @@ Loan* find_loan(PatchIndex& index, const Buffer& buffer) {
     if (found == nullptr) index.search(patch, is_hit);
   });
   return found;
+}
+
+static Loan* find_loan(PatchIndex& index, const Buffer& buffer) {
+  if (index.empty() || (buffer.is_contiguous() && !index.may_meet({first_byte_of(buffer), buffer.bytes()})))
+    return nullptr;
+  return search_for_loan(index, buffer);
 }
 
 Loan* conflicting_loan(const Buffer& buffer, Use use) {

@@ -13,10 +13,13 @@ namespace strictmpi::checks {
 
 // A buffer argument that has been validated.
 struct BufferUse {
+  BufferUse(const Buffer& buffer, Use use, Name name, Placement placement = {})
+      : buffer(buffer), use(use), name(name), placement(std::move(placement)) {}
+
   Buffer buffer;
   Use use;
   Name name;
-  Placement placement = {};
+  Placement placement;
 };
 
 // Memory that the program has lent to the library for longer than a call.
@@ -44,20 +47,24 @@ class Loan : public Pooled {
   // Reports a change since the checksum was taken.
   void verify_checksum();
   // A finding has explained any change to the buffers of this call site.
-  void excuse();
+  STRICTMPI_RARE void excuse();
 
   // Reports it once, and returns that problem.
-  std::optional<Problem> report_if_out_of_scope();
+  std::shared_ptr<Problem> report_if_out_of_scope() {
+    return is_scope_told_ || frame_.has_returned() ? report_out_of_scope() : nullptr;
+  }
 
   // "a pending MPI_Isend"
-  std::string borrower() const;
+  STRICTMPI_RARE std::string borrower() const;
 
   const BufferUse lent;
   const Purpose purpose;
   const Call& call;
+  // The next of the same operation.
+  Loan* next = nullptr;
 
  private:
-  friend Loan* find_loan(PatchIndex& index, const Buffer& buffer);
+  friend Loan* search_for_loan(PatchIndex& index, const Buffer& buffer);
 
   struct Entry : PatchIndex::Node {
     Entry(const Patch& patch, Loan& loan) : Node(patch), loan(&loan) {}
@@ -65,11 +72,18 @@ class Loan : public Pooled {
     Loan* loan;
   };
 
-  PatchIndex& index() const;
+  std::span<Entry> entries() { return is_one_run() ? std::span(&whole_, 1) : std::span(parts_); }
+  bool is_one_run() const { return parts_.empty(); }
+  std::uint64_t checksum() const;
+  STRICTMPI_RARE void report_change();
+  STRICTMPI_RARE std::shared_ptr<Problem> report_out_of_scope();
 
-  absl::InlinedVector<Entry, 1> entries_;
+  PatchIndex& index_;
+  // A buffer with gaps is indexed by its parts.
+  Entry whole_;
+  std::vector<Entry> parts_;
   FrameGuard frame_;
-  std::optional<ShadowMark> mark_;
+  std::unique_ptr<ShadowMark> mark_;
   std::optional<std::uint64_t> checksum_;
   bool is_summed_whole_ = false;
   bool is_open_ = false;

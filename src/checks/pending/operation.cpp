@@ -7,47 +7,49 @@
 namespace strictmpi::checks {
 namespace {
 
-// What lies past the end of its memory is no part of the buffer, and has been told of.
-BufferUse without_excess(BufferUse use) {
-  use.buffer.count = use.placement.shortage->room / use.buffer.layout->size();
-  return use;
+STRICTMPI_RARE void report_in_use(const BufferUse& use, const Call& made, Loan& loan) {
+  loan.excuse();
+  report(problem::BufferInUse{.parameter = use.name.text(),
+                              .address = hexadecimal(shared_byte(use.buffer, loan.lent.buffer).value()),
+                              .other = loan.lent.name.text(),
+                              .borrower = loan.borrower(),
+                              .made = made,
+                              .started = loan.call});
 }
 
 }  // namespace
 
 bool report_if_in_use(const BufferUse& use, const Call& made) {
   Loan* loan = use.placement.has_finding ? nullptr : conflicting_loan(use.buffer, use.use);
-  if (loan == nullptr) return false;
-  loan->excuse();
-  report(problem::BufferInUse{.parameter = use.name.text(),
-                              .address = hexadecimal(shared_byte(use.buffer, loan->lent.buffer).value()),
-                              .other = loan->lent.name.text(),
-                              .borrower = loan->borrower(),
-                              .made = made,
-                              .started = loan->call});
-  return true;
+  if (loan != nullptr) report_in_use(use, made, *loan);
+  return loan != nullptr;
 }
 
 PendingOperation::PendingOperation(std::span<const BufferUse> uses, Loan::Purpose purpose) : call_(current_call()) {
   for (const BufferUse& use : uses) {
-    if (!use.placement.shortage) {
-      loans_.push_back(std::make_unique<Loan>(use, purpose, call_));
-      continue;
-    }
-    shortage_ = use.placement.shortage;
-    const BufferUse fitting = without_excess(use);
-    if (fitting.buffer.count > 0) loans_.push_back(std::make_unique<Loan>(fitting, purpose, call_));
+    use.placement.shortage ? lend_what_fits(use, purpose) : lend(use, purpose);
   }
-  own_loans_ = loans_.size();
+}
+
+void PendingOperation::lend(const BufferUse& use, Loan::Purpose purpose) {
+  loans_.add(use, purpose, call_);
+  ++own_loans_;
+}
+
+// What lies past the end of its memory is no part of the buffer, and has been told of.
+void PendingOperation::lend_what_fits(BufferUse use, Loan::Purpose purpose) {
+  shortage_ = use.placement.shortage;
+  use.buffer.count = shortage_->room / use.buffer.layout->size();
+  if (use.buffer.count > 0) lend(use, purpose);
 }
 
 void PendingOperation::lend_partitions(const Counts& partitions, Count of) {
-  const BufferUse& whole = loans_.front()->lent;
+  const BufferUse& whole = (*loans_.begin()).lent;
   const Count length = whole.buffer.length() / of;
   for (const Count partition : partitions) {
     const BufferUse part{whole.buffer.slice(partition * length, length), Use::kRead, whole.name, whole.placement};
     const bool has_conflict = report_if_in_use(part, call_);
-    Loan& loan = *loans_.emplace_back(std::make_unique<Loan>(part, Loan::Purpose::kTransfer, call_));
+    Loan& loan = loans_.add(part, Loan::Purpose::kTransfer, call_);
     loan.open();
     if (!has_conflict && !part.placement.has_finding) loan.take_checksum();
   }
@@ -58,65 +60,65 @@ void PendingOperation::stop_following() {
   abandoned();
 }
 
-void PendingOperation::check_restart() {
-  for (const auto& loan : loans_) {
-    if (!loan->report_if_out_of_scope()) is_still_there(loan->lent.buffer, loan->lent.use, loan->lent.name, call_);
+[[gnu::noinline]] void PendingOperation::check_restart() {
+  for (Loan& loan : loans_) {
+    if (!loan.report_if_out_of_scope()) is_still_there(loan.lent.buffer, loan.lent.use, loan.lent.name, call_);
   }
 }
 
-void PendingOperation::starting() {
+STRICTMPI_HOT void PendingOperation::starting() {
   const bool is_persistent = current_call().site.function != call_.site.function;
   if (is_persistent) check_restart();
   bool has_conflict = false;
-  for (const auto& loan : loans_) {
-    if (loan->purpose != Loan::Purpose::kTransfer) continue;
-    has_conflict |= report_if_in_use(loan->lent, is_persistent ? call_ : Call());
-    if (loan->lent.use == Use::kRead) note_buffer_use(loan->lent.buffer, Use::kRead, call_.site);
+  for (Loan& loan : loans_) {
+    if (loan.purpose != Loan::Purpose::kTransfer) continue;
+    has_conflict |= report_if_in_use(loan.lent, is_persistent ? call_ : kUnknownCall);
+    if (loan.lent.use == Use::kRead) note_buffer_use(loan.lent.buffer, Use::kRead, call_.site);
   }
-  for (const auto& loan : loans_) {
-    loan->open();
-    if (has_conflict || loan->lent.placement.has_finding) loan->excuse();
+  for (Loan& loan : loans_) {
+    loan.open();
+    if (has_conflict || loan.lent.placement.has_finding) loan.excuse();
   }
   is_pending_ = true;
   has_data_ = false;
   is_refused_ = false;
 }
 
-void PendingOperation::started() {
-  for (const auto& loan : loans_) {
-    if (loan->lent.use == Use::kRead || !has_data_) loan->take_checksum();
+STRICTMPI_HOT void PendingOperation::started() {
+  for (Loan& loan : loans_) {
+    if (loan.lent.use == Use::kRead || !has_data_) loan.take_checksum();
   }
 }
 
-std::optional<Problem> PendingOperation::data_arriving(Count bytes) {
+STRICTMPI_HOT std::shared_ptr<Problem> PendingOperation::data_arriving(Count bytes) {
   if (shortage_ && bytes > shortage_->room) {
     is_refused_ = true;
-    return shortage_->refusal;
+    return std::make_shared<Problem>(shortage_->refusal);
   }
-  if (!is_pending_) return std::nullopt;
-  for (const auto& loan : loans_) {
-    if (loan->lent.use == Use::kRead) continue;
+  if (!is_pending_) return nullptr;
+  for (Loan& loan : loans_) {
+    if (loan.lent.use == Use::kRead) continue;
     // The data could land on the library's own frames.
-    if (std::optional<Problem> problem = loan->report_if_out_of_scope()) return problem;
-    loan->verify_checksum();
-    loan->forget_checksum();
+    if (std::shared_ptr<Problem> problem = loan.report_if_out_of_scope()) return problem;
+    loan.verify_checksum();
+    loan.forget_checksum();
   }
   has_data_ = true;
-  return std::nullopt;
+  return nullptr;
 }
 
-void PendingOperation::completed(bool is_awaited) {
+STRICTMPI_HOT void PendingOperation::completed(bool is_awaited) {
   if (!has_data_ || is_awaited) return;
-  for (const auto& loan : loans_) {
-    if (loan->lent.use == Use::kWrite) loan->take_checksum();
+  for (Loan& loan : loans_) {
+    if (loan.lent.use == Use::kWrite) loan.take_checksum();
   }
 }
 
-void PendingOperation::collected() {
+STRICTMPI_HOT void PendingOperation::collected() {
   if (!is_pending_) return;
-  for (const auto& loan : loans_) {
-    if (!loan->report_if_out_of_scope()) loan->verify_checksum();
-    if (has_data_ && loan->lent.use == Use::kWrite) note_buffer_use(loan->lent.buffer, Use::kWrite, call_.site);
+  for (Loan& loan : loans_) {
+    if (!loan.report_if_out_of_scope()) loan.verify_checksum();
+    if (has_data_ && loan.lent.use == Use::kWrite) note_buffer_use(loan.lent.buffer, Use::kWrite, call_.site);
   }
   if (shortage_ && !is_refused_) {
     Problem warning = shortage_->warning;
@@ -128,8 +130,8 @@ void PendingOperation::collected() {
 
 void PendingOperation::abandoned() {
   is_pending_ = false;
-  loans_.resize(own_loans_);
-  for (const auto& loan : loans_) loan->close();
+  loans_.keep_first(own_loans_);
+  for (Loan& loan : loans_) loan.close();
 }
 
 void lend_partitions(const Partitioned& send, const Counts& partitions) {

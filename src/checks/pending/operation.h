@@ -1,18 +1,20 @@
 #pragma once
 
-#include "checks/pending/loan.h"
+#include "checks/pending/loan_list.h"
 #include "runtime/p2p/partitioned.h"
 
 namespace strictmpi::checks {
 
 // Reports a pending operation whose buffer the current call must not use so. Returns whether there is one.
-bool report_if_in_use(const BufferUse& use, const Call& made = {});
+bool report_if_in_use(const BufferUse& use, const Call& made = kUnknownCall);
 
 // The buffers of one request, which are lent from each start until the program learns of its completion.
 class PendingOperation final : public Watcher, public Pooled {
  public:
   // It is made in the call that makes the request.
   PendingOperation(std::span<const BufferUse> uses, Loan::Purpose purpose);
+
+  STRICTMPI_HOT ~PendingOperation() override = default;
 
   bool is_pending() const { return is_pending_; }
 
@@ -22,20 +24,22 @@ class PendingOperation final : public Watcher, public Pooled {
   void lend_partitions(const Counts& partitions, Count of);
 
   void starting() override;
-  std::optional<Problem> data_arriving(Count bytes) override;
+  std::shared_ptr<Problem> data_arriving(Count bytes) override;
   void started() override;
   void completed(bool is_awaited) override;
   void collected() override;
   void abandoned() override;
 
  private:
+  void lend(const BufferUse& use, Loan::Purpose purpose);
+  STRICTMPI_RARE void lend_what_fits(BufferUse use, Loan::Purpose purpose);
   void check_restart();
 
   const Call call_;
-  absl::InlinedVector<std::unique_ptr<Loan>, 2> loans_;
-  std::size_t own_loans_ = 0;
+  LoanList loans_;
+  int own_loans_ = 0;
   // That of a receive, until a message has met it.
-  std::shared_ptr<const Shortage> shortage_;
+  Ref<Shortage> shortage_;
   bool is_pending_ = false;
   bool has_data_ = false;
   bool is_refused_ = false;

@@ -76,8 +76,8 @@ void add_local_access(const Patch& patch, WindowAccess access, Strand& strand) {
   }
 }
 
-void note_buffer_use(const Buffer& buffer, Use use, Site site) {
-  if (immortal<ExposedRegions>().index.empty() || windows_at(Patch::of(hull_of(buffer))).empty()) return;
+[[gnu::noinline]] static void add_buffer_use(const Buffer& buffer, Use use, Site site) {
+  if (windows_at(Patch::of(hull_of(buffer))).empty()) return;
   Strand& strand = Strand::current();
   const WindowAccess access = local_access(WindowAccess::Source::kBuffer, use, site, strand);
   auto add_patch = [&](const Patch& patch) { add_local_access(patch, access, strand); };
@@ -86,6 +86,10 @@ void note_buffer_use(const Buffer& buffer, Use use, Site site) {
     patches.add({start, start + bytes});
   });
   patches.finish();
+}
+
+void note_buffer_use(const Buffer& buffer, Use use, Site site) {
+  if (!immortal<ExposedRegions>().index.empty()) add_buffer_use(buffer, use, site);
 }
 
 void learn_from_windows_at(Address address, Strand& strand) {

@@ -6,9 +6,9 @@
 namespace strictmpi::checks {
 
 // Makes a finding of the problem. The program goes on, unless it is an error and --halt-on-error was given.
-void report(Problem problem);
+STRICTMPI_RARE void report(Problem problem);
 // The same for a mistake that these ranks made together.
-void report_on(const RankSet& ranks, Problem problem);
+STRICTMPI_RARE void report_on(const RankSet& ranks, Problem problem);
 // For the call that ends this rank. The finding shows the calls before it too.
 void report_ending(Problem problem);
 

@@ -159,7 +159,7 @@ std::string Signature::describe(Count bytes) const {
   return phrase::mixed_data(Sequence(*this, by_name).at(bytes).before.elements, bytes);
 }
 
-Pattern compute_pattern(const Layout& layout) {
+STRICTMPI_RARE Pattern compute_pattern(const Layout& layout) {
   if (layout.unit() != nullptr && layout.unit() != &layout) return pattern_of(*layout.unit());
   const Signature signature = Signature::of(layout);
   constexpr Pattern kLargest = (Pattern{1} << kPatternBits) - 1;

@@ -35,6 +35,13 @@ struct Answers {
   std::map<Address, StaticRange> statics_by_end;
 };
 
+Address word_at(Address slot, bool is_indirect) {
+  const Address word = read_slot(slot);
+  if (!is_indirect) return word;
+  // Such a descriptor is nearly always in a caller's frame, where it is safe to look.
+  return frame_holding(word) && word % alignof(Address) == 0 ? read_slot(word) : 0;
+}
+
 // A frame of the current call.
 class LiveFrame {
  public:
@@ -56,18 +63,16 @@ class LiveFrame {
     return (slot.base == Slot::Base::kFrameTop ? memory().end : memory().begin) + slot.offset;
   }
 
-  Address word_in(Slot slot) const {
+  bool can_read(Slot slot) const {
     const Address address = address_of(slot);
     const bool is_in_frame = slot.base != Slot::Base::kNone && address >= memory().begin && address < memory().end;
-    const bool can_be_read = is_in_frame || slot.base == Slot::Base::kReturnAddress;
-    const Address word = can_be_read && address % alignof(Address) == 0 ? read_slot(address) : 0;
-    if (!slot.is_indirect) return word;
-    // Such a descriptor is nearly always in a caller's frame, where it is safe to look.
-    return frame_holding(word) && word % alignof(Address) == 0 ? read_slot(word) : 0;
+    return (is_in_frame || slot.base == Slot::Base::kReturnAddress) && address % alignof(Address) == 0;
   }
 
+  Address word_in(Slot slot) const { return can_read(slot) ? word_at(address_of(slot), slot.is_indirect) : 0; }
+
  private:
-  const Variables& look_up() const {
+  [[gnu::noinline]] const Variables& look_up() const {
     const PinnedAddress code = pinned_addresses(path_.stack)[index_];
     auto [known, is_new] = immortal<Answers>().frames.try_emplace(code);
     if (is_new) known->second = ask_for_variables({{*code.module, code.offset}});
@@ -80,8 +85,7 @@ class LiveFrame {
 
 // A slot can hold anything before its variable is set, and Valgrind would complain of looking.
 bool may_read_slots() {
-  static const bool may = !is_under_valgrind();
-  return may;
+  return !is_under_valgrind();
 }
 
 Interval memory_of(const Variable& variable, Count element_bytes, const LiveFrame& frame) {
@@ -98,7 +102,7 @@ Interval memory_of(const Variable& variable, Count element_bytes, const LiveFram
   return is_in_frame ? Interval{start, start + bytes} : Interval();
 }
 
-const StaticRange* look_up_static(Address address) {
+STRICTMPI_RARE const StaticRange* look_up_static(Address address) {
   const std::optional<PlaceInModule> place = find_module(address);
   if (!place) return nullptr;
   auto& answers = immortal<Answers>();
@@ -109,6 +113,26 @@ const StaticRange* look_up_static(Address address) {
   const StaticRange range{base + std::max(table.begin, place->segment_begin), table.list.empty() ? nullptr : &table,
                           can_be_unloaded(address) ? std::optional(modules_unloaded()) : std::nullopt};
   return &answers.statics_by_end.insert_or_assign(base + end, range).first->second;
+}
+
+struct PointersOfPath : RefCounted {
+  std::vector<LivePointer> list;
+};
+
+STRICTMPI_RARE Ref<RefCounted> find_pointers() {
+  const auto pointers = make_ref<PointersOfPath>();
+  if (!may_read_slots() || ActiveCall::current->path().frames.size() < 2) return pointers;
+  const LiveFrame live(0);
+  const Variables& table = live.variables();
+  for (const Variable& variable : table.list) {
+    const notice::Type& type = table.types[variable.type];
+    if (type.form != notice::Type::Form::kPointer || type.element == notice::Type::kNone) continue;
+    const notice::Type& pointee = table.types[type.element];
+    if (pointee.form == notice::Type::Form::kCharacter || !variable.dimensions.empty() || !live.can_read(variable.slot))
+      continue;
+    pointers->list.push_back({&table, &variable, &pointee, live.address_of(variable.slot)});
+  }
+  return pointers;
 }
 
 const StaticRange* known_static(Address address) {
@@ -136,7 +160,7 @@ std::optional<TypedMemory> local_variable_at(Address address, std::size_t frame)
     const Interval memory = memory_of(variable, table.types[variable.type].bytes, live);
     if (address < memory.begin || address >= memory.end) continue;
     if (found) return std::nullopt;
-    found = {memory, &table, &variable, variable.type};
+    found = {memory, &table, &variable, variable.type, false, variable.dimensions.empty()};
   }
   return found;
 }
@@ -146,8 +170,12 @@ std::optional<TypedMemory> static_variable_at(Address address) {
   if (range == nullptr) range = look_up_static(address);
   if (range == nullptr || range->table == nullptr) return std::nullopt;
   const Variables& table = *range->table;
-  return TypedMemory{
-      {range->begin, range->begin + table.end - table.begin}, &table, &table.list[0], table.list[0].type, true};
+  return TypedMemory{{range->begin, range->begin + table.end - table.begin},
+                     &table,
+                     &table.list[0],
+                     table.list[0].type,
+                     true,
+                     !range->modules_unloaded};
 }
 
 const notice::FortranStatement& calling_statement() {
@@ -159,18 +187,23 @@ bool is_type_binding(const TypedMemory& typed) {
   return std::ranges::count(calling_statement().names, typed.variable->name) > 0;
 }
 
+Address LivePointer::value() const {
+  return word_at(slot, variable->slot.is_indirect);
+}
+
+std::span<const LivePointer> live_pointers() {
+  Ref<RefCounted>& memo = ActiveCall::current->path().observers_memo;
+  if (!memo) memo = find_pointers();
+  return static_cast<const PointersOfPath&>(*memo).list;
+}
+
 Pointees pointees_within(Interval addresses) {
   Pointees pointees;
-  if (!may_read_slots() || ActiveCall::current->path().frames.size() < 2) return pointees;
-  const LiveFrame live(0);
-  const Variables& table = live.variables();
-  for (const Variable& variable : table.list) {
-    const notice::Type& type = table.types[variable.type];
-    if (type.form != notice::Type::Form::kPointer || type.element == notice::Type::kNone) continue;
-    if (table.types[type.element].form == notice::Type::Form::kCharacter) continue;
-    const Address value = variable.dimensions.empty() ? live.word_in(variable.slot) : 0;
-    if (value >= addresses.begin && value < addresses.end)
-      pointees.push_back({{value, value}, &table, &variable, type.element});
+  for (const LivePointer& pointer : live_pointers()) {
+    const Address value = pointer.value();
+    if (value < addresses.begin || value >= addresses.end) continue;
+    pointees.push_back(
+        {{value, value}, pointer.table, pointer.variable, pointer.table->types[pointer.variable->type].element});
   }
   return pointees;
 }

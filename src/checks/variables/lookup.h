@@ -17,6 +17,8 @@ struct TypedMemory {
   const notice::Variable* variable;
   int type;
   bool is_static = false;
+  // It lies there whenever the program takes the same call path.
+  bool is_fixed = false;
 
   Place declaration() const;
 };
@@ -35,5 +37,17 @@ bool is_type_binding(const TypedMemory& typed);
 // What the pointer variables of the calling frame point to. Each begins at the pointer's value, and has no end.
 using Pointees = absl::InlinedVector<TypedMemory, 4>;
 Pointees pointees_within(Interval addresses);
+
+// Such a pointer variable, whatever its value.
+struct LivePointer {
+  Address value() const;
+
+  const notice::Variables* table;
+  const notice::Variable* variable;
+  const notice::Type* pointee;
+  // Of the word that holds its value, or the address of that.
+  Address slot;
+};
+std::span<const LivePointer> live_pointers();
 
 }  // namespace strictmpi::checks

@@ -42,6 +42,14 @@ Fit fit_of_number(const Basic& basic, const Type& scalar) {
   return both_have_signs && form != scalar.form ? Fit::kOtherSign : Fit::kExact;
 }
 
+bool is_number_of(const Type& type, const Basic& basic) {
+  return type.form <= Form::kFloat && fit_of_number(basic, type) == Fit::kExact;
+}
+
+bool is_untyped(const Basic& basic) {
+  return basic.category == Category::kByte || basic.category == Category::kPacked;
+}
+
 // Walks a buffer's basic elements until one does not fit at all.
 class Comparer {
  public:
@@ -80,7 +88,7 @@ class Comparer {
 
   void compare_run(const Basic& basic, Address start, Count count) {
     --elements_left_;
-    if (basic.category == Category::kByte || basic.category == Category::kPacked) return;
+    if (is_untyped(basic)) return;
     if (basic.size() == 1 && basic.category != Category::kLogical) return compare_characters(basic, start, count);
     const Count bytes = size_of(basic.number);
     for (Count index = 0; index < count * basic.parts() && !is_over(); ++index, --elements_left_) {
@@ -118,14 +126,10 @@ const Type& innermost_element(const TypedMemory& typed) {
   return *type;
 }
 
-std::optional<Misfit> find_misfit(const Buffer& buffer, const TypedMemory& typed) {
+// `phase` is how far into an element of the variable the buffer begins.
+[[gnu::noinline]] std::optional<Misfit> search_for_misfit(const Buffer& buffer, const TypedMemory& typed, Count phase) {
   const Type& element = innermost_element(typed);
-  if (element.form == Form::kStorage) return std::nullopt;
-  const Count phase = (buffer.address - typed.memory.begin) % element.bytes;
   const Basic* basic = buffer.layout->as_basic();
-  const bool is_array_of_numbers = basic != nullptr && element.form <= Form::kFloat;
-  if (is_array_of_numbers && phase == 0 && fit_of_number(*basic, element) == Fit::kExact) return std::nullopt;
-
   // The reference keeps the layout's address from being reused.
   auto& fits = immortal<absl::flat_hash_map<std::tuple<const Type*, Count, const Layout*, Count>, LayoutRef>>();
   const std::tuple key(&element, phase, buffer.layout.get(), buffer.count);
@@ -138,15 +142,24 @@ std::optional<Misfit> find_misfit(const Buffer& buffer, const TypedMemory& typed
   return comparer.worst;
 }
 
+std::optional<Misfit> find_misfit(const Buffer& buffer, const TypedMemory& typed) {
+  const Type& element = innermost_element(typed);
+  if (element.form == Form::kStorage) return std::nullopt;
+  const Count phase = (buffer.address - typed.memory.begin) % element.bytes;
+  const Basic* basic = buffer.layout->as_basic();
+  if (basic != nullptr && phase == 0 && is_number_of(element, *basic)) return std::nullopt;
+  return search_for_misfit(buffer, typed, phase);
+}
+
 template <class Mismatch>
-Problem problem_of(const Misfit& misfit, const TypedMemory& typed, Name name) {
+STRICTMPI_RARE Problem problem_of(const Misfit& misfit, const TypedMemory& typed, Name name) {
   Problem problem = Mismatch{name.text(), misfit.basic->name, describe_spot(typed, misfit.address)};
   problem.places.push_back(typed.declaration());
   return problem;
 }
 
 // A block is often carved up, so a pointer speaks only for the element that it points to, or for an array from there.
-bool speaks_for(const TypedMemory& pointee, const Buffer& buffer) {
+[[gnu::noinline]] bool speaks_for(const TypedMemory& pointee, const Buffer& buffer) {
   const Type& type = pointee.table->types[pointee.type];
   const Interval data = hull_of(buffer).shifted(-pointee.memory.begin);
   if (!pointee.variable->is_named || data.begin >= type.bytes) return false;
@@ -157,6 +170,24 @@ bool speaks_for(const TypedMemory& pointee, const Buffer& buffer) {
 }
 
 }  // namespace
+
+bool suits_throughout(const TypedMemory& variable, const Layout& layout) {
+  const Basic* basic = layout.as_basic();
+  if (basic == nullptr || !variable.is_fixed) return false;
+  const Type& element = innermost_element(variable);
+  if (element.form == Form::kStorage || is_untyped(*basic)) return true;
+  return is_number_of(element, *basic) && variable.memory.begin % element.bytes == 0;
+}
+
+bool pointers_plainly_agree(const Buffer& buffer) {
+  const Basic& basic = *buffer.layout->as_basic();
+  for (const LivePointer& pointer : live_pointers()) {
+    const auto distance = static_cast<std::uint64_t>(buffer.address) - pointer.value();
+    if (distance >= static_cast<std::uint64_t>(pointer.pointee->bytes) || !pointer.variable->is_named) continue;
+    if (distance != 0 || !(is_number_of(*pointer.pointee, basic) || is_untyped(basic))) return false;
+  }
+  return true;
+}
 
 std::optional<Problem> mismatch_with_variable(const Buffer& buffer, const TypedMemory& variable, Name name) {
   const std::optional<Misfit> misfit = find_misfit(buffer, variable);

@@ -7,6 +7,11 @@
 // Compares datatypes with the types that the program has declared.
 namespace strictmpi::checks {
 
+// Whether any aligned elements of the layout fit anywhere in the variable, and will at each later call from here.
+bool suits_throughout(const TypedMemory& variable, const Layout& layout);
+// A quick test that mismatch_with_pointers() would find nothing, for a buffer of a basic type.
+bool pointers_plainly_agree(const Buffer& buffer);
+
 // The buffer lies within the variable.
 std::optional<Problem> mismatch_with_variable(const Buffer& buffer, const TypedMemory& variable, Name name);
 // The memory is an array of the table's first type.

@@ -14,7 +14,7 @@ Ref<Window> window_made(Ref<Window> window) {
   return window;
 }
 
-void window_freed(const Window& window) {
+STRICTMPI_RARE void window_freed(const Window& window) {
   report_window_memory_out_of_scope(window);
   withdraw_memory(window);
   end_window_loans(window);

@@ -25,6 +25,12 @@ constexpr Count kAlwaysMovedBytes = 4096;
 std::atomic<bool> is_tracking = false;
 Listener listener;
 std::atomic<std::uint64_t> mapping_changes = 0;
+std::atomic<std::uint64_t> memory_changes = 0;
+
+void note_mapping_change() {
+  ++mapping_changes;
+  ++memory_changes;
+}
 
 void* tracked(void* block, std::size_t bytes, Caller caller) {
   if (block != nullptr && is_tracking.load(std::memory_order_relaxed) && !listener.is_in_library()) {
@@ -50,6 +56,7 @@ void release(Record& record, Caller caller) {
   if (listener.is_in_library()) caller = listener.library_caller();
   const bool stays = record.has(Record::kWatched) && listener.is_released_early(record.start, record.bytes(), caller);
   if (stays) record.set(Record::kKept);
+  if (record.has(Record::kWatched)) ++memory_changes;
   put_in_quarantine(record, capture_origin(caller));
 }
 
@@ -103,7 +110,8 @@ constexpr Tracker kTracker{
           return origin_of(record != nullptr ? record->allocation : 0);
         },
     .release_of = [](Address start) { return origin_of(release_in_quarantine(start)); },
-    .mapping_changes = [] { return mapping_changes.load(std::memory_order_relaxed); },
+    .mapping_changes = mapping_changes,
+    .memory_changes = memory_changes,
 };
 
 }  // namespace
@@ -154,8 +162,10 @@ std::size_t malloc_usable_size(void* block) noexcept {
   Record* record = record_of(block);
   if (record == nullptr || record->bytes() == static_cast<Count>(bytes)) return bytes;
   const OriginId allocation = record->allocation;
+  const bool was_watched = record->has(Record::kWatched);
   remove_record(*record);
   add_record(address_of(block), static_cast<Count>(bytes), allocation);
+  if (was_watched) mark<Record::kWatched>(address_of(block));
   return bytes;
 }
 
@@ -164,13 +174,13 @@ int munmap(void* start, std::size_t bytes) noexcept {
   if (is_programs && listener.is_released_early(address_of(start), static_cast<Count>(bytes), STRICTMPI_CALLER))
     return 0;
   const int result = next().munmap(start, bytes);
-  ++mapping_changes;
+  note_mapping_change();
   return result;
 }
 
 int mprotect(void* start, std::size_t bytes, int protection) noexcept {
   const int result = next().mprotect(start, bytes, protection);
-  ++mapping_changes;
+  note_mapping_change();
   return result;
 }
 

@@ -13,14 +13,18 @@ class PerPeer {
   explicit PerPeer(JobId own_job) : own_job_(own_job) {}
 
   T& operator[](Peer peer) {
-    if (peer.job != own_job_) return in_other_jobs_[peer.job][peer.index];
-    if (peer.index >= in_own_job_.size()) in_own_job_.resize(peer.index + 1);
-    return in_own_job_[peer.index];
+    return peer.job == own_job_ && peer.index < in_own_job_.size() ? in_own_job_[peer.index] : find_or_make(peer);
   }
 
   void forget(JobId job) { in_other_jobs_.erase(job); }
 
  private:
+  STRICTMPI_RARE T& find_or_make(Peer peer) {
+    if (peer.job != own_job_) return in_other_jobs_[peer.job][peer.index];
+    in_own_job_.resize(peer.index + 1);
+    return in_own_job_.back();
+  }
+
   JobId own_job_;
   std::vector<T> in_own_job_;
   std::map<JobId, std::map<std::uint32_t, T>> in_other_jobs_;

@@ -14,15 +14,15 @@ class Pooled {
     if (bytes > kLargestBytes) return ::operator new(bytes);
     Pool& pool = pools[size_class(bytes)];
     if (pool.first == nullptr) return ::operator new(size_class(bytes) * kStepBytes);
-    --pool.length;
+    pool.bytes -= size_class(bytes) * kStepBytes;
     return std::exchange(pool.first, pool.first->next);
   }
 
   static void operator delete(void* memory, std::size_t bytes) {
-    if (bytes > kLargestBytes || pools[size_class(bytes)].length == kLongestPool) return ::operator delete(memory);
+    if (bytes > kLargestBytes || pools[size_class(bytes)].bytes >= kLargestPool) return ::operator delete(memory);
     Pool& pool = pools[size_class(bytes)];
     pool.first = new (memory) FreeBlock{pool.first};
-    ++pool.length;
+    pool.bytes += size_class(bytes) * kStepBytes;
   }
 
  private:
@@ -31,16 +31,16 @@ class Pooled {
   };
   struct Pool {
     FreeBlock* first;
-    std::size_t length;
+    std::ptrdiff_t bytes;
   };
 
   static constexpr std::size_t kStepBytes = 64;
   static constexpr std::size_t kLargestBytes = 1024;
 #ifdef __SANITIZE_ADDRESS__
   // Reuse would hide a use after free.
-  static constexpr std::size_t kLongestPool = 0;
+  static constexpr std::ptrdiff_t kLargestPool = 0;
 #else
-  static constexpr std::size_t kLongestPool = 512;
+  static constexpr std::ptrdiff_t kLargestPool = 8 << 20;
 #endif
 
   static constexpr std::size_t size_class(std::size_t bytes) {

@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/base/tuning.h"
+
 namespace strictmpi {
 
 using Count = std::int64_t;

@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "runtime/base/lock.h"
 #include "runtime/calls/fortran_call.h"
 #include "runtime/calls/history.h"
 #include "runtime/calls/python_stack.h"
@@ -59,7 +60,7 @@ struct Call {
 };
 
 // Guards all of the library's state.
-inline std::mutex library_lock;
+inline constinit Lock library_lock;
 
 // A thread's stay inside the library. It holds the lock.
 class ActiveCall {
@@ -90,10 +91,7 @@ class ActiveCall {
   }
 
   const CallPath& path() {
-    if (!path_) {
-      path_ = capture_path(frame_);
-      call_.site.stack = python_ != nullptr ? joined_stack(*python_, path_->stack) : path_->stack;
-    }
+    if (!path_) capture();
     return *path_;
   }
 
@@ -112,6 +110,8 @@ class ActiveCall {
 
  private:
   friend class Unlocked;
+
+  void capture();
 
   static void enter(ActiveCall* call) {
     library_lock.lock();
@@ -155,10 +155,11 @@ inline bool is_in_library() {
   return ActiveCall::current != nullptr || Visit::is_here;
 }
 
+extern const Call kUnknownCall;
+
 // Unknown on the service thread.
 inline const Call& current_call() {
-  static const Call unknown{};
-  return ActiveCall::current != nullptr ? ActiveCall::current->call() : unknown;
+  return ActiveCall::current != nullptr ? ActiveCall::current->call() : kUnknownCall;
 }
 
 inline const FortranCall* fortran_call() {

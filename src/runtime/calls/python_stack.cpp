@@ -131,7 +131,7 @@ const PythonStack* read_python_stack() {
   return immortal<PythonStacks>().read();
 }
 
-StackId joined_stack(const PythonStack& python, StackId native) {
+[[gnu::noinline]] StackId joined_stack(const PythonStack& python, StackId native) {
   auto& joined = immortal<absl::flat_hash_map<std::pair<const PythonStack*, StackId>, StackId>>();
   auto [known, is_new] = joined.try_emplace({&python, native});
   if (!is_new) return known->second;

@@ -35,7 +35,7 @@ StackId intern(const std::vector<Frame>& frames) {
   return intern_stack(std::move(pinned));
 }
 
-[[gnu::noinline]] Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket) {
+STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket) {
   std::array<Frame, kMaxFrames> frames;
   const auto path = make_ref<CallPath>();
   path->entry = entry;

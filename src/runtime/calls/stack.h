@@ -20,6 +20,8 @@ struct CallPath : RefCounted {
   StackId stack = 0;
   // If it runs through a library, another could have taken that one's place since.
   std::optional<std::uint64_t> modules_unloaded;
+  // Null until the observer has set it.
+  mutable Ref<RefCounted> observers_memo;
 };
 
 // The program's stack above an entry frame that is live on this thread.

@@ -1,8 +1,7 @@
 #include "runtime/collectives/agreement.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include "generated/catalogue.h"
+#include "runtime/base/intrusive_table.h"
 #include "runtime/job/job.h"
 #include "runtime/ordering/carriage.h"
 #include "runtime/progress/letters.h"
@@ -10,27 +9,51 @@
 namespace strictmpi {
 namespace {
 
-using Cargo = absl::InlinedVector<std::byte, 32>;
+struct EarlyBallot : Pooled {
+  Ballot ballot;
+  Tally tally;
+  ListLinks<EarlyBallot> links = {};
+};
 
-struct EarlyBallot {
-  std::uint64_t balance;
-  Cargo cargo;
-  VectorClock past;
+// A rank hears from each other rank at most once in a meeting.
+struct Voter {
+  friend bool operator==(Voter, Voter) = default;
+  std::uint64_t digest() const { return meeting.digest() + (static_cast<std::uint64_t>(rank) << 40); }
+
+  Meeting meeting;
+  int rank;
+};
+
+struct ByMeeting {
+  static const Meeting& key_of(const Agreement& agreement) { return agreement.meeting(); }
+  static ListLinks<Agreement>& links_of(Agreement& agreement) { return agreement.links; }
+};
+
+struct ByVoter {
+  static Voter key_of(const EarlyBallot& early) { return {early.ballot.meeting, early.ballot.rank}; }
+  static ListLinks<EarlyBallot>& links_of(EarlyBallot& early) { return early.links; }
 };
 
 struct Agreements {
-  absl::flat_hash_map<Meeting, Agreement*> running;
-  // A rank hears from each other rank at most once in a meeting.
-  absl::flat_hash_map<std::pair<Meeting, Peer>, EarlyBallot> early;
+  IntrusiveTable<Agreement, ByMeeting> running;
+  // Owns them.
+  IntrusiveTable<EarlyBallot, ByVoter> early;
 };
 
-void keep_for_later(Meeting meeting, Peer sender, std::uint64_t balance, Bytes cargo) {
-  immortal<Agreements>().early[{meeting, sender}] = {balance, {cargo.begin(), cargo.end()}, clock_from(sender)};
+void keep_for_later(const Ballot& ballot, Bytes cargo, const VectorClock& past) {
+  immortal<Agreements>().early.add(*new EarlyBallot{{}, ballot, {ballot.balance, {cargo.begin(), cargo.end()}, past}});
+}
+
+// Null if it has yet to come.
+std::unique_ptr<EarlyBallot> take_early_ballot(Voter voter) {
+  EarlyBallot* early = immortal<Agreements>().early.find(voter);
+  if (early != nullptr) immortal<Agreements>().early.remove(*early);
+  return std::unique_ptr<EarlyBallot>(early);
 }
 
 }  // namespace
 
-Agreement::Agreement(Terms terms)
+Agreement::Agreement(Terms&& terms)
     : terms_(std::move(terms)),
       meeting_{terms_.comm.context, terms_.comm.next_collective()},
       butterfly_(terms_.rank(), terms_.size()) {}
@@ -38,39 +61,41 @@ Agreement::Agreement(Terms terms)
 void Agreement::begin_agreement(const Call& call, const Buffer& cargo) {
   call_ = &call;
   meeting_.number = terms_.comm.number_collective();
-  balance_ = observer().collective_started(terms_, call);
-  cargo_.resize(cargo.bytes());
-  cargo.pack(0, cargo.bytes(), cargo_.data());
+  tally_.balance = observer().collective_started(terms_, call);
+  tally_.cargo.resize(cargo.bytes());
+  cargo.pack(0, cargo.bytes(), tally_.cargo.data());
   // Nobody waits for a rank that only listens to a root.
   const bool only_listens =
       terms_.root != terms_.rank() && terms_.root >= 0 && terms_.essential == RankRange::only(terms_.root);
-  past_ = only_listens ? VectorClock() : share_past();
+  tally_.past = only_listens ? VectorClock() : share_past();
   round_ = 0;
-  immortal<Agreements>().running[meeting_] = this;
+  immortal<Agreements>().running.add(*this);
 
-  if (butterfly_.companion() == kProcNull) return next_round();
-  if (butterfly_.sits_out()) send_ballot(butterfly_.companion());
-  await_ballot(butterfly_.companion());
+  const bool has_collector = terms_.comm.is_crowded();
+  if (has_collector && terms_.rank() == 0) return begin_collecting();
+  const int first_partner = has_collector ? 0 : butterfly_.companion();
+  awaits_result_ = has_collector || butterfly_.sits_out();
+  if (first_partner == kProcNull) return next_round();
+  if (awaits_result_) send_ballot(first_partner);
+  await_ballot(first_partner);
 }
 
 VectorClock Agreement::others_past() const {
   const bool waits_for_nobody = terms_.essential && terms_.essential->begin == terms_.essential->end;
-  return waits_for_nobody ? VectorClock() : past_;
+  return waits_for_nobody ? VectorClock() : tally_.past;
 }
 
-void Agreement::send_ballot(int rank) const {
-  send_ahead(peer(rank), past_);
-  engine().outbox().send(peer(rank), Ballot{meeting_, balance_}, std::ssize(cargo_),
-                         [this](std::byte* to) { std::ranges::copy(cargo_, to); });
+[[gnu::noinline]] STRICTMPI_HOT void Agreement::send_ballot(int rank) const {
+  const Count bytes = std::ssize(tally_.cargo);
+  send_ahead(peer(rank), tally_.past);
+  engine().outbox().send(peer(rank), Ballot{meeting_, tally_.balance, terms_.rank()}, bytes,
+                         [&](std::byte* to) { copy_run(to, tally_.cargo.data(), bytes); });
 }
 
 void Agreement::await_ballot(int rank) {
   awaited_rank_ = rank;
-  auto& early = immortal<Agreements>().early;
-  if (early.empty()) return;
-  if (const auto found = early.extract({meeting_, peer(rank)})) {
-    take_ballot(peer(rank), found.mapped().balance, found.mapped().cargo, found.mapped().past);
-  }
+  if (const auto early = take_early_ballot({meeting_, rank}))
+    take_ballot(early->ballot, early->tally.cargo, early->tally.past);
 }
 
 void Agreement::next_round() {
@@ -83,39 +108,51 @@ void Agreement::next_round() {
   conclude();
 }
 
-void Agreement::take_ballot(Peer sender, std::uint64_t balance, Bytes cargo, const VectorClock& past) {
-  if (sender != peer(awaited_rank_)) return keep_for_later(meeting_, sender, balance, cargo);
-  past_.add(past);
-  if (butterfly_.sits_out()) {
-    balance_ = balance;
-    cargo_.assign(cargo.begin(), cargo.end());
-    return conclude();
+[[gnu::noinline]] STRICTMPI_HOT void Agreement::take_ballot(const Ballot& ballot, Bytes cargo,
+                                                            const VectorClock& past) {
+  if (ballot.rank != awaited_rank_) {
+    keep_for_later(ballot, cargo, past);
+    if (awaited_rank_ == kAnySource && --ballots_missing_ == 0) finish_collecting();
+  } else if (awaits_result_) {
+    tally_.balance = ballot.balance;
+    tally_.cargo.assign(cargo.begin(), cargo.end());
+    tally_.past.add(past);
+    conclude();
+  } else {
+    tally_.add(ballot.balance, cargo, past, ballot.rank < terms_.rank(), terms_);
+    next_round();
   }
-  balance_ += balance;
-  merge(cargo);
-  next_round();
 }
 
-// Until the end, the other rank's cargo can be anything. Whatever comes of that is never delivered.
-void Agreement::merge(Bytes cargo) {
-  if (cargo_.empty()) return cargo_.assign(cargo.begin(), cargo.end());
-  if (!terms_.op || terms_.sent.parts.empty() || cargo.size() != cargo_.size()) return;
-  const Layout* unit = terms_.sent.parts.front().layout->unit();
-  if (!terms_.op->builtin || unit == nullptr) return;
+[[gnu::noinline]] void Agreement::begin_collecting() {
+  awaited_rank_ = kAnySource;
+  for (int rank = 1; rank < terms_.size(); ++rank) {
+    if (immortal<Agreements>().early.find(Voter{meeting_, rank}) == nullptr) ++ballots_missing_;
+  }
+  if (ballots_missing_ == 0) finish_collecting();
+}
 
-  Cargo lower(cargo.begin(), cargo.end());
-  if (awaited_rank_ > terms_.rank()) std::swap(lower, cargo_);
-  const Operand operand = Operand::packed(*unit);
-  reduce_elements(*terms_.op->builtin, operand, lower.data(), cargo_.data(), std::ssize(cargo_) / operand.stride);
+[[gnu::noinline]] void Agreement::finish_collecting() {
+  std::vector<std::unique_ptr<EarlyBallot>> ballots(terms_.size());
+  std::vector<Tally*> tallies(terms_.size(), &tally_);
+  for (int rank = 1; rank < terms_.size(); ++rank) {
+    ballots[rank] = take_early_ballot({meeting_, rank});
+    tallies[rank] = &ballots[rank]->tally;
+  }
+  add_up(tallies, terms_);
+  for (int rank = 1; rank < terms_.size(); ++rank) send_ballot(rank);
+  conclude();
 }
 
 void Agreement::conclude() {
-  if (balance_ != 0) {
-    return send_letter(peer(0), Testimony{meeting_, terms_.rank()}, observer().testify(terms_, *call_));
-  }
-  immortal<Agreements>().running.erase(meeting_);
-  if (!past_.empty() && !terms_.essential) observer().all_have_met(terms_.comm, past_);
-  agreed(cargo_);
+  if (tally_.balance != 0) return testify();
+  immortal<Agreements>().running.remove(*this);
+  if (!tally_.past.empty() && !terms_.essential) observer().all_have_met(terms_.comm, tally_.past);
+  agreed(tally_.cargo);
+}
+
+STRICTMPI_RARE void Agreement::testify() const {
+  send_letter(peer(0), Testimony{meeting_, terms_.rank()}, observer().testify(terms_, *call_));
 }
 
 void Agreement::take_testimony(int rank, std::string testimony) {
@@ -132,7 +169,7 @@ void Agreement::take_testimony(int rank, std::string testimony) {
 }
 
 void Agreement::take_ruling(Peer judge, const Ruling& ruling, std::string message) {
-  immortal<Agreements>().running.erase(meeting_);
+  immortal<Agreements>().running.remove(*this);
   if (ruling.entry == Ruling::kNoProblem) return disagreed({});
   Problem problem{&catalogue()[ruling.entry], ruling.error_class, std::move(message), {}};
   problem.show(role::kDefault, *call_);
@@ -141,19 +178,18 @@ void Agreement::take_ruling(Peer judge, const Ruling& ruling, std::string messag
   disagreed({std::move(problem), ruling.is_refused});
 }
 
-void on_packet(Peer sender, const Ballot& ballot, Bytes data) {
-  const auto& running = immortal<Agreements>().running;
-  const auto found = running.find(ballot.meeting);
-  if (found == running.end()) return keep_for_later(ballot.meeting, sender, ballot.balance, data);
-  found->second->take_ballot(sender, ballot.balance, data, clock_from(sender));
+STRICTMPI_HOT void on_packet(Peer sender, const Ballot& ballot, Bytes data) {
+  Agreement* agreement = immortal<Agreements>().running.find(ballot.meeting);
+  if (agreement == nullptr) return keep_for_later(ballot, data, clock_from(sender));
+  agreement->take_ballot(ballot, data, clock_from(sender));
 }
 
 void on_packet(Peer sender, const Testimony& testimony, Bytes data) {
-  immortal<Agreements>().running.at(testimony.meeting)->take_testimony(testimony.rank, take_letter(sender, data));
+  immortal<Agreements>().running.find(testimony.meeting)->take_testimony(testimony.rank, take_letter(sender, data));
 }
 
 void on_packet(Peer sender, const Ruling& ruling, Bytes data) {
-  immortal<Agreements>().running.at(ruling.meeting)->take_ruling(sender, ruling, take_letter(sender, data));
+  immortal<Agreements>().running.find(ruling.meeting)->take_ruling(sender, ruling, take_letter(sender, data));
 }
 
 }  // namespace strictmpi

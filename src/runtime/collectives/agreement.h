@@ -2,14 +2,16 @@
 
 #include "runtime/collectives/butterfly.h"
 #include "runtime/collectives/protocol.h"
-#include "runtime/collectives/terms.h"
+#include "runtime/collectives/tally.h"
 #include "runtime/objects/observer.h"
-#include "runtime/ordering/vector_clock.h"
 
 namespace strictmpi {
 
 // How every collective begins, whichever it is, so that different ones still meet: the ranks add up their
 // fingerprints, and so none gets further before all have started it. It runs wherever packets are taken.
+//
+// They add them in a butterfly. But where ranks share cores, each round costs each of them a turn on one, so there the
+// first rank collects them all.
 //
 // A little data can travel along. It is combined with the terms' predefined operation, or without one, spreads from
 // the rank that has it.
@@ -21,13 +23,16 @@ class Agreement {
   virtual ~Agreement() = default;
 
   const Terms& terms() const { return terms_; }
+  const Meeting& meeting() const { return meeting_; }
 
-  void take_ballot(Peer sender, std::uint64_t balance, Bytes cargo, const VectorClock& past);
+  void take_ballot(const Ballot& ballot, Bytes cargo, const VectorClock& past);
   void take_testimony(int rank, std::string testimony);
   void take_ruling(Peer judge, const Ruling& ruling, std::string message);
 
+  ListLinks<Agreement> links;
+
  protected:
-  explicit Agreement(Terms terms);
+  explicit Agreement(Terms&& terms);
 
   Count number() const { return meeting_.number; }
   void begin_agreement(const Call& call, const Buffer& cargo);
@@ -42,18 +47,22 @@ class Agreement {
   void send_ballot(int rank) const;
   void await_ballot(int rank);
   void next_round();
-  void merge(Bytes cargo);
+  void begin_collecting();
+  void finish_collecting();
   void conclude();
+  void testify() const;
 
   const Terms terms_;
   Meeting meeting_;
   const Butterfly butterfly_;
   const Call* call_ = nullptr;
   int round_ = 0;
+  // With kAnySource, this rank collects.
   int awaited_rank_ = kProcNull;
-  std::uint64_t balance_ = 0;
-  VectorClock past_;
-  absl::InlinedVector<std::byte, 32> cargo_;
+  // The ballot that it awaits has the sum of all.
+  bool awaits_result_ = false;
+  int ballots_missing_ = 0;
+  Tally tally_;
   std::vector<std::string> testimonies_;
   int testimony_count_ = 0;
 };

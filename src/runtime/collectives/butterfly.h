@@ -17,10 +17,15 @@ class Butterfly {
   int companion() const { return rank_ < 2 * pairs_ ? rank_ ^ 1 : kProcNull; }
   bool sits_out() const { return rank_ < 2 * pairs_ && rank_ % 2 == 0; }
   int rounds() const { return rounds_; }
+  int pairs() const { return pairs_; }
+
+  // A pair has one place, as each of the other ranks has.
+  int places() const { return 1 << rounds_; }
+  int place() const { return rank_ < 2 * pairs_ ? rank_ / 2 : rank_ - pairs_; }
+  int first_rank_at(int place) const { return place < pairs_ ? 2 * place : place + pairs_; }
 
   int partner(int round) const {
-    const int place = rank_ < 2 * pairs_ ? rank_ / 2 : rank_ - pairs_;
-    const int other = place ^ (1 << round);
+    const int other = place() ^ (1 << round);
     return other < pairs_ ? 2 * other + 1 : other + pairs_;
   }
 

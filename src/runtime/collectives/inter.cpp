@@ -83,8 +83,8 @@ Ref<Schedule> inter::reduce(const Buffer& input, const Buffer& output, int root,
 }
 
 // The first rank of each group reduces for the other. The two take turns, since a send holds up the steps after it.
-Ref<Schedule> inter::reduce_and_share(const Buffer& input, const Buffer& output, const Counts& counts,
-                                      const Reduction& reduction) {
+[[gnu::noinline]] Ref<Schedule> inter::reduce_and_share(const Buffer& input, const Buffer& output, const Counts& counts,
+                                                        const Reduction& reduction) {
   Comm& comm = reduction.comm;
   const int other_leader = comm.remote_ranks().begin;
   Terms terms{.comm = comm,

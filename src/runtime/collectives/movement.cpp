@@ -37,7 +37,7 @@ Ref<Schedule> barrier_on(Terms terms) {
   return make_ref<Schedule>(std::move(terms));
 }
 
-Ref<Schedule> barrier(Comm& comm) {
+STRICTMPI_HOT Ref<Schedule> barrier(Comm& comm) {
   return barrier_on({comm});
 }
 

@@ -12,10 +12,7 @@ struct Meeting {
 
   friend bool operator==(Meeting, Meeting) = default;
 
-  template <class Hash>
-  friend Hash AbslHashValue(Hash hash, Meeting meeting) {  // NOLINT(readability-identifier-naming): Abseil's hook
-    return Hash::combine(std::move(hash), meeting.context, meeting.number);
-  }
+  std::uint64_t digest() const { return context * 0x100000001b3 + number; }
 };
 
 // The sum of some ranks' fingerprints. Their cargo follows.
@@ -24,6 +21,7 @@ struct Ballot {
 
   Meeting meeting;
   std::uint64_t balance;
+  int rank;
 };
 
 // Ends a letter to the first rank, after the ranks have disagreed.

@@ -80,7 +80,7 @@ void plan_reduce(Schedule& schedule, const Buffer& own, const Buffer& output) {
   if (rank != 0 && root == rank) schedule.receive(output, 0);
 }
 
-void plan_allreduce(Schedule& schedule, const Buffer& own, const Buffer& output) {
+[[gnu::noinline]] void plan_allreduce(Schedule& schedule, const Buffer& own, const Buffer& output) {
   const Butterfly butterfly(schedule.rank(), schedule.size());
   if (butterfly.sits_out()) {
     schedule.send(own, butterfly.companion());
@@ -144,7 +144,7 @@ Ref<Schedule> reduce(const Buffer& input, const Buffer& output, int root, const 
   return schedule;
 }
 
-Ref<Schedule> allreduce(const Buffer& input, const Buffer& output, const Reduction& reduction) {
+STRICTMPI_HOT Ref<Schedule> allreduce(const Buffer& input, const Buffer& output, const Reduction& reduction) {
   if (reduction.comm.is_inter()) return inter::reduce_and_share(input, output, {}, reduction);
   const Buffer& own = contribution(input, output);
   Terms terms = terms_of(reduction, own, 0);

@@ -7,7 +7,7 @@
 
 namespace strictmpi {
 
-Schedule::Schedule(Terms terms, Datatype* type)
+Schedule::Schedule(Terms&& terms, Datatype* type)
     : Request(&terms.comm), Agreement(std::move(terms)), comm_(this->terms().comm), type_(type) {
   note_maker();
 }
@@ -54,7 +54,7 @@ Buffer Schedule::scratch_bytes(Count bytes) {
   return scratch_like(Buffer::of_bytes(nullptr, bytes));
 }
 
-void Schedule::begin() {
+STRICTMPI_HOT void Schedule::begin() {
   const Ref<Request> kept = this;
   is_beginning_ = true;
   begin_agreement(made(), carried_in_);
@@ -66,7 +66,7 @@ bool Schedule::may_proceed() {
   return admits_data(0);
 }
 
-void Schedule::agreed(Bytes cargo) {
+STRICTMPI_HOT void Schedule::agreed(Bytes cargo) {
   if (!may_proceed()) return complete();
   if (unused_plan_ == nullptr) return run_steps();
   carried_out_.unpack(0, carried_out_.bytes(), cargo.data());
@@ -105,7 +105,7 @@ void Schedule::list_needs(Needs& needs) const {
                    &made(), Channel::kCollective});
 }
 
-void Schedule::resume() {
+[[gnu::noinline]] void Schedule::resume() {
   for (; next_step_ < steps_.size(); ++next_step_) {
     const Step& step = steps_[next_step_];
     if (running_ > 0 && !std::holds_alternative<Ref<Request>>(step)) break;

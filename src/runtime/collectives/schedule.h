@@ -17,7 +17,9 @@ class Schedule : public Request, public Agreement {
   using Plan = void (*)(Schedule& schedule, const Buffer& input, const Buffer& output);
 
   // `type` is that of the elements that the terms' operation reduces.
-  explicit Schedule(Terms terms, Datatype* type = nullptr);
+  explicit Schedule(Terms&& terms, Datatype* type = nullptr);
+
+  STRICTMPI_HOT ~Schedule() override = default;
 
   int rank() const { return terms().rank(); }
   int size() const { return terms().size(); }

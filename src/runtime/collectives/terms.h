@@ -1,7 +1,5 @@
 #pragma once
 
-#include <absl/container/inlined_vector.h>
-
 #include "runtime/base/hash.h"
 #include "runtime/comms/comm.h"
 #include "runtime/errors/problem.h"
@@ -20,18 +18,23 @@ struct Edge {
 // The data that passes between a rank and each of some others, as the standard describes the collective.
 struct Flow {
   Flow() = default;
-  Flow(RankRange peers, const Buffer& for_each) : peers(peers), parts{for_each} {}
-  explicit Flow(const std::vector<Buffer>& by_rank, int first = 0)
-      : peers{first, first + static_cast<int>(by_rank.size())}, parts(by_rank.begin(), by_rank.end()) {}
+  Flow(RankRange peers, const Buffer& for_each) : peers(peers), for_each(for_each) {}
+  explicit Flow(std::vector<Buffer> by_rank, int first = 0)
+      : peers{first, first + static_cast<int>(by_rank.size())}, by_index(std::move(by_rank)) {}
 
+  bool empty() const { return size() == 0; }
   int size() const { return edges.empty() ? peers.end - peers.begin : static_cast<int>(edges.size()); }
   Edge edge(int index) const { return edges.empty() ? Edge{peers.begin + index} : edges[index]; }
-  const Buffer& part(int index) const { return parts[parts.size() == 1 ? 0 : index]; }
+  const Buffer& part(int index) const { return by_index.empty() ? for_each : by_index[index]; }
+  // One part if all are the same.
+  std::span<const Buffer> parts() const { return for_each.layout ? std::span(&for_each, 1) : std::span(by_index); }
 
   // It has one or the other.
   RankRange peers;
   std::span<const Edge> edges;
-  absl::InlinedVector<Buffer, 1> parts;
+  // The same goes for these.
+  Buffer for_each;
+  std::vector<Buffer> by_index;
 };
 
 // Further arguments that all ranks have to give alike, with a finding of their own.

@@ -26,6 +26,10 @@ struct PredefinedComms {
   Ref<Comm> library = make_ref<Comm>();
 };
 
+bool are_crowded(const Members& members) {
+  return members.size() > 2 && job_memory().is_crowded() && std::ranges::all_of(members.peers(), is_in_own_job);
+}
+
 void set_up(Comm& comm, const char* name, Context number, const Members& members) {
   comm.join(members);
   comm.name = name;
@@ -66,6 +70,7 @@ std::vector<std::pair<Context, Count>> Comm::collectives_by_context() {
 void Comm::join(Members members) {
   members_ = peers_ = whole_ = std::move(members);
   rank_ = members_.rank_of(job().self);
+  is_crowded_ = are_crowded(whole_);
 }
 
 void Comm::join(Members local, Members remote, bool is_first) {
@@ -73,6 +78,7 @@ void Comm::join(Members local, Members remote, bool is_first) {
   peers_ = std::move(remote);
   whole_ = is_first ? members_.united_with(peers_) : peers_.united_with(members_);
   first_local_ = is_first ? 0 : peer_count();
+  is_crowded_ = are_crowded(whole_);
 }
 
 Comm& comm_world() {

@@ -39,6 +39,8 @@ class Comm : public ErrorTarget {
   // Both groups as one, in which collectives run, and where each lies in that.
   const Members& whole() const { return whole_; }
   int whole_rank() const { return first_local_ + rank_; }
+  // They take turns on the cores of one host. All of them know this alike.
+  bool is_crowded() const { return is_crowded_; }
   bool is_first_group() const { return first_local_ == 0; }
   RankRange local_ranks() const { return {first_local_, first_local_ + size()}; }
   RankRange remote_ranks() const {
@@ -75,6 +77,7 @@ class Comm : public ErrorTarget {
   Members whole_;
   int rank_ = 0;
   int first_local_ = 0;
+  bool is_crowded_ = false;
   Count collectives_ = 0;
   ListLinks<Comm> links_;
 };

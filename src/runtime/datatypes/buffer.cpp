@@ -7,23 +7,6 @@
 #include "runtime/datatypes/runs.h"
 
 namespace strictmpi {
-namespace {
-
-// Strided data is mostly single words, for which a call to memmove would cost more than the copy.
-inline void copy_run(std::byte* to, const std::byte* from, Count bytes) {
-  switch (bytes) {
-    case 4:
-      std::memmove(to, from, 4);
-      break;
-    case 8:
-      std::memmove(to, from, 8);
-      break;
-    default:
-      std::memmove(to, from, bytes);
-  }
-}
-
-}  // namespace
 
 Buffer Buffer::of_bytes(const void* data, Count bytes) {
   return {address_of(data), bytes, byte_datatype().layout};
@@ -35,16 +18,14 @@ Buffer Buffer::slice(Count first, Count length) const {
   return {checked_add(address, checked_multiply(first, layout->extent())), length, layout};
 }
 
-void Buffer::pack(Count offset, Count length, std::byte* to) const {
-  if (length == 0) return;
+[[gnu::noinline]] void Buffer::pack_with_gaps(Count offset, Count length, std::byte* to) const {
   for_each_run(*layout, address, offset, length, [to](Address run, Count bytes) mutable {
     copy_run(to, pointer_to(run), bytes);
     to += bytes;
   });
 }
 
-void Buffer::unpack(Count offset, Count length, const std::byte* from) const {
-  if (length == 0) return;
+[[gnu::noinline]] void Buffer::unpack_with_gaps(Count offset, Count length, const std::byte* from) const {
   for_each_run(*layout, address, offset, length, [from](Address run, Count bytes) mutable {
     copy_run(pointer_to(run), from, bytes);
     from += bytes;

@@ -1,9 +1,25 @@
 #pragma once
 
+#include <cstring>
+
 #include "runtime/datatypes/layout.h"
 #include "runtime/objects/memory.h"
 
 namespace strictmpi {
+
+// Much data is single words, for which a call to memmove would cost more than the copy.
+inline void copy_run(std::byte* to, const std::byte* from, Count bytes) {
+  switch (bytes) {
+    case 4:
+      std::memmove(to, from, 4);
+      break;
+    case 8:
+      std::memmove(to, from, 8);
+      break;
+    default:
+      std::memmove(to, from, bytes);
+  }
+}
 
 // Typed memory. The default one is empty.
 struct Buffer {
@@ -27,8 +43,20 @@ struct Buffer {
   Buffer slice(Count first, Count length) const;
 
   // Both work on `length` bytes of the packed data, from `offset` on.
-  void pack(Count offset, Count length, std::byte* to) const;
-  void unpack(Count offset, Count length, const std::byte* from) const;
+  void pack(Count offset, Count length, std::byte* to) const {
+    if (length == 0) return;
+    if (!is_contiguous()) return pack_with_gaps(offset, length, to);
+    copy_run(to, pointer_to(address + layout->first_offset() + offset), length);
+  }
+  void unpack(Count offset, Count length, const std::byte* from) const {
+    if (length == 0) return;
+    if (!is_contiguous()) return unpack_with_gaps(offset, length, from);
+    copy_run(pointer_to(address + layout->first_offset() + offset), from, length);
+  }
+
+ private:
+  void pack_with_gaps(Count offset, Count length, std::byte* to) const;
+  void unpack_with_gaps(Count offset, Count length, const std::byte* from) const;
 };
 
 // One buffer for each rank of a communicator.

@@ -6,7 +6,7 @@ namespace strictmpi {
 
 // Arithmetic on the program's sizes and displacements, which refuses the call if the result does not fit.
 
-[[noreturn]] void refuse_overflow(Count left, const char* operation, Count right);
+[[noreturn]] STRICTMPI_RARE void refuse_overflow(Count left, const char* operation, Count right);
 
 inline Count checked_add(Count left, Count right) {
   Count result = 0;

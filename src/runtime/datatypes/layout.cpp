@@ -115,6 +115,7 @@ void Layout::append(Block block) {
   is_plainly_disjoint_ &= element.is_plainly_disjoint_ &&
                           copies_are_apart(element.data_, block.length, element.extent_) &&
                           (is_first || data.begin >= data_.end || data.end <= data_.begin);
+  if (is_first) first_offset_ = block.displacement + element.first_offset_;
   data_ = is_first ? data : hull(data_, data);
   unit_ = is_first || unit_ == element.unit_ ? element.unit_ : nullptr;
   alignment_ = std::max(alignment_, element.alignment_);

@@ -48,6 +48,8 @@ class Layout : public RefCounted {
   Count alignment() const { return alignment_; }
   Count lower_bound() const { return lower_bound_; }
   Count extent() const { return extent_; }
+  // Of the byte that is packed first.
+  Count first_offset() const { return first_offset_; }
   // Where the data really lies.
   Interval data() const { return data_; }
   // The same for `count` elements.
@@ -99,6 +101,7 @@ class Layout : public RefCounted {
   Count elements_ = 0;
   Count alignment_ = 1;
   Interval data_;
+  Count first_offset_ = 0;
   // Bounds set by MPI_Type_create_resized, here or in a part, override those of the data.
   std::optional<Interval> markers_;
   Count lower_bound_ = 0;

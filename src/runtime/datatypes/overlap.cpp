@@ -29,7 +29,7 @@ std::vector<Interval> first_runs_in_order(const Layout& layout, Count count) {
   return runs;
 }
 
-std::optional<Count> find_overlap(const Layout& layout, Count count) {
+[[gnu::noinline]] std::optional<Count> find_overlap(const Layout& layout, Count count) {
   if (count <= layout.disjoint_up_to || layout.size() == 0) return std::nullopt;
   if (count > 1 && layout.extent() == 0) return layout.data().begin;
 

@@ -65,12 +65,12 @@ struct Problem {
   std::vector<Location> history = {};
 
   // Names the call at fault. It is the current one unless an earlier call has been blamed.
-  void blame(const Call& call);
+  STRICTMPI_RARE void blame(const Call& call);
   // For the error of a request: blames the call that made it, and shows the current one as completing it.
-  void blame_operation(const Call& made);
+  STRICTMPI_RARE void blame_operation(const Call& made);
 
   // For a problem whose calls are all named one by one, the one at fault first.
-  void show(const char* role, Witness witness);
+  STRICTMPI_RARE void show(const char* role, Witness witness);
 
   std::vector<Location> locations() const;
 };
@@ -83,7 +83,7 @@ Problem make_problem(const CatalogueEntry& entry, ErrorClass error_class,
                      std::initializer_list<std::string_view> message,
                      std::initializer_list<std::pair<const char*, const Witness*>> places);
 
-[[noreturn]] void refuse(Problem problem);
+[[noreturn]] STRICTMPI_RARE void refuse(Problem problem);
 
 // A value in a problem's message. It has no default, so that leaving one out does not compile.
 struct Text {
@@ -96,6 +96,6 @@ struct Text {
   std::string value;
 };
 
-std::string hexadecimal(Address address);
+STRICTMPI_RARE std::string hexadecimal(Address address);
 
 }  // namespace strictmpi

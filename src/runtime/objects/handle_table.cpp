@@ -7,15 +7,16 @@
 
 namespace strictmpi {
 
-void HandleTable::make_room(Kind kind) {
-  static const auto limit = static_cast<std::size_t>(process_options().max_handles);
+void HandleTable::grow(Kind kind) {
+  const auto limit = static_cast<std::size_t>(process_options().max_handles);
   if (size_ >= limit) refuse(problem::ResourceHandles{.limit = limit, .type = type_name(kind)});
-  if (2 * size_ < slots_.size()) return;
 
   const std::vector<Slot> old_slots = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
+  slot_mask_ = slots_.size() - 1;
   for (const Slot& slot : old_slots) {
     if (slot.object != nullptr) slots_[slot_of(slot.serial)] = slot;
   }
+  capacity_ = std::min(limit, slots_.size() / 2);
 }
 
 std::uint32_t HandleTable::add(Object& object) {

@@ -21,7 +21,9 @@ class HandleTable {
   bool was_issued(std::uint32_t serial) const { return serial != 0 && (has_wrapped_ || serial <= last_serial_); }
 
   // Fails now if add() would, before a call has had any effect.
-  void make_room(Kind kind);
+  void make_room(Kind kind) {
+    if (size_ >= capacity_) grow(kind);
+  }
   std::uint32_t add(Object& object);
   void remove(std::uint32_t serial);
 
@@ -34,10 +36,13 @@ class HandleTable {
     Object* object = nullptr;
   };
 
-  std::size_t slot_of(std::uint32_t serial) const { return serial & (slots_.size() - 1); }
+  std::size_t slot_of(std::uint32_t serial) const { return serial & slot_mask_; }
+  STRICTMPI_RARE void grow(Kind kind);
 
-  std::vector<Slot> slots_{16};
+  std::vector<Slot> slots_{8};
+  std::size_t slot_mask_ = slots_.size() - 1;
   std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
   std::uint32_t serial_mask_;
   std::uint32_t last_serial_ = 0;
   bool has_wrapped_ = false;

@@ -26,7 +26,7 @@ void Object::take_serial() {
   if (handle_.serial == 0 && !is_predefined_) handle_.serial = handle_table(kind()).add(*this);
 }
 
-void Object::publish() {
+STRICTMPI_HOT void Object::publish() {
   if (is_predefined_) return;
   take_serial();
   if (held_++ == 0) add_reference();

@@ -35,8 +35,6 @@ struct Verdict {
 // All that the runtime knows of the checks. Events arrive with the library's lock held.
 class Observer {
  public:
-  virtual ~Observer() = default;
-
   // The program has given up its last handle to the object.
   virtual void object_freed(const Object& /*object*/) {}
   virtual void allocated_for_program(Address /*start*/, Count /*bytes*/) {}
@@ -85,11 +83,14 @@ class Observer {
   // The process is about to end.
   virtual void ending() {}
 
-  static inline Observer* installed = nullptr;
+  static Observer* installed;
 };
 
+inline constinit Observer indifferent_observer;
+inline constinit Observer* Observer::installed = &indifferent_observer;
+
 inline Observer& observer() {
-  return Observer::installed != nullptr ? *Observer::installed : immortal<Observer>();
+  return *Observer::installed;
 }
 
 }  // namespace strictmpi

@@ -15,14 +15,14 @@ struct LastClocks {
 
 }  // namespace
 
-void send_clock_ahead(Peer peer, const VectorClock& clock) {
+[[gnu::noinline]] void send_clock_ahead(Peer peer, const VectorClock& clock) {
   VectorClock& last = immortal<LastClocks>().sent[peer];
   if (last.is_copy_of(clock)) return;
   last = clock;
   send_letter(peer, ClockAhead{}, {reinterpret_cast<const char*>(clock.latest().data()), clock.latest().size_bytes()});
 }
 
-const VectorClock& last_clock_from(Peer sender) {
+[[gnu::noinline]] const VectorClock& last_clock_from(Peer sender) {
   return immortal<LastClocks>().received[sender];
 }
 

@@ -26,7 +26,7 @@ void Strand::add(const auto& news) {
   (this == &root() ? immortal<Lanes>().of_root : root().known_).add(news);
 }
 
-Strand& Strand::root() {
+[[gnu::noinline]] Strand& Strand::root() {
   return *immortal<Lanes>().root;
 }
 
@@ -58,13 +58,13 @@ Moment Strand::tick() {
   return moment;
 }
 
-VectorClock Strand::share() {
+[[gnu::noinline]] VectorClock Strand::share() {
   if (settle != nullptr) settle();
   if (root().has_acted_) root().tick();
   return known();
 }
 
-void Strand::learn(const VectorClock& news) {
+[[gnu::noinline]] void Strand::learn(const VectorClock& news) {
   is_in_use = true;
   if (settle != nullptr) settle();
   add(news);

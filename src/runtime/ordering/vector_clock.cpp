@@ -42,7 +42,7 @@ void VectorClock::add(Moment moment) {
 }
 
 // Sharing keeps later comparisons quick, and keeps an unchanged clock from being sent again.
-void VectorClock::merge(const VectorClock& other) {
+[[gnu::noinline]] void VectorClock::merge(const VectorClock& other) {
   if (has_all(latest(), other.latest())) return;
   *this = has_all(other.latest(), latest()) ? other : VectorClock(merged(latest(), other.latest()));
 }

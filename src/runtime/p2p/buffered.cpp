@@ -50,7 +50,7 @@ class BufferedSend : public Request {
 
 }  // namespace
 
-Ref<Request> make_buffered_send(Buffer data, const Route& route) {
+[[gnu::noinline]] Ref<Request> make_buffered_send(Buffer data, const Route& route) {
   return make_ref<BufferedSend>(std::move(data), route);
 }
 

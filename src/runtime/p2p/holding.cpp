@@ -80,7 +80,7 @@ bool HeldSend::can_be_released() const {
   return immortal<Holding>().buffered_bytes + bytes() + kBookkeepingBytes <= kMaxBufferedBytes;
 }
 
-bool HeldSend::try_release() {
+STRICTMPI_RARE bool HeldSend::try_release() {
   if (state_ == State::kSettled || !can_be_released()) return false;
   try {
     release();

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <array>
 #include <cstdint>
+#include <optional>
 
-#include "runtime/base/intrusive_list.h"
+#include "runtime/base/intrusive_table.h"
 #include "runtime/base/types.h"
 
 namespace strictmpi {
@@ -26,31 +25,9 @@ struct MatchKey {
 
   friend bool operator==(const MatchKey&, const MatchKey&) = default;
 
-  template <class Hash>
-  friend Hash AbslHashValue(Hash hash, const MatchKey& key) {  // NOLINT(readability-identifier-naming): Abseil's hook
-    return Hash::combine(std::move(hash), key.context, key.source, key.tag);
+  std::uint64_t digest() const {
+    return context * 0x100000001b3 + (static_cast<std::uint64_t>(source) << 40) + static_cast<std::uint32_t>(tag);
   }
-};
-
-// A queue of items for each key.
-template <class T>
-class KeyedQueues {
- public:
-  T* front(const MatchKey& key) const {
-    auto position = queues_.find(key);
-    return position == queues_.end() ? nullptr : position->second.front();
-  }
-
-  void push_back(const MatchKey& key, T& item, auto links_of) { queues_[key].push_back(item, links_of); }
-
-  void erase(const MatchKey& key, T& item, auto links_of) {
-    auto position = queues_.find(key);
-    position->second.erase(item, links_of);
-    if (position->second.empty()) queues_.erase(position);
-  }
-
- private:
-  absl::flat_hash_map<MatchKey, IntrusiveList<T>> queues_;
 };
 
 struct PostedEntry {
@@ -65,86 +42,88 @@ class PostedReceives {
  public:
   void add(PostedEntry& receive) {
     receive.order = ++added_;
-    queues_.push_back(receive.key, receive, links_of);
-    ++count_by_pattern_[receive.key.pattern()];
+    by_key_.add(receive);
+    if (receive.key.pattern() != 0) ++wildcards_;
   }
 
   void remove(PostedEntry& receive) {
-    queues_.erase(receive.key, receive, links_of);
-    --count_by_pattern_[receive.key.pattern()];
+    by_key_.remove(receive);
+    if (receive.key.pattern() != 0) --wildcards_;
     receive.order = 0;
   }
 
   PostedEntry* find(const MatchKey& message) const {
-    PostedEntry* oldest = nullptr;
-    for (int pattern = 0; pattern < MatchKey::kPatterns; ++pattern) {
-      if (count_by_pattern_[pattern] == 0) continue;
-      PostedEntry* candidate = queues_.front(message.with_pattern(pattern));
+    PostedEntry* oldest = by_key_.find(message);
+    if (wildcards_ == 0) return oldest;
+    for (int pattern = 1; pattern < MatchKey::kPatterns; ++pattern) {
+      PostedEntry* candidate = by_key_.find(message.with_pattern(pattern));
       if (candidate != nullptr && (oldest == nullptr || candidate->order < oldest->order)) oldest = candidate;
     }
     return oldest;
   }
 
  private:
-  static constexpr auto links_of = [](PostedEntry & entry) -> auto& { return entry.links; };
+  struct ByKey {
+    static const MatchKey& key_of(const PostedEntry& entry) { return entry.key; }
+    static ListLinks<PostedEntry>& links_of(PostedEntry& entry) { return entry.links; }
+  };
 
-  KeyedQueues<PostedEntry> queues_;
-  std::array<Count, MatchKey::kPatterns> count_by_pattern_{};
+  IntrusiveTable<PostedEntry, ByKey> by_key_;
+  Count wildcards_ = 0;
   std::uint64_t added_ = 0;
 };
 
 struct ArrivedEntry {
   MatchKey key{};
-  // One for each pattern's index, and one for the order of arrival.
-  std::array<ListLinks<ArrivedEntry>, MatchKey::kPatterns + 1> links = {};
+  std::array<ListLinks<ArrivedEntry>, MatchKey::kPatterns> links_by_pattern = {};
+  ListLinks<ArrivedEntry> links_in_order = {};
 };
 
 // Messages that wait for a receive. They are indexed for a wildcard pattern once a receive has used it.
 class ArrivedMessages {
  public:
   void add(ArrivedEntry& message) {
-    in_order_.push_back(message, LinksAt{kInOrder});
-    for (int pattern = 0; pattern < MatchKey::kPatterns; ++pattern) {
-      if (is_indexed_[pattern]) index(message, pattern);
+    in_order_.push_back(message, links_in_order);
+    for (std::optional<Table>& table : by_pattern_) {
+      if (table) table->add(message);
     }
   }
 
   void remove(ArrivedEntry& message) {
-    in_order_.erase(message, LinksAt{kInOrder});
-    for (int pattern = 0; pattern < MatchKey::kPatterns; ++pattern) {
-      if (is_indexed_[pattern]) queues_.erase(message.key.with_pattern(pattern), message, LinksAt{pattern});
+    in_order_.erase(message, links_in_order);
+    for (std::optional<Table>& table : by_pattern_) {
+      if (table) table->remove(message);
     }
   }
 
   ArrivedEntry* find(const MatchKey& receive) {
-    if (in_order_.empty()) return nullptr;
-    const int pattern = receive.pattern();
-    if (!std::exchange(is_indexed_[pattern], true)) {
-      for (ArrivedEntry* each = in_order_.front(); each != nullptr; each = each->links[kInOrder].next) {
-        index(*each, pattern);
-      }
-    }
-    return queues_.front(receive);
+    return in_order_.empty() ? nullptr : table_for(receive.pattern()).find(receive);
   }
 
   // The next message with exactly the same key.
-  static ArrivedEntry* next_alike(const ArrivedEntry& message) { return message.links[0].next; }
+  ArrivedEntry* next_alike(ArrivedEntry& message) { return table_for(0).next_alike(message); }
 
  private:
-  static constexpr int kInOrder = MatchKey::kPatterns;
+  struct ByPattern {
+    MatchKey key_of(const ArrivedEntry& entry) const { return entry.key.with_pattern(pattern); }
+    ListLinks<ArrivedEntry>& links_of(ArrivedEntry& entry) const { return entry.links_by_pattern[pattern]; }
 
-  struct LinksAt {
-    int index;
-    ListLinks<ArrivedEntry>& operator()(ArrivedEntry& entry) const { return entry.links[index]; }
+    int pattern;
   };
+  using Table = IntrusiveTable<ArrivedEntry, ByPattern>;
 
-  void index(ArrivedEntry& message, int pattern) {
-    queues_.push_back(message.key.with_pattern(pattern), message, LinksAt{pattern});
+  static ListLinks<ArrivedEntry>& links_in_order(ArrivedEntry& entry) { return entry.links_in_order; }
+
+  Table& table_for(int pattern) { return by_pattern_[pattern] ? *by_pattern_[pattern] : make_table(pattern); }
+
+  STRICTMPI_RARE Table& make_table(int pattern) {
+    Table& table = by_pattern_[pattern].emplace(ByPattern{pattern});
+    for (ArrivedEntry* each = in_order_.front(); each != nullptr; each = each->links_in_order.next) table.add(*each);
+    return table;
   }
 
   IntrusiveList<ArrivedEntry> in_order_;
-  KeyedQueues<ArrivedEntry> queues_;
-  std::array<bool, MatchKey::kPatterns> is_indexed_{};
+  std::array<std::optional<Table>, MatchKey::kPatterns> by_pattern_;
 };
 
 }  // namespace strictmpi

@@ -13,8 +13,10 @@ inline MessageEnd number_message(Peer peer, bool is_sent) {
     std::uint32_t sent = 0;
     std::uint32_t arrived = 0;
   };
-  static auto& by_peer = *new PerPeer<Counts>(job().self.job);
-  Counts& counts = by_peer[peer];
+  struct AllCounts {
+    PerPeer<Counts> by_peer{job().self.job};
+  };
+  Counts& counts = immortal<AllCounts>().by_peer[peer];
   return {static_cast<int>(peer.index), is_sent ? ++counts.sent : ++counts.arrived, is_sent};
 }
 

@@ -14,6 +14,16 @@ namespace strictmpi {
 
 // A message that came before its receive.
 struct Arrival : ArrivedEntry, Pooled {
+  Arrival(Peer sender, const Envelope& envelope, Count bytes, std::optional<MessageEnd> end, Bytes data)
+      : sender(sender),
+        envelope(envelope),
+        bytes(bytes),
+        end(end),
+        data(data.begin(), data.end()),
+        senders_past(clock_from(sender)) {
+    key = envelope.key;
+  }
+
   Peer sender;
   Envelope envelope;
   Count bytes;
@@ -27,6 +37,8 @@ namespace {
 using enum SendReply::Fate;
 
 constexpr Status kFromNobody{.source = kProcNull};
+// The sender deals with these while the next are matched.
+constexpr std::size_t kAcknowledgedTogether = 12;
 
 struct Queues {
   PostedReceives posted;
@@ -40,7 +52,7 @@ struct Queues {
   VectorClock before_posting;
 };
 
-void reply(Peer sender, SendReply::Fate fate, std::span<const Cookie> transfers) {
+[[gnu::noinline]] STRICTMPI_HOT void reply(Peer sender, SendReply::Fate fate, std::span<const Cookie> transfers) {
   send_ahead(sender, immortal<Queues>().before_posting);
   engine().outbox().send(sender, SendReply{fate}, std::ssize(std::as_bytes(transfers)),
                          [&](std::byte* to) { std::memcpy(to, transfers.data(), transfers.size_bytes()); });
@@ -51,6 +63,7 @@ void acknowledge(Peer sender, Cookie transfer) {
   if (sender != queues.acknowledged_peer) send_acknowledgements();
   queues.acknowledged_peer = sender;
   queues.acknowledgements.push_back(transfer);
+  if (queues.acknowledgements.size() == kAcknowledgedTogether) send_acknowledgements();
 }
 
 std::unique_ptr<Arrival> take(ArrivedEntry& entry) {
@@ -78,6 +91,8 @@ class Receive : public Request, public PostedEntry {
     note_maker();
   }
 
+  STRICTMPI_HOT ~Receive() override = default;
+
   bool is_posted() const override { return order != 0; }
 
   void list_needs(Needs& needs) const override {
@@ -98,7 +113,7 @@ class Receive : public Request, public PostedEntry {
     outcome_.status = {envelope.key.source, envelope.key.tag, bytes};
     const Match match{sender, envelope.stamp, sent_bytes, early != nullptr, buffer_, made()};
     if (envelope.stamp == 0) {
-      check_size(match, {});
+      if (!has_right_size(match)) object_to_size(match, {});
     } else {
       ++counters.messages_received;
       counters.bytes_received += bytes;
@@ -123,12 +138,13 @@ class Receive : public Request, public PostedEntry {
 
   void accept_testimony(std::string_view testimony) {
     const std::unique_ptr<Match> match = std::move(inquired_);
-    check_size(*match, observer().hear(*match, testimony));
+    Testified sender = observer().hear(*match, testimony);
+    if (!has_right_size(*match)) object_to_size(*match, std::move(sender));
     note_answer();
   }
 
  private:
-  void begin() override {
+  STRICTMPI_HOT void begin() override {
     if (key.source == kProcNull) {
       outcome_.status = kFromNobody;
       return complete();
@@ -151,7 +167,7 @@ class Receive : public Request, public PostedEntry {
     buffer_.unpack(offset, std::ssize(data), data.data());
   }
 
-  void ask_sender(Peer sender, const auto& question) {
+  [[gnu::noinline]] void ask_sender(Peer sender, const auto& question) {
     ++open_questions_;
     ++immortal<Queues>().unfinished;
     send_ahead(sender, immortal<Queues>().before_posting);
@@ -163,7 +179,7 @@ class Receive : public Request, public PostedEntry {
     if (--open_questions_ == 0) complete();
   }
 
-  void inquire(const Match& match, Cookie transfer) {
+  STRICTMPI_RARE void inquire(const Match& match, Cookie transfer) {
     inquired_ = std::make_unique<Match>(match);
     ask_sender(match.sender, Inquiry{transfer, address_of(this)});
   }
@@ -174,8 +190,7 @@ class Receive : public Request, public PostedEntry {
     return match.bytes == buffer_.bytes() || (match.bytes < buffer_.bytes() && !is_partitioned());
   }
 
-  void check_size(const Match& match, Testified sender) {
-    if (has_right_size(match)) return;
+  STRICTMPI_RARE void object_to_size(const Match& match, Testified sender) {
     Problem problem =
         is_partitioned()
             ? Problem(problem::PartitionSize{match.sender.index, match.bytes, buffer_.bytes(), sender.send})
@@ -200,7 +215,7 @@ class Receive : public Request, public PostedEntry {
                                             {pointer_to<std::byte>(buffer_.start()), static_cast<std::size_t>(bytes)});
   }
 
-  bool read_from_sender(Peer sender, Bytes data, Count bytes) const {
+  [[gnu::noinline]] bool read_from_sender(Peer sender, Bytes data, Count bytes) const {
     const std::optional<DataLocation> location = direct_source(data);
     if (!location) return false;
     Word withdrawn = 1;
@@ -224,8 +239,7 @@ void arrive(Peer sender, const Envelope& envelope, Count bytes, Bytes data) {
     return static_cast<Receive*>(posted)->accept(sender, envelope, bytes, data, nullptr);
   }
   if (end) ++counters.messages_unexpected;
-  queues.arrived.add(*new Arrival{
-      {.key = envelope.key}, {}, sender, envelope, bytes, end, {data.begin(), data.end()}, clock_from(sender)});
+  queues.arrived.add(*new Arrival(sender, envelope, bytes, end, data));
 }
 
 std::vector<const Arrival*> probed_arrivals(std::optional<SessionId> session = std::nullopt) {
@@ -265,7 +279,7 @@ Message& message_from_nobody() {
   return the_predefined<Message>();
 }
 
-Ref<Request> make_receive(Buffer buffer, const Route& route) {
+STRICTMPI_HOT Ref<Request> make_receive(Buffer buffer, const Route& route) {
   return make_ref<Receive>(std::move(buffer), &route.comm, key_of(route));
 }
 
@@ -305,7 +319,7 @@ void send_acknowledgements() {
   queues.acknowledgements.clear();
 }
 
-void on_packet(Peer sender, const SmallMessage& message, Bytes data) {
+STRICTMPI_HOT void on_packet(Peer sender, const SmallMessage& message, Bytes data) {
   arrive(sender, message.envelope, std::ssize(data), data);
 }
 
@@ -324,7 +338,7 @@ void on_packet(Peer /*sender*/, const Data& chunk, Bytes data) {
 void on_packet(Peer sender, const Cancel& cancel, Bytes /*data*/) {
   ArrivedEntry* entry = immortal<Queues>().arrived.find(cancel.key);
   while (entry != nullptr && static_cast<Arrival*>(entry)->envelope.transfer != cancel.transfer) {
-    entry = ArrivedMessages::next_alike(*entry);
+    entry = immortal<Queues>().arrived.next_alike(*entry);
   }
   if (entry != nullptr) {
     take(*entry);

@@ -22,6 +22,8 @@ class Send : public Request {
     if (mode != SendMode::kInternal) note_maker();
   }
 
+  STRICTMPI_HOT ~Send() override = default;
+
   void await() override;
   void cancel() override;
   void list_needs(Needs& needs) const override;
@@ -157,7 +159,7 @@ class Transfer final : public HeldSend, public Pooled {
   ListLinks<Transfer> links_;
 };
 
-void Send::begin() {
+STRICTMPI_HOT void Send::begin() {
   if (route_.rank == kProcNull) return complete();
   if (route_.channel != Channel::kCollective) send_ahead(peer(), share_past());
   const bool is_internal = mode_ == SendMode::kInternal;
@@ -185,7 +187,7 @@ void Send::list_needs(Needs& needs) const {
   needs.push_back({kind, &route_.comm, RankRange::only(route_.rank), route_.tag, {}, &made(), route_.channel});
 }
 
-void Send::await() {
+STRICTMPI_HOT void Send::await() {
   if (transfer_ != nullptr && is_held()) transfer_->await();
 }
 
@@ -197,7 +199,7 @@ void Send::cancel() {
 
 }  // namespace
 
-Ref<Request> make_send(SendMode mode, Buffer data, const Route& route) {
+STRICTMPI_HOT Ref<Request> make_send(SendMode mode, Buffer data, const Route& route) {
   if (mode == SendMode::kBuffered) return make_buffered_send(std::move(data), route);
   LayoutRef layout = data.layout;
   return make_ref<Send>(mode, OwnedBuffer{nullptr, std::move(data)}, std::move(layout), route);
@@ -216,7 +218,7 @@ void on_packet(Peer /*sender*/, const Inquiry& inquiry, Bytes /*data*/) {
   pointer_to<Transfer>(inquiry.transfer)->testify(inquiry.receive);
 }
 
-void on_packet(Peer /*sender*/, const SendReply& reply, Bytes data) {
+STRICTMPI_HOT void on_packet(Peer /*sender*/, const SendReply& reply, Bytes data) {
   for (std::size_t offset = 0; offset < data.size(); offset += sizeof(Cookie)) {
     Transfer& transfer = *pointer_to<Transfer>(load<Cookie>(&data[offset]));
     if (reply.fate == SendReply::Fate::kProbed) {

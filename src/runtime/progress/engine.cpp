@@ -70,7 +70,7 @@ std::vector<const Wait*> Engine::waits() const {
   return waits;
 }
 
-bool Engine::exchange_packets() {
+[[gnu::noinline]] STRICTMPI_HOT bool Engine::exchange_packets() {
   int received = 0;
   for (; received < kPacketsPerRound; ++received) {
     const Bytes packet = transport_->peek();
@@ -87,7 +87,7 @@ bool Engine::exchange_packets() {
   return true;
 }
 
-bool Engine::progress() {
+[[gnu::noinline]] bool Engine::progress() {
   const bool has_happened = exchange_packets() || !resumable_.empty();
   while (!resumable_.empty()) {
     const Ref<Request> request = std::move(resumable_.front());
@@ -102,19 +102,23 @@ void Engine::resume_later(Request& request) {
   announce_change();
 }
 
-bool Engine::spin(Transport::Bell since, Clock::duration duration) {
-  constexpr int kLooksPerRound = 64;
-  const Unlocked unlocked;
-  Clock::time_point end{};
-  for (int round = 0;; ++round) {
-    for (int look = 0; look < kLooksPerRound; ++look) {
-      if (transport_->has_news(since)) return true;
-      relax_processor();
-    }
-    const Clock::time_point now = Clock::now();
-    if (round == 0) end = now + duration;
-    if (now >= end) return false;
+bool Engine::look_for_a_moment(Transport::Bell since) {
+  constexpr int kLooks = 64;
+  for (int look = 0; look < kLooks; ++look) {
+    if (transport_->has_news(since)) return true;
+    relax_processor();
   }
+  return false;
+}
+
+bool Engine::spin(Transport::Bell since, Clock::duration duration) {
+  // Most waits are over in the time that it would take to give up the lock and get it back.
+  if (!library_lock.is_wanted() && look_for_a_moment(since)) return true;
+  const Unlocked unlocked;
+  for (const Clock::time_point end = Clock::now() + duration; Clock::now() < end;) {
+    if (look_for_a_moment(since)) return true;
+  }
+  return false;
 }
 
 bool Engine::spin_politely(Transport::Bell since, Clock::duration duration) {
@@ -137,7 +141,7 @@ Clock::time_point Engine::note_long_wait(Wait& wait) {
   return next_note;
 }
 
-void Engine::progress_or_idle(Wait& wait, Clock::time_point deadline) {
+[[gnu::noinline]] void Engine::progress_or_idle(Wait& wait, Clock::time_point deadline) {
   const Transport::Bell since = transport_->bell();
   if (progress()) {
     if (changes_ % kBusyRoundsPerNote == 0) note_long_wait(wait);
@@ -162,7 +166,8 @@ void Engine::progress_or_idle(Wait& wait, Clock::time_point deadline) {
   --idle_threads_;
 }
 
-void Engine::note_unfinished_poll(absl::FunctionRef<bool()> is_done, absl::FunctionRef<Alternatives()> needs) {
+[[gnu::noinline]] void Engine::note_unfinished_poll(absl::FunctionRef<bool()> is_done,
+                                                    absl::FunctionRef<Alternatives()> needs) {
   const Clock::time_point now = Clock::now();
   const bool is_nudge_due = now - last_polled_nudge_ >= kEagerSpin;
   if (is_nudge_due) {

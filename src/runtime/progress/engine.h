@@ -88,6 +88,7 @@ class Engine {
   bool exchange_packets();
   void progress_or_idle(Wait& wait, Clock::time_point deadline);
   Clock::time_point note_long_wait(Wait& wait);
+  bool look_for_a_moment(Transport::Bell since);
   bool spin(Transport::Bell since, Clock::duration duration);
   bool spin_politely(Transport::Bell since, Clock::duration duration);
   void note_unfinished_poll(absl::FunctionRef<bool()> is_done, absl::FunctionRef<Alternatives()> needs);

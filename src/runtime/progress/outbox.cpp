@@ -2,7 +2,7 @@
 
 namespace strictmpi {
 
-void Outbox::keep(Peer peer, std::vector<std::byte> packet) {
+[[gnu::noinline]] void Outbox::keep(Peer peer, std::vector<std::byte> packet) {
   backlog_[peer.key()].emplace_back([this, peer, packet = std::move(packet)] {
     std::byte* room = transport_.reserve(peer, std::ssize(packet));
     if (room == nullptr) return false;
@@ -12,7 +12,7 @@ void Outbox::keep(Peer peer, std::vector<std::byte> packet) {
   });
 }
 
-bool Outbox::flush() {
+[[gnu::noinline]] bool Outbox::flush() {
   bool finished_any = false;
   for (auto position = backlog_.begin(); position != backlog_.end();) {
     std::deque<Stream>& streams = position->second;

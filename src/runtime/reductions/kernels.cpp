@@ -110,7 +110,8 @@ Operand Operand::packed(const Layout& unit) {
   return describe(unit, unit.as_basic() != nullptr ? 0 : unit.block_list()[1].bytes_before, unit.size());
 }
 
-void reduce_elements(Builtin op, Operand operand, const std::byte* in, std::byte* inout, Count count) {
+[[gnu::noinline]] void reduce_elements(Builtin op, Operand operand, const std::byte* in, std::byte* inout,
+                                       Count count) {
   const Arrays arrays{in, inout, count};
   visit_number(operand.value, [&]<class T>(T) {
     if (operand.shape == Operand::Shape::kScalar) return reduce_scalars<T>(op, arrays);

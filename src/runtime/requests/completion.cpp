@@ -18,7 +18,7 @@ bool is_running(const Ref<Request>& request) {
   return is_active(request) && !request->is_complete();
 }
 
-Alternatives needs_of(const Requests& requests, Quorum quorum) {
+[[gnu::noinline]] Alternatives needs_of(const Requests& requests, Quorum quorum) {
   Alternatives alternatives(quorum == Quorum::kAll ? 1 : 0);
   for (const Ref<Request>& request : requests) {
     if (!is_active(request)) continue;
@@ -68,7 +68,7 @@ Completion take(Request& request, std::size_t index, Manner manner) {
 
 }  // namespace
 
-Completions complete_requests(const Requests& requests, Quorum quorum, Manner manner) {
+STRICTMPI_HOT Completions complete_requests(const Requests& requests, Quorum quorum, Manner manner) {
   Completions completions;
   completions.had_active = std::ranges::any_of(requests, is_active);
   completions.is_reached = !completions.had_active || reach(requests, quorum, manner);

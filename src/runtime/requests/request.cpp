@@ -42,23 +42,25 @@ void Request::complete() {
   drop_reference();
 }
 
-void Request::announce_unheard_error() {
+STRICTMPI_RARE void Request::announce_unheard_error() {
   if (!outcome_.error) return;
   outcome_.error->blame(made());
   observer().tolerated(*outcome_.error);
 }
 
-void Request::fail(Problem problem) {
+STRICTMPI_RARE void Request::fail(Problem problem) {
   if (!outcome_.error) outcome_.error = std::make_shared<Problem>(std::move(problem));
 }
 
 Watcher* Request::nearest_watcher() const {
-  return watcher || parents_.empty() ? watcher.get() : parents_.front()->nearest_watcher();
+  const Request* nearest = this;
+  while (!nearest->watcher && nearest->has_parent()) nearest = nearest->parents_.front();
+  return nearest->watcher.get();
 }
 
 bool Request::admits_data(Count bytes) {
   Watcher* watching = nearest_watcher();
-  std::optional<Problem> objection = watching != nullptr ? watching->data_arriving(bytes) : std::nullopt;
+  const std::shared_ptr<Problem> objection = watching != nullptr ? watching->data_arriving(bytes) : nullptr;
   if (objection) fail(*objection);
   return !objection;
 }
@@ -97,12 +99,12 @@ Outcome wait_for(Request& request) {
   return request.collect();
 }
 
-Outcome run(const Ref<Request>& request) {
+STRICTMPI_HOT Outcome run(const Ref<Request>& request) {
   request->start();
   return wait_for(*request);
 }
 
-Ref<Request> started(Ref<Request> request) {
+STRICTMPI_HOT Ref<Request> started(Ref<Request> request) {
   request->start();
   return request;
 }

@@ -12,7 +12,7 @@ class Watcher : public RefCounted {
   virtual void starting() = 0;
   // The request is about to write to the program's memory, at most `bytes` if it is a receive. A problem fails it
   // instead.
-  virtual std::optional<Problem> data_arriving(Count bytes) = 0;
+  virtual std::shared_ptr<Problem> data_arriving(Count bytes) = 0;
   virtual void started() = 0;
   // The engine is done with the buffers.
   virtual void completed(bool is_awaited) = 0;

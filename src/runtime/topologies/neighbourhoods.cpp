@@ -13,7 +13,7 @@ Flow flow_with(const Neighbours& neighbours, const Buffer& for_each) {
 Flow flow_with(const Neighbours& neighbours, const Buffers& blocks) {
   Flow flow;
   flow.edges = neighbours.edges;
-  for (const int block : neighbours.blocks) flow.parts.push_back(blocks.by_rank[block]);
+  for (const int block : neighbours.blocks) flow.by_index.push_back(blocks.by_rank[block]);
   return flow;
 }
 

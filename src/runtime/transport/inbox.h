@@ -27,7 +27,8 @@ class Inbox {
         known_head = head();
         if (start + footprint(bytes) > known_head + kCapacity) return std::nullopt;
       }
-    } while (!tail_.compare_exchange_weak(start, start + footprint(bytes), std::memory_order_relaxed));
+    } while (!tail_.compare_exchange_weak(start, start + footprint(bytes)));
+    prepare_for_writing(start + footprint(bytes) + kCacheLine, known_head);
     return start;
   }
 
@@ -35,13 +36,16 @@ class Inbox {
 
   void publish(Position position, Count bytes, std::uint64_t salt) {
     frame(position).bytes = bytes;
-    frame(position).seal.store(position ^ salt);
+    frame(position).seal.store(position ^ salt, std::memory_order_release);
   }
 
   bool has_packet(std::uint64_t salt) {
     const Position position = head_.load(std::memory_order_relaxed);
     return frame(position).seal.load() == (position ^ salt);
   }
+
+  // A packet that has been claimed counts, published or not.
+  bool is_empty() const { return tail() == head(); }
 
   Bytes front() {
     const Position position = head_.load(std::memory_order_relaxed);
@@ -69,7 +73,20 @@ class Inbox {
   };
 
   static Position footprint(Count bytes) { return round_up(bytes + Count{sizeof(Frame)}, kCacheLine); }
-  Frame& frame(Position position) { return *reinterpret_cast<Frame*>(ring_ + position % kCapacity); }
+
+  // The line is in the reader's cache from the last lap, and the next packets should not have to wait for it.
+  void prepare_for_writing(Position position, Position known_head) {
+    if (position >= known_head + kCapacity) return;
+#if defined(__x86_64__)
+    asm("prefetchw %0" : : "m"(ring_[position % kCapacity]));
+#else
+    __builtin_prefetch(&ring_[position % kCapacity], 1);
+#endif
+  }
+
+  Frame& frame(Position position) {
+    return *reinterpret_cast<Frame*>(ring_ + position % kCapacity);
+  }
 
   alignas(kCacheLine) std::atomic<Position> tail_;
   alignas(kCacheLine) std::atomic<Position> head_;

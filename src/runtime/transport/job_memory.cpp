@@ -2,10 +2,12 @@
 
 #include "runtime/base/hash.h"
 #include "runtime/base/memory_files.h"
+#include "runtime/job/environment.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/sysinfo.h>
 
 namespace strictmpi {
 namespace {
@@ -34,6 +36,7 @@ JobMemory JobMemory::create(int size) {
   or_throw(ftruncate(file.get(), fixed_bytes(size)), doing);
 
   Header header{.launched = size, .size = size, .creator = getpid(), .salt = 0, .allotted = fixed_bytes(size)};
+  header.cores = usable_cores();
   or_throw(getrandom(&header.salt, sizeof header.salt, 0), doing);
   // No position reaches the top bit, so no seal is zero, as fresh memory is.
   header.salt |= std::uint64_t{1} << 63;
@@ -47,6 +50,8 @@ JobMemory JobMemory::create(const Cluster& cluster) {
   Header& header = memory.header();
   header.launcher_hosts = static_cast<int>(cluster.hosts.size());
   header.secret = cluster.secret;
+  // A launcher may have bound this process to a core of its own.
+  header.cores = get_nprocs();
   // The same on all hosts. It names no process, so no other job can attach.
   if (memory.spans_hosts())
     header.id = static_cast<JobId>(hash_of(cluster.secret[0], cluster.secret[1]) | 1) << kProcessBits;

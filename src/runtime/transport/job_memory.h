@@ -99,6 +99,8 @@ class JobMemory {
   std::uint64_t salt() const { return header().salt; }
   bool is_under_launcher() const { return header().launcher_hosts > 0; }
   bool spans_hosts() const { return header().launcher_hosts > 1; }
+  // It is all on one host, and was launched with more ranks than cores.
+  bool is_crowded() const { return !spans_hosts() && launched_ > header().cores; }
   const Secret& secret() const { return header().secret; }
   RankSlot& slot(int index) const { return index < launched_ ? launched_slots()[index] : spawned_slot(index); }
 
@@ -119,6 +121,7 @@ class JobMemory {
     std::atomic<Count> allotted;
     JobId id = 0;
     int launcher_hosts = 0;
+    int cores = 0;
     Secret secret = {};
   };
 

@@ -1,28 +1,20 @@
 #include "runtime/transport/shared_memory.h"
 
-#include <linux/futex.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 
 #include <bit>
-#include <climits>
 #include <csignal>
 #include <vector>
 
+#include "runtime/base/futex.h"
 #include "runtime/base/per_peer.h"
 #include "runtime/base/valgrind.h"
 
 namespace strictmpi {
 namespace {
 
-void futex_wait(std::atomic<std::uint32_t>& word, std::uint32_t expected, const timespec* timeout) {
-  syscall(SYS_futex, &word, FUTEX_WAIT, expected, timeout, nullptr, 0);
-}
-
-void futex_wake(std::atomic<std::uint32_t>& word) {
-  syscall(SYS_futex, &word, FUTEX_WAKE, INT_MAX, nullptr, nullptr, 0);
-}
+constexpr Clock::duration kTimeToPublish = std::chrono::microseconds(200);
 
 class SharedMemoryTransport : public Transport {
  public:
@@ -39,7 +31,7 @@ class SharedMemoryTransport : public Transport {
     prctl(PR_SET_PTRACER, memory.is_under_launcher() ? PR_SET_PTRACER_ANY : memory.creator());
   }
 
-  std::byte* reserve(Peer peer, Count bytes) override {
+  STRICTMPI_HOT std::byte* reserve(Peer peer, Count bytes) override {
     Link& link = link_to(peer);
     if (link.slot == nullptr) return reserve_in_vain();
     RankSlot& slot = *link.slot;
@@ -58,7 +50,7 @@ class SharedMemoryTransport : public Transport {
     return slot.inbox.payload(*position);
   }
 
-  void commit() override {
+  STRICTMPI_HOT void commit() override {
     if (reserved_.slot == nullptr) return;
     RankSlot& slot = *reserved_.slot;
     slot.inbox.publish(reserved_.position, reserved_.bytes, reserved_.salt);
@@ -67,7 +59,7 @@ class SharedMemoryTransport : public Transport {
 
   Bytes peek() override { return own_.inbox.has_packet(salt_) ? own_.inbox.front() : Bytes(); }
 
-  void consume() override {
+  STRICTMPI_HOT void consume() override {
     // Valgrind does not see other processes write, so what we sent ourselves could leave these bytes undefined for
     // good.
     if (is_under_valgrind_) std::memset(own_.inbox.payload(own_.inbox.head()), 0, own_.inbox.front().size());
@@ -126,15 +118,17 @@ class SharedMemoryTransport : public Transport {
   bool has_news(Bell since) override { return own_.inbox.has_packet(salt_) || own_.bell != since; }
 
   void sleep(Bell since, Clock::duration at_most) override {
+    ++own_.sleepers;
+    // Publishing has no fence, so only a writer that has yet to claim its room is sure to see a sleeper.
+    if (!own_.inbox.is_empty()) at_most = std::min(at_most, kTimeToPublish);
     const auto seconds = std::chrono::floor<std::chrono::seconds>(at_most);
     const timespec timeout{seconds.count(), std::chrono::nanoseconds(at_most - seconds).count()};
-    ++own_.sleepers;
     if (!has_news(since)) futex_wait(own_.bell, since, &timeout);
     --own_.sleepers;
   }
 
   void await_nudge() override {
-    while (own_.service_bell == nudges_seen_) futex_wait(own_.service_bell, nudges_seen_, nullptr);
+    while (own_.service_bell == nudges_seen_) futex_wait(own_.service_bell, nudges_seen_);
     nudges_seen_ = own_.service_bell;
   }
 
@@ -160,11 +154,14 @@ class SharedMemoryTransport : public Transport {
 
   Link& link_to(Peer peer) {
     Link& link = links_[peer];
-    if (link.slot != nullptr) return link;
+    if (link.slot == nullptr) open(link, peer);
+    return link;
+  }
+
+  STRICTMPI_RARE void open(Link& link, Peer peer) {
     const JobMemory* memory = peer.job == own_job_ ? &memory_ : other_job(peer.job);
     if (memory != nullptr && std::cmp_less(peer.index, memory->size()))
       link = {&memory->slot(static_cast<int>(peer.index)), memory->salt()};
-    return link;
   }
 
   const JobMemory* other_job(JobId id) {
@@ -174,7 +171,7 @@ class SharedMemoryTransport : public Transport {
   }
 
   // The packet is dropped. Whoever waits for an answer learns of that from presence().
-  std::byte* reserve_in_vain() {
+  STRICTMPI_RARE std::byte* reserve_in_vain() {
     reserved_ = {};
     dropped_.resize(kMaxPacketBytes);
     return dropped_.data();
@@ -189,7 +186,7 @@ class SharedMemoryTransport : public Transport {
     return result == read.bytes;
   }
 
-  void wake_writers() {
+  STRICTMPI_RARE void wake_writers() {
     own_.has_blocked_writers = false;
     for (int word = 0; word * 64 < memory_.size(); ++word) {
       for (std::uint64_t bits = own_.blocked_writers[word].exchange(0); bits != 0; bits &= bits - 1) {

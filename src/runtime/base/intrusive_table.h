@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "runtime/base/intrusive_list.h"
+#include "runtime/base/tuning.h"
+
+namespace strictmpi {
+
+// A hash table through links that its items hold. Items with equal keys are found in the order in which they were
+// added. `Index` has key_of(item) and links_of(item), and a key has digest(), whose bits need not be mixed.
+template <class T, class Index>
+class IntrusiveTable {
+ public:
+  explicit IntrusiveTable(Index index = {}) : index_(index) {}
+
+  T* find(const auto& key) const { return first_with(key, buckets_[bucket_of(key)].front()); }
+  T* next_alike(T& item) const { return first_with(index_.key_of(item), index_.links_of(item).next); }
+
+  void add(T& item) {
+    if (++size_ >> bits_ != 0) grow();
+    append(item);
+  }
+
+  void remove(T& item) {
+    --size_;
+    buckets_[bucket_of(index_.key_of(item))].erase(item, links_of());
+  }
+
+ private:
+  auto links_of() const {
+    return [this](T& item) -> ListLinks<T>& { return index_.links_of(item); };
+  }
+
+  std::size_t bucket_of(const auto& key) const {
+    constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+    return key.digest() * kGoldenRatio >> (64 - bits_);
+  }
+
+  T* first_with(const auto& key, T* item) const {
+    while (item != nullptr && index_.key_of(*item) != key) item = index_.links_of(*item).next;
+    return item;
+  }
+
+  void append(T& item) { buckets_[bucket_of(index_.key_of(item))].push_back(item, links_of()); }
+
+  STRICTMPI_RARE void grow() {
+    const std::vector<IntrusiveList<T>> old =
+        std::exchange(buckets_, std::vector<IntrusiveList<T>>(2 * buckets_.size()));
+    ++bits_;
+    for (const IntrusiveList<T>& bucket : old) {
+      for (T* next = bucket.front(); next != nullptr;) append(*std::exchange(next, index_.links_of(*next).next));
+    }
+  }
+
+  [[no_unique_address]] Index index_;
+  int bits_ = 3;
+  std::vector<IntrusiveList<T>> buckets_{std::size_t{1} << bits_};
+  std::size_t size_ = 0;
+};
+
+}  // namespace strictmpi
