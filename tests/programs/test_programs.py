@@ -6,6 +6,7 @@
 """
 
 import re
+import subprocess
 from functools import cache
 from pathlib import Path
 
@@ -71,6 +72,14 @@ def test_program(workspace, program_of, source, abi):
 @pytest.mark.parametrize("source", filter(runs_across_hosts, SOURCES), ids=lambda source: source.name)
 def test_program_with_a_host_for_each_rank(cluster, program_of, source):
     check_runs(cluster, source, program_of(source), runs_across_hosts(source))
+
+
+@pytest.mark.parametrize("name", ["bulk.c", "progress.c", "send_modes.c"])
+def test_program_where_the_kernel_refuses_to_copy(workspace, program_of, name):
+    folder = Path(__file__).parent
+    confine = workspace.folder / "confine"
+    subprocess.run(["cc", folder.parent / "confine.c", "-o", confine], check=True)
+    check_runs(workspace, folder / name, program_of(folder / name), [f"-n 2 {confine}"])
 
 
 def test_each_function_succeeds_in_some_program(workspace, program_of):

@@ -130,6 +130,7 @@ Child ProcessGroup::spawn(const Program& program, const Placement& placement) {
   Child theirs{.pid = 0, .control = Descriptor(sockets[1]), .output = {}, .errors = {}};
   for (Descriptor Child::*stream : {&Child::output, &Child::errors}) {
     Pipe pipe = Pipe::open();
+    make_nonblocking(pipe.reader);
     ours.*stream = std::move(pipe.reader);
     theirs.*stream = std::move(pipe.writer);
   }

@@ -14,22 +14,20 @@ using Chunk = std::array<char, 1 << 16>;
 
 }  // namespace
 
-LineForwarder::LineForwarder(Descriptor source, int destination, std::string tag)
+LineForwarder::LineForwarder(Switchboard::Line source, int destination, std::string tag)
     : source_(std::move(source)),
       destination_(destination),
       is_to_terminal_(isatty(destination) != 0),
-      tag_(std::move(tag)) {
-  make_nonblocking(source_);
-}
+      tag_(std::move(tag)) {}
 
 bool LineForwarder::forward() {
   if (!source_) return false;
   Chunk chunk;
-  const ssize_t size = read(source_.get(), chunk.data(), chunk.size());
+  const ssize_t size = read(source_.descriptor(), chunk.data(), chunk.size());
   if (size < 0 && errno == EAGAIN) return false;
   if (size <= 0) {
     flush();
-    source_ = {};
+    source_.close();
     return false;
   }
   const std::string_view text(chunk.data(), size);
@@ -56,7 +54,7 @@ std::string LineForwarder::tagged(std::string_view text) {
 void LineForwarder::pass_on(std::size_t bytes) {
   const std::string_view text = std::string_view(pending_).substr(0, bytes);
   // If nobody reads any more, the rank learns it as it would in a pipeline of its own.
-  if (!reports::write_all(destination_, tag_.empty() ? text : std::string_view(tagged(text)))) source_ = {};
+  if (!reports::write_all(destination_, tag_.empty() ? text : std::string_view(tagged(text)))) source_.close();
   pending_.erase(0, bytes);
 }
 

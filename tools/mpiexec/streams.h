@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "runtime/base/descriptor.h"
+#include "mpiexec/switchboard.h"
 #include "runtime/base/types.h"
 
 namespace strictmpi::mpiexec {
@@ -16,10 +16,9 @@ class LineForwarder {
   static constexpr std::size_t kLongestLine = 1 << 20;
 
   LineForwarder() = default;
-  // `tag` goes before each line.
-  LineForwarder(Descriptor source, int destination, std::string tag);
+  // The source does not block. `tag` goes before each line.
+  LineForwarder(Switchboard::Line source, int destination, std::string tag);
 
-  pollfd interest() const { return {source_.get(), POLLIN, 0}; }
   // Reads once. Returns whether there may be more.
   bool forward();
   // Passes on an unfinished line too.
@@ -32,7 +31,7 @@ class LineForwarder {
   void pass_on(std::size_t bytes);
   std::string tagged(std::string_view text);
 
-  Descriptor source_;
+  Switchboard::Line source_;
   int destination_ = -1;
   bool is_to_terminal_ = false;
   std::string tag_;

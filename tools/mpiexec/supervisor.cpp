@@ -25,6 +25,13 @@ constexpr milliseconds kPollInterval{50};
 
 constexpr int kUnknownFailure = 1;
 
+// In the order in which they are read, so that a finding follows what its rank has printed.
+enum RankLine { kOutput, kErrors, kControl, kLinesOfRank };
+
+int label_of(int rank, RankLine line) {
+  return rank * kLinesOfRank + line;
+}
+
 Descriptor intercept_signals() {
   // Whoever started us may have ignored it, which would leave nothing to wait for.
   std::signal(SIGCHLD, SIG_DFL);
@@ -45,9 +52,9 @@ std::string tag_of(Tagging tagging, int rank, const char* stream) {
   return tagging == Tagging::kAsMpich ? absl::StrCat("[", rank, "] ") : absl::StrCat("[1,", rank, "]<", stream, ">:");
 }
 
-bool is_readable(const Descriptor& descriptor) {
-  pollfd readable{descriptor.get(), POLLIN, 0};
-  return descriptor && poll(&readable, 1, 0) > 0;
+bool is_readable(const Switchboard::Line& line) {
+  pollfd readable{line.descriptor(), POLLIN, 0};
+  return line && poll(&readable, 1, 0) > 0;
 }
 
 }  // namespace
@@ -79,7 +86,7 @@ int Supervisor::run(const std::vector<Program>& programs) {
 }
 
 int Supervisor::adopt(Descriptor socket) {
-  ranks_.push_back({0, std::move(socket), {}, {}});
+  ranks_.push_back({0, switchboard_.add(std::move(socket), label_of(0, kControl)), {}, {}});
   ++running_;
   return supervise();
 }
@@ -96,12 +103,17 @@ void Supervisor::start_ranks(const std::vector<Program>& programs, int first_inp
     for (int copy = 0; copy < programs[appnum].ranks; ++copy, ++running_) {
       const auto rank = static_cast<int>(ranks_.size());
       const int input = rank == 0 && !gdb_rank_ ? first_input : nothing.get();
-      Child child = group_.spawn(programs[appnum], {rank, appnum, memory().descriptor(), input, rank == gdb_rank_});
-      ranks_.push_back({child.pid, std::move(child.control),
-                        LineForwarder(std::move(child.output), STDOUT_FILENO, tag_of(tagging_, rank, "stdout")),
-                        LineForwarder(std::move(child.errors), STDERR_FILENO, tag_of(tagging_, rank, "stderr"))});
+      add_rank(group_.spawn(programs[appnum], {rank, appnum, memory().descriptor(), input, rank == gdb_rank_}));
     }
   }
+}
+
+void Supervisor::add_rank(Child child) {
+  const auto rank = static_cast<int>(ranks_.size());
+  auto connect = [&](Descriptor& end, RankLine line) { return switchboard_.add(std::move(end), label_of(rank, line)); };
+  ranks_.push_back({child.pid, connect(child.control, kControl),
+                    LineForwarder(connect(child.output, kOutput), STDOUT_FILENO, tag_of(tagging_, rank, "stdout")),
+                    LineForwarder(connect(child.errors, kErrors), STDERR_FILENO, tag_of(tagging_, rank, "stderr"))});
 }
 
 notice::Spawned Supervisor::spawn(const notice::Spawn& request) {
@@ -160,24 +172,27 @@ bool Supervisor::is_gdb_running() const {
 }
 
 void Supervisor::wait_for_events() {
-  std::vector<pollfd> interests{{signals_.get(), POLLIN, 0}, input_.interest()};
-  for (const Rank& rank : ranks_) {
-    interests.insert(interests.end(),
-                     {rank.output.interest(), rank.errors.interest(), {rank.control.get(), POLLIN, 0}});
-  }
-  poll(interests.data(), interests.size(), monitor::milliseconds_until(attend_to_timers()));
+  const int timeout = monitor::milliseconds_until(attend_to_timers());
+  std::array interests{pollfd{signals_.get(), POLLIN, 0}, input_.interest(), switchboard_.interest()};
+  poll(interests.data(), interests.size(), timeout);
 
-  auto has_happened = [next = interests.begin()]() mutable { return next++->revents != 0; };
-  const bool has_signals = has_happened();
-  if (has_happened()) input_.forward();
-  // A notice can add ranks.
-  for (int index = 0, polled = static_cast<int>(ranks_.size()); index < polled; ++index) {
-    if (has_happened()) ranks_[index].output.forward();
-    if (has_happened()) ranks_[index].errors.forward();
-    if (has_happened()) take_notice(index);
-  }
-  if (has_signals) take_signals();
+  const auto& [signals, input, lines] = interests;
+  if (input.revents != 0) input_.forward();
+  if (lines.revents != 0) read_lines();
+  if (signals.revents != 0) take_signals();
   if (Clock::now() >= time_to_kill()) kill_ranks();
+}
+
+void Supervisor::read_lines() {
+  std::vector<int> labels = switchboard_.ready_labels();
+  std::ranges::sort(labels);
+  for (const int label : labels) {
+    const int index = label / kLinesOfRank;
+    if (index >= std::ssize(ranks_)) continue;
+    if (label == label_of(index, kOutput)) ranks_[index].output.forward();
+    if (label == label_of(index, kErrors)) ranks_[index].errors.forward();
+    if (label == label_of(index, kControl) && ranks_[index].control) take_notice(index);
+  }
 }
 
 void Supervisor::take_signals() {
@@ -251,19 +266,19 @@ void Supervisor::drain(int index) {
 }
 
 void Supervisor::take_notice(int index) {
-  Descriptor& control = ranks_[index].control;
-  if (is_greeted_by_pmi(control.get())) {
+  Switchboard::Line& control = ranks_[index].control;
+  if (is_greeted_by_pmi(control.descriptor())) {
     referee_.stop_for_other_mpi(index, phrase::starts_by_pmi());
     // It waits for an answer, and would complain of a closed socket.
     ::kill(ranks_[index].pid, SIGKILL);
   }
-  const std::optional<Notice> received = receive_notice(control.get());
+  const std::optional<Notice> received = receive_notice(control.descriptor());
   const auto* exit = received ? std::get_if<notice::Exit>(&*received) : nullptr;
   if (!received || exit != nullptr) {
-    control = {};
+    control.close();
     if (is_adopted(index)) adopted_rank_left(exit != nullptr ? std::optional(exit->status) : std::nullopt);
   } else if (const auto* request = std::get_if<notice::Spawn>(&*received)) {
-    send_notice(control.get(), spawn(*request));
+    answer(index, spawn(*request));
   } else {
     ranks_[index].is_leaving |= std::holds_alternative<notice::EndJob>(*received);
     referee_.take(index, *received);

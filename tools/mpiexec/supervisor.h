@@ -24,7 +24,7 @@ class Supervisor : private monitor::Roster {
  private:
   struct Rank {
     pid_t pid;
-    Descriptor control;
+    Switchboard::Line control;
     LineForwarder output;
     LineForwarder errors;
     bool is_leaving = false;
@@ -33,13 +33,15 @@ class Supervisor : private monitor::Roster {
     bool is_recalled = false;
   };
 
-  void answer(int rank, const Notice& notice) override { send_notice(ranks_[rank].control.get(), notice); }
+  void answer(int rank, const Notice& notice) override { send_notice(ranks_[rank].control.descriptor(), notice); }
   void start_ranks(const std::vector<Program>& programs, int first_input);
+  void add_rank(Child child);
   notice::Spawned spawn(const notice::Spawn& request);
   void recall(RankRange world);
   int supervise();
   bool is_adopted(int index) const { return ranks_[index].pid == 0; }
   void wait_for_events();
+  void read_lines();
   Clock::time_point attend_to_timers();
   Clock::time_point time_to_kill() const;
   bool is_gdb_running() const;
@@ -58,6 +60,7 @@ class Supervisor : private monitor::Roster {
   const Tagging tagging_;
   const std::optional<int> gdb_rank_;
   ProcessGroup group_;
+  Switchboard switchboard_;
   Descriptor signals_;
   monitor::Referee referee_;
   // It grows while its elements are in use.

@@ -44,6 +44,7 @@
 #include "runtime/p2p/send.h"
 #include "runtime/processes/names.h"
 #include "runtime/processes/ports.h"
+#include "runtime/progress/pacing.h"
 #include "runtime/topologies/dimensions.h"
 #include "runtime/topologies/neighbourhoods.h"
 

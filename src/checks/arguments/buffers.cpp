@@ -113,6 +113,7 @@ Address region(BufferPointer pointer, Count bytes, Name name) {
 Buffers equal_parts(Count count, const Datatype& type, int parts) {
   const Buffer whole{0, checked_multiply(count, parts), type.layout};
   Buffers shape;
+  shape.are_equal = true;
   shape.by_rank.reserve(parts);
   for (int part = 0; part < parts; ++part) shape.by_rank.push_back(whole.slice(part * count, count));
   return shape;

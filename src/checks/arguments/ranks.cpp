@@ -33,7 +33,7 @@ std::string describe_rank(Count rank) {
   return absl::StrCat(given);
 }
 
-[[noreturn]] STRICTMPI_RARE void refuse_rank(Count rank, RankOwner owner, Name name, SpecialNames alternatives,
+[[noreturn]] STRICTMPI_RARE void refuse_rank(Count rank, const RankOwner& owner, Name name, SpecialNames alternatives,
                                              ErrorClass error_class) {
   refuse(problem::RankOutOfRange{
       .error_class = error_class,
@@ -44,7 +44,7 @@ std::string describe_rank(Count rank) {
       .allowed = describe_allowed(owner.members.size() - 1, alternatives)});
 }
 
-int member(Count rank, RankOwner owner, Name name, SpecialNames alternatives = {},
+int member(Count rank, const RankOwner& owner, Name name, SpecialNames alternatives = {},
            ErrorClass error_class = ErrorClass::kRank) {
   if (rank < 0 || rank >= owner.members.size()) refuse_rank(rank, owner, name, alternatives, error_class);
   return static_cast<int>(rank);
@@ -53,7 +53,7 @@ int member(Count rank, RankOwner owner, Name name, SpecialNames alternatives = {
 // Remembers which element of an array named each rank.
 class Mentions {
  public:
-  Mentions(RankOwner owner, Name name) : first_(owner.members.size(), -1), name_(name) {}
+  Mentions(const RankOwner& owner, Name name) : first_(owner.members.size(), -1), name_(name) {}
 
   void add(int rank, Count index) {
     if (const Count first = std::exchange(first_[rank], index); first >= 0) {
@@ -79,43 +79,43 @@ int tag_in_range(int value, Name name, SpecialNames alternatives) {
 
 }  // namespace
 
-int root(int rank, RankOwner owner, Name name) {
+int root(int rank, const RankOwner& owner, Name name) {
   if (!owner.is_remote) return member(rank, owner, name, {}, ErrorClass::kRoot);
   if (rank == kRoot || rank == kProcNull) return rank;
   return member(rank, owner, name, {"MPI_ROOT", "MPI_PROC_NULL"}, ErrorClass::kRoot);
 }
 
-int rank(int rank, RankOwner owner, Name name) {
+int rank(int rank, const RankOwner& owner, Name name) {
   return member(rank, owner, name);
 }
 
-Ranks ranks(Ranks ranks, RankOwner owner, Name name) {
+Ranks ranks(Ranks ranks, const RankOwner& owner, Name name) {
   for (Count index = 0; index < std::ssize(ranks); ++index) member(ranks[index], owner, name[index]);
   return ranks;
 }
 
-int rank_or_proc_null(int rank, RankOwner owner, Name name) {
+int rank_or_proc_null(int rank, const RankOwner& owner, Name name) {
   return rank == kProcNull ? rank : member(rank, owner, name, {"MPI_PROC_NULL"});
 }
 
-int source(int rank, RankOwner owner, Name name) {
+int source(int rank, const RankOwner& owner, Name name) {
   if (rank == kProcNull || rank == kAnySource) return rank;
   return member(rank, owner, name, {"MPI_ANY_SOURCE", "MPI_PROC_NULL"});
 }
 
-Ranks ranks_or_proc_null(Ranks ranks, RankOwner owner, Name name) {
+Ranks ranks_or_proc_null(Ranks ranks, const RankOwner& owner, Name name) {
   for (Count index = 0; index < std::ssize(ranks); ++index) rank_or_proc_null(ranks[index], owner, name[index]);
   return ranks;
 }
 
-Ranks distinct_ranks(Ranks ranks, RankOwner owner, Name name) {
+Ranks distinct_ranks(Ranks ranks, const RankOwner& owner, Name name) {
   Mentions mentions(owner, name);
   for (Count index = 0; index < std::ssize(ranks); ++index)
     mentions.add(member(ranks[index], owner, name[index]), index);
   return ranks;
 }
 
-Ranks rank_ranges(std::span<const int[3]> ranges, RankOwner owner, Name name) {
+Ranks rank_ranges(std::span<const int[3]> ranges, const RankOwner& owner, Name name) {
   Mentions mentions(owner, name);
   Ranks ranks;
   for (Count index = 0; index < std::ssize(ranges); ++index) {
@@ -133,7 +133,7 @@ Ranks rank_ranges(std::span<const int[3]> ranges, RankOwner owner, Name name) {
   return ranks;
 }
 
-const Members& subset(const Group& group, RankOwner owner, Name name) {
+const Members& subset(const Group& group, const RankOwner& owner, Name name) {
   for (int rank = 0; rank < group.members.size(); ++rank) {
     if (owner.members.contains(group.members[rank])) continue;
     refuse(problem::GroupNotSubset{.rank = rank, .parameter = name.text(), .owner = owner.object.label()});

@@ -28,16 +28,16 @@ struct RankOwner {
   bool is_remote = false;
 };
 
-int root(int rank, RankOwner owner, Name name);
-int rank(int rank, RankOwner owner, Name name);
-Ranks ranks(Ranks ranks, RankOwner owner, Name name);
-int rank_or_proc_null(int rank, RankOwner owner, Name name);
-int source(int rank, RankOwner owner, Name name);
-Ranks ranks_or_proc_null(Ranks ranks, RankOwner owner, Name name);
-Ranks distinct_ranks(Ranks ranks, RankOwner owner, Name name);
+int root(int rank, const RankOwner& owner, Name name);
+int rank(int rank, const RankOwner& owner, Name name);
+Ranks ranks(Ranks ranks, const RankOwner& owner, Name name);
+int rank_or_proc_null(int rank, const RankOwner& owner, Name name);
+int source(int rank, const RankOwner& owner, Name name);
+Ranks ranks_or_proc_null(Ranks ranks, const RankOwner& owner, Name name);
+Ranks distinct_ranks(Ranks ranks, const RankOwner& owner, Name name);
 // The ranks that (first, last, stride) triplets stand for.
-Ranks rank_ranges(std::span<const int[3]> ranges, RankOwner owner, Name name);
-const Members& subset(const Group& group, RankOwner owner, Name name);
+Ranks rank_ranges(std::span<const int[3]> ranges, const RankOwner& owner, Name name);
+const Members& subset(const Group& group, const RankOwner& owner, Name name);
 const Members& subset(const Group& group, const Comm& comm, Name name);
 
 void includes_caller(const Group& group, Name name);

@@ -70,7 +70,9 @@ void start_tracking_heap() {
   if (loaded_tracker == nullptr || !is_switched_on()) return;
   tracker = loaded_tracker;
   tracker->start({is_in_library, library_caller, is_released_early});
-  if (!sees_allocations()) std::exchange(tracker, nullptr)->stop();
+  if (!sees_allocations()) return std::exchange(tracker, nullptr)->stop();
+  // Not before, since unwinding through the loader takes a millisecond.
+  tracker->capture_origins();
 }
 
 void track_allocation(Address start, Count bytes) {

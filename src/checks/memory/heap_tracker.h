@@ -42,6 +42,8 @@ struct Tracker {
   // Nothing is tracked before this.
   void (*start)(Listener listener);
   void (*stop)();
+  // Blocks have no stacks before this.
+  void (*capture_origins)();
   // The block that holds the address, or ends there.
   std::optional<Block> (*find)(Address address);
   // Tracks a block that the library has allocated for the program.

@@ -4,7 +4,7 @@
 
 namespace strictmpi::checks {
 
-enum class Use { kRead, kWrite };
+enum class Use : std::uint8_t { kRead, kWrite };
 
 // The memory from the start of `wanted` on, or before it, that can be used so without a gap. It is empty if that first
 // byte cannot. A good answer can be stale, but one that lacks any of `wanted` is not.

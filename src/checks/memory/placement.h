@@ -9,7 +9,7 @@
 namespace strictmpi::checks {
 
 // How much of a buffer a call uses.
-enum class Reach {
+enum class Reach : std::uint8_t {
   kAll,
   // As much as a message holds.
   kMessage,

@@ -4,6 +4,19 @@
 #include "checks/races/local_accesses.h"
 
 namespace strictmpi::checks {
+namespace {
+
+struct CopyOfCall {
+  const Call call = current_call();
+};
+
+// It can outlast its request.
+class PendingAccess final : private CopyOfCall, public PendingOperation {
+ public:
+  explicit PendingAccess(std::span<const BufferUse> uses) : PendingOperation(uses, Loan::Purpose::kTransfer, call) {}
+};
+
+}  // namespace
 
 bool CallBuffers::have_finding() const {
   return std::ranges::any_of(uses_, [](const BufferUse& use) { return use.placement.has_finding; });
@@ -36,13 +49,15 @@ STRICTMPI_HOT Outcome CallBuffers::run(const Ref<Request>& request) const {
 }
 
 [[gnu::noinline]] STRICTMPI_HOT Ref<Request> CallBuffers::lend_to(Ref<Request> request, Loan::Purpose purpose) const {
-  if (!uses_.empty()) request->watcher = make_ref<PendingOperation>(uses_, purpose);
+  if (uses_.empty()) return request;
+  if (!request->made().is_known()) request->note_maker();
+  request->watcher = new PendingOperation(uses_, purpose, request->made());
   return request;
 }
 
-Ref<Request> CallBuffers::start_access(Ref<Request> request, const Window& window, int rank) const {
+STRICTMPI_HOT Ref<Request> CallBuffers::start_access(Ref<Request> request, const Window& window, int rank) const {
   if (uses_.empty()) return started(std::move(request));
-  const auto operation = make_ref<PendingOperation>(uses_, Loan::Purpose::kTransfer);
+  const Ref<PendingOperation> operation = new PendingAccess(uses_);
   request->watcher = operation;
   request->start();
   add_origin_buffers(window, rank, operation);

@@ -25,7 +25,8 @@ bool report_if_in_use(const BufferUse& use, const Call& made) {
   return loan != nullptr;
 }
 
-PendingOperation::PendingOperation(std::span<const BufferUse> uses, Loan::Purpose purpose) : call_(current_call()) {
+PendingOperation::PendingOperation(std::span<const BufferUse> uses, Loan::Purpose purpose, const Call& call)
+    : call_(call) {
   for (const BufferUse& use : uses) {
     use.placement.shortage ? lend_what_fits(use, purpose) : lend(use, purpose);
   }

@@ -9,10 +9,10 @@ namespace strictmpi::checks {
 bool report_if_in_use(const BufferUse& use, const Call& made = kUnknownCall);
 
 // The buffers of one request, which are lent from each start until the program learns of its completion.
-class PendingOperation final : public Watcher, public Pooled {
+class PendingOperation : public Watcher, public Pooled {
  public:
-  // It is made in the call that makes the request.
-  PendingOperation(std::span<const BufferUse> uses, Loan::Purpose purpose);
+  // It is made in that call, which has to outlast it.
+  PendingOperation(std::span<const BufferUse> uses, Loan::Purpose purpose, const Call& call);
 
   STRICTMPI_HOT ~PendingOperation() override = default;
 
@@ -23,19 +23,19 @@ class PendingOperation final : public Watcher, public Pooled {
   // Of a partitioned send, only those that have been marked as ready are off limits.
   void lend_partitions(const Counts& partitions, Count of);
 
-  void starting() override;
-  std::shared_ptr<Problem> data_arriving(Count bytes) override;
-  void started() override;
-  void completed(bool is_awaited) override;
-  void collected() override;
-  void abandoned() override;
+  void starting() final;
+  std::shared_ptr<Problem> data_arriving(Count bytes) final;
+  void started() final;
+  void completed(bool is_awaited) final;
+  void collected() final;
+  void abandoned() final;
 
  private:
   void lend(const BufferUse& use, Loan::Purpose purpose);
   STRICTMPI_RARE void lend_what_fits(BufferUse use, Loan::Purpose purpose);
   void check_restart();
 
-  const Call call_;
+  const Call& call_;
   LoanList loans_;
   int own_loans_ = 0;
   // That of a receive, until a message has met it.

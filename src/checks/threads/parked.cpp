@@ -43,7 +43,7 @@ bool is_parked(const fs::path& thread) {
   const unsigned long command = operation & FUTEX_CMD_MASK;
   if (command != FUTEX_WAIT && command != FUTEX_WAIT_BITSET) return false;
   // It is on its way into MPI, and we are in the way.
-  if (static_cast<Address>(word) == address_of(&library_lock)) return false;
+  if (word - address_of(&library_lock) < sizeof library_lock) return false;
   // Another process could end a wait that is not private.
   return (operation & FUTEX_PRIVATE_FLAG) != 0 || is_join(static_cast<Address>(word), static_cast<pid_t>(value));
 }

@@ -54,10 +54,11 @@ void abort_if_freed(const Record& record) {
 void release(Record& record, Caller caller) {
   abort_if_freed(record);
   if (listener.is_in_library()) caller = listener.library_caller();
-  const bool stays = record.has(Record::kWatched) && listener.is_released_early(record.start, record.bytes(), caller);
+  const bool is_watched = record.has(Record::kWatched);
+  const bool stays = is_watched && listener.is_released_early(record.start, record.bytes(), caller);
   if (stays) record.set(Record::kKept);
-  if (record.has(Record::kWatched)) ++memory_changes;
   put_in_quarantine(record, capture_origin(caller));
+  if (is_watched) ++memory_changes;
 }
 
 void* resize(void* block, std::size_t bytes, Record& record, Caller caller) {
@@ -100,6 +101,7 @@ void mark(Address start) {
 constexpr Tracker kTracker{
     .start = start,
     .stop = stop,
+    .capture_origins = start_capturing_origins,
     .find = [](Address address) { return is_tracking ? find_block(address) : std::nullopt; },
     .adopt = [](Address start, Count bytes) { add_record(start, bytes, capture_origin(listener.library_caller())); },
     .watch = mark<Record::kWatched>,

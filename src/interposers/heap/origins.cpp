@@ -13,15 +13,17 @@ constexpr int kOriginBits = 14;
 constexpr int kMaxWays = 32;
 
 struct KnownOrigin {
-  Caller caller;
-  std::atomic<OriginId> next;
-  std::size_t depth;
-  std::array<Frame, kMaxFrames> frames;
+  Caller caller = {};
+  std::atomic<OriginId> next = 0;
+  std::size_t depth = 0;
+  std::array<Frame, kMaxFrames> frames = {};
 };
 
-std::array<KnownOrigin, 1 << kOriginBits> origins;
+// A constructor would touch all of its megabytes.
+constinit std::array<KnownOrigin, 1 << kOriginBits> origins;
 std::array<std::atomic<OriginId>, 1 << kOriginBits> buckets;
 std::atomic<std::size_t> origins_made = 1;
+std::atomic<bool> is_capturing = false;
 [[gnu::tls_model("initial-exec")]] thread_local bool is_unwinding = false;
 
 bool is_current(const KnownOrigin& origin) {
@@ -46,8 +48,12 @@ OriginId add_origin(Caller caller, std::size_t most_frames, std::atomic<OriginId
 
 }  // namespace
 
+void start_capturing_origins() {
+  is_capturing = true;
+}
+
 OriginId capture_origin(Caller caller) {
-  if (caller.function == nullptr) return 0;
+  if (caller.function == nullptr || !is_capturing.load(std::memory_order_relaxed)) return 0;
   int ways = 0;
   std::atomic<OriginId>* link = &buckets[caller.entry.hash(kOriginBits)];
   for (OriginId id = 0; (id = link->load(std::memory_order_acquire)) != 0; link = &origins[id].next) {

@@ -1,32 +1,51 @@
 #pragma once
 
 #include "runtime/base/futex.h"
-#include "runtime/base/tuning.h"
 
 namespace strictmpi {
 
-// A mutex whose holder can tell that another thread waits for it.
+// A mutex that can favour one thread, which then takes it with plain loads and stores. Any other thread pays for that
+// with a system call that makes those visible. There can be only one in a process.
 class Lock {
  public:
   void lock() {
-    std::uint32_t expected = kFree;
-    if (!word_.compare_exchange_strong(expected, kHeld, std::memory_order_acquire)) wait_and_lock();
+    if (!is_favourite) return lock_unfavoured();
+    is_favourite_inside_.store(1, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    if (keeps_favourite_out_.load(std::memory_order_acquire)) wait_as_favourite();
   }
 
   void unlock() {
-    if (word_.exchange(kFree, std::memory_order_release) == kWanted) futex_wake(word_, 1);
+    if (!is_favourite) return unlock_unfavoured();
+    is_favourite_inside_.store(0, std::memory_order_release);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    if (keeps_favourite_out_.load(std::memory_order_relaxed)) futex_wake(is_favourite_inside_);
   }
 
-  bool is_wanted() const { return word_.load(std::memory_order_relaxed) == kWanted; }
+  // For its holder: whether another thread waits for it.
+  bool is_wanted() const { return word_.load(std::memory_order_relaxed) > (is_favourite ? kFree : kHeld); }
+
+  // The calling thread holds it. It stays the favourite until a thread that is no rare visitor takes it.
+  void favour_this_thread();
+
+  [[gnu::tls_model("initial-exec")]] static inline thread_local bool is_rare_visitor = false;
 
  private:
   enum : std::uint32_t { kFree, kHeld, kWanted };
 
-  STRICTMPI_RARE void wait_and_lock() {
-    while (word_.exchange(kWanted, std::memory_order_acquire) != kFree) futex_wait(word_, kWanted);
-  }
+  void lock_unfavoured();
+  void unlock_unfavoured();
+  void wait_as_favourite();
+  void lock_word();
+  void unlock_word();
 
+  [[gnu::tls_model("initial-exec")]] static inline thread_local bool is_favourite = false;
+
+  // An ordinary mutex. It guards `has_favourite_`.
   std::atomic<std::uint32_t> word_ = kFree;
+  std::atomic<std::uint32_t> is_favourite_inside_ = 0;
+  std::atomic<bool> keeps_favourite_out_ = false;
+  bool has_favourite_ = false;
 };
 
 }  // namespace strictmpi

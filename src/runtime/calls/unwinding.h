@@ -47,6 +47,7 @@ bool can_be_confirmed(std::span<const Frame> frames);
 // While the same return addresses stand in the same slots, the stack is the same, and comparing them is some 200 times
 // faster than unwinding.
 inline bool still_stand(std::span<const Frame> frames) {
+#pragma GCC unroll 4
   for (const Frame& frame : frames) {
     if (read_slot(frame.slot) != frame.return_address) return false;
   }

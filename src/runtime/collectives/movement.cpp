@@ -6,12 +6,8 @@
 namespace strictmpi {
 namespace {
 
-Buffer as_one(const Buffers& parts) {
-  std::vector<Layout::Block> blocks;
-  blocks.reserve(parts.by_rank.size());
-  for (const Buffer& part : parts.by_rank) blocks.push_back({part.address, part.count, part.layout});
-  return {0, 1, Layout::blocks(std::move(blocks))};
-}
+// From this size of the average part on, the bytes matter more than the number of messages.
+constexpr Count kSmallestDirectPart = 16 << 10;
 
 Ref<Schedule> broadcast_on(const Buffer& buffer, int root, Terms terms) {
   const bool is_root = terms.rank() == root;
@@ -29,6 +25,19 @@ Ref<Schedule> broadcast_on(const Buffer& buffer, int root, Terms terms) {
 
 const Buffer& own_part(const Buffer& own, const Buffers& all, const Comm& comm) {
   return own.is_in_place ? all.by_rank[comm.whole_rank()] : own;
+}
+
+void plan_allgather(Schedule& schedule, const Buffer& own, const Buffer& whole) {
+  const Terms& terms = schedule.terms();
+  add_gather(schedule, schedule.rank() == 0 ? own : terms.sent.for_each, terms.received.by_index, 0);
+  schedule.join();
+  add_broadcast(schedule, whole, 0);
+}
+
+void plan_direct_allgather(Schedule& schedule, const Buffer& own, const Buffer& /*whole*/) {
+  const Terms& terms = schedule.terms();
+  if (!own.is_in_place) schedule.copy(own, terms.received.part(schedule.rank()));
+  add_exchange_with_others(schedule, terms.sent, terms.received);
 }
 
 }  // namespace
@@ -63,7 +72,7 @@ Ref<Schedule> gather(const Buffer& own, const Buffers& all, int root, Comm& comm
                                            .received = gathered,
                                            .root = root,
                                            .essential = gathered.peers});
-  add_gather(*schedule, own, all, root);
+  add_gather(*schedule, own, all.by_rank, root);
   return schedule;
 }
 
@@ -84,41 +93,15 @@ Ref<Schedule> allgather_on(const Buffer& own, const Buffers& all, Terms terms) {
   terms.received = Flow(all.by_rank);
   terms.is_in_place = own.is_in_place;
   auto schedule = make_ref<Schedule>(std::move(terms));
-  add_gather(*schedule, schedule->rank() == 0 ? own : given, all, 0);
-  schedule->join();
-  add_broadcast(*schedule, as_one(all), 0);
+  const Buffer whole = as_one(all.by_rank);
+  const bool is_large = whole.bytes() / schedule->size() >= kSmallestDirectPart;
+  schedule->plan_with_fallback(own, whole, is_large ? plan_direct_allgather : plan_allgather, plan_allgather);
   return schedule;
 }
 
 Ref<Schedule> allgather(const Buffer& own, const Buffers& all, Comm& comm) {
   if (comm.is_inter()) return inter::exchange(inter::to_each(own, comm), all, comm);
   return allgather_on(own, all, {comm});
-}
-
-Ref<Schedule> alltoall(const Buffers& outgoing, const Buffers& incoming, Comm& comm) {
-  if (comm.is_inter()) return inter::exchange(inter::by_rank(outgoing, comm), incoming, comm);
-  auto schedule = make_ref<Schedule>(Terms{.comm = comm,
-                                           .sent = Flow((outgoing.is_in_place ? incoming : outgoing).by_rank),
-                                           .received = Flow(incoming.by_rank),
-                                           .is_in_place = outgoing.is_in_place});
-  const int rank = comm.rank();
-  const int size = comm.size();
-  std::vector<Buffer> sources = outgoing.by_rank;
-  if (outgoing.is_in_place) {
-    for (const Buffer& part : incoming.by_rank) {
-      sources.push_back(schedule->scratch_bytes(part.bytes()));
-      schedule->copy(part, sources.back());
-    }
-  } else {
-    schedule->copy(sources[rank], incoming.by_rank[rank]);
-  }
-  for (int distance = 1; distance < size; ++distance) {
-    const int from = (rank - distance + size) % size;
-    const int to = (rank + distance) % size;
-    schedule->receive(incoming.by_rank[from], from);
-    schedule->send(sources[to], to);
-  }
-  return schedule;
 }
 
 }  // namespace strictmpi

@@ -17,11 +17,11 @@ void add_broadcast(Schedule& schedule, const Buffer& buffer, int root) {
   }
 }
 
-void add_gather(Schedule& schedule, const Buffer& own, const Buffers& all, int root) {
+void add_gather(Schedule& schedule, const Buffer& own, std::span<const Buffer> all, int root) {
   if (schedule.rank() != root) return schedule.send(own, root);
-  if (!own.is_in_place) schedule.copy(own, all.by_rank[root]);
+  if (!own.is_in_place) schedule.copy(own, all[root]);
   for (int rank = 0; rank < schedule.size(); ++rank) {
-    if (rank != root) schedule.receive(all.by_rank[rank], rank);
+    if (rank != root) schedule.receive(all[rank], rank);
   }
 }
 
@@ -31,6 +31,23 @@ void add_scatter(Schedule& schedule, const Buffers& all, const Buffer& own, int 
   for (int rank = 0; rank < schedule.size(); ++rank) {
     if (rank != root) schedule.send(all.by_rank[rank], rank);
   }
+}
+
+// Not all begin with the same rank.
+void add_exchange_with_others(Schedule& schedule, const Flow& sent, const Flow& received) {
+  const int size = schedule.size();
+  for (int distance = 1; distance < size; ++distance) {
+    const int from = (schedule.rank() - distance + size) % size;
+    const int to = (schedule.rank() + distance) % size;
+    schedule.receive(received.part(from), from);
+    schedule.send(sent.part(to), to);
+  }
+}
+
+void add_delegation(Schedule& schedule, const Buffer& own, const Buffer& result, int rank) {
+  schedule.send(own, rank);
+  schedule.join();
+  schedule.receive(result, rank);
 }
 
 Ref<Schedule> direct_exchange(Terms terms) {

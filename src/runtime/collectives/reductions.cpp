@@ -1,5 +1,6 @@
 #include "runtime/collectives/reductions.h"
 
+#include "runtime/collectives/halving.h"
 #include "runtime/collectives/inter.h"
 #include "runtime/collectives/patterns.h"
 
@@ -45,17 +46,24 @@ class Partial {
   Buffer spare_;
 };
 
-// Along a binomial tree. Returns where rank 0 will have the result.
-Buffer add_reduce_to_first(Schedule& schedule, const Buffer& own) {
+// Along a binomial tree. Returns where rank 0 will have the result, which is `home` if that is given and can serve.
+Buffer add_reduce_to_first(Schedule& schedule, const Buffer& own, const Buffer* home = nullptr) {
   const int rank = schedule.rank();
   const int reach = rank == 0 ? schedule.size() : rank & -rank;
+  Ranks children;
+  for (int distance = 1; distance < reach && rank + distance < schedule.size(); distance *= 2)
+    children.push_back(rank + distance);
+
+  // Each child's part becomes the result so far. They go into two buffers by turns, and the last into the first.
+  std::array<Buffer, 2> rooms;
+  if (home != nullptr) rooms[0] = *home;
   Buffer result = own;
-  if (reach > 1 && rank + 1 < schedule.size()) {
-    Partial partial(schedule, own, schedule.scratch_like(own));
-    for (int distance = 1; distance < reach && rank + distance < schedule.size(); distance *= 2) {
-      partial.absorb(rank + distance);
-    }
-    result = partial.value();
+  for (std::size_t child = 0; child < children.size(); ++child) {
+    Buffer& room = rooms[(children.size() - 1 - child) % 2];
+    if (!room.layout) room = schedule.scratch_like(own);
+    schedule.receive(room, children[child]);
+    schedule.reduce(result, room);
+    result = room;
   }
   if (rank != 0) schedule.send(result, rank - reach);
   schedule.join();
@@ -72,22 +80,19 @@ void add_scan(Schedule& schedule, const Buffer& own, const Buffer& output) {
 }
 
 void plan_reduce(Schedule& schedule, const Buffer& own, const Buffer& output) {
-  const Buffer result = add_reduce_to_first(schedule, own);
   const int rank = schedule.rank();
   const int root = schedule.terms().root;
-  if (rank == 0 && root == 0) schedule.copy(result, output);
+  const bool keeps_result = rank == 0 && root == 0;
+  const bool has_home = keeps_result && own.address != output.address;
+  const Buffer result = add_reduce_to_first(schedule, own, has_home ? &output : nullptr);
+  if (keeps_result && result.address != output.address) schedule.copy(result, output);
   if (rank == 0 && root != 0) schedule.send(result, root);
   if (rank != 0 && root == rank) schedule.receive(output, 0);
 }
 
 [[gnu::noinline]] void plan_allreduce(Schedule& schedule, const Buffer& own, const Buffer& output) {
   const Butterfly butterfly(schedule.rank(), schedule.size());
-  if (butterfly.sits_out()) {
-    schedule.send(own, butterfly.companion());
-    schedule.join();
-    schedule.receive(output, butterfly.companion());
-    return;
-  }
+  if (butterfly.sits_out()) return add_delegation(schedule, own, output, butterfly.companion());
 
   Partial partial(schedule, own, output);
   const bool has_companion = butterfly.companion() != kProcNull;
@@ -150,7 +155,11 @@ STRICTMPI_HOT Ref<Schedule> allreduce(const Buffer& input, const Buffer& output,
   Terms terms = terms_of(reduction, own, 0);
   terms.is_in_place = input.is_in_place;
   auto schedule = make_ref<Schedule>(std::move(terms), &reduction.type);
-  schedule->carry_or_plan(own, output, own.bytes(), plan_allreduce);
+  if (reduction.op.builtin && own.bytes() >= kSmallestHalvedBytes) {
+    schedule->plan_with_fallback(own, output, plan_allreduce_by_halving, plan_allreduce);
+  } else {
+    schedule->carry_or_plan(own, output, own.bytes(), plan_allreduce);
+  }
   return schedule;
 }
 

@@ -15,9 +15,17 @@ Schedule::Schedule(Terms&& terms, Datatype* type)
 void Schedule::carry_or_plan(const Buffer& input, const Buffer& output, Count bytes, Plan plan) {
   const bool runs_programs_code = terms().op && !terms().op->builtin;
   if (bytes > kMaxCargoBytes || runs_programs_code) return plan(*this, input, output);
-  carried_in_ = input;
-  carried_out_ = output;
-  unused_plan_ = plan;
+  input_ = input;
+  output_ = output;
+  fallback_ = plan;
+  is_carried_ = true;
+}
+
+void Schedule::plan_with_fallback(const Buffer& input, const Buffer& output, Plan plan, Plan fallback) {
+  input_ = input;
+  output_ = output;
+  fallback_ = fallback;
+  plan(*this, input, output);
 }
 
 Route Schedule::route(int rank) const {
@@ -44,12 +52,6 @@ void Schedule::reduce(const Buffer& in, const Buffer& inout) {
   steps_.emplace_back(Reduce{in, inout});
 }
 
-Buffer Schedule::scratch_like(const Buffer& model) {
-  OwnedBuffer owned = OwnedBuffer::shaped_like(model);
-  scratch_.push_back(std::move(owned.memory));
-  return std::move(owned.buffer);
-}
-
 Buffer Schedule::scratch_bytes(Count bytes) {
   return scratch_like(Buffer::of_bytes(nullptr, bytes));
 }
@@ -57,7 +59,7 @@ Buffer Schedule::scratch_bytes(Count bytes) {
 STRICTMPI_HOT void Schedule::begin() {
   const Ref<Request> kept = this;
   is_beginning_ = true;
-  begin_agreement(made(), carried_in_);
+  begin_agreement(made(), is_carried_ ? input_ : Buffer());
   is_beginning_ = false;
 }
 
@@ -68,8 +70,8 @@ bool Schedule::may_proceed() {
 
 STRICTMPI_HOT void Schedule::agreed(Bytes cargo) {
   if (!may_proceed()) return complete();
-  if (unused_plan_ == nullptr) return run_steps();
-  carried_out_.unpack(0, carried_out_.bytes(), cargo.data());
+  if (!is_carried_) return run_steps();
+  output_.unpack(0, output_.bytes(), cargo.data());
   complete();
 }
 
@@ -77,8 +79,10 @@ void Schedule::disagreed(Verdict verdict) {
   if (verdict.problem) mismatch_ = std::make_shared<Problem>(std::move(*verdict.problem));
   if (verdict.is_refused) fail(*mismatch_);
   if (!may_proceed() || verdict.is_refused) return complete();
-  if (const Plan plan = std::exchange(unused_plan_, nullptr)) {
-    plan(*this, std::exchange(carried_in_, {}), std::exchange(carried_out_, {}));
+  if (const Plan plan = std::exchange(fallback_, nullptr)) {
+    is_carried_ = false;
+    steps_.clear();
+    plan(*this, std::exchange(input_, {}), std::exchange(output_, {}));
   }
   run_steps();
 }

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <absl/container/inlined_vector.h>
-
 #include <variant>
 
 #include "runtime/collectives/agreement.h"
+#include "runtime/collectives/scratch.h"
 #include "runtime/p2p/route.h"
 #include "runtime/requests/request.h"
 
@@ -23,10 +22,16 @@ class Schedule : public Request, public Agreement {
 
   int rank() const { return terms().rank(); }
   int size() const { return terms().size(); }
+  // Of a reduction.
+  const LayoutRef& element_layout() const { return type_->layout; }
 
-  // Lets the agreement carry the data if it can. Otherwise, and if the ranks disagree, `plan` adds the steps.
-  // Either buffer is empty at a rank that gives or gets nothing, and `bytes` is the same for all.
+  // Ranks that disagree on the size of their data can have chosen different ways to move it. So each of these has a
+  // plan that suits any size, which all of them then fall back on.
+
+  // Lets the agreement carry the data if it can, and otherwise uses `plan`. Either buffer is empty at a rank that gives
+  // or gets nothing, and `bytes` is the same for all.
   void carry_or_plan(const Buffer& input, const Buffer& output, Count bytes, Plan plan);
+  void plan_with_fallback(const Buffer& input, const Buffer& output, Plan plan, Plan fallback);
 
   void send(const Buffer& data, int rank);
   void receive(const Buffer& buffer, int rank);
@@ -36,7 +41,7 @@ class Schedule : public Request, public Agreement {
   void reduce(const Buffer& in, const Buffer& inout);
 
   // Memory that lives as long as the schedule.
-  Buffer scratch_like(const Buffer& model);
+  Buffer scratch_like(const Buffer& model) { return scratch_.shaped_like(model); }
   Buffer scratch_bytes(Count bytes);
 
   void resume() override;
@@ -73,13 +78,15 @@ class Schedule : public Request, public Agreement {
   // It need not be the owner.
   const Ref<Comm> comm_;
   const Ref<Datatype> type_;
-  Buffer carried_in_;
-  Buffer carried_out_;
-  Plan unused_plan_ = nullptr;
+  // These are set only while there is a fallback.
+  Buffer input_;
+  Buffer output_;
+  Plan fallback_ = nullptr;
+  bool is_carried_ = false;
   // What the ranks disagree on, if it still runs.
   std::shared_ptr<Problem> mismatch_;
   std::vector<Step> steps_;
-  absl::InlinedVector<Memory, 2> scratch_;
+  Scratch scratch_;
   std::size_t next_step_ = 0;
   int running_ = 0;
   bool is_suspended_ = false;

@@ -8,6 +8,46 @@
 
 namespace strictmpi {
 
+namespace {
+
+// Copies runs to packed data, or if that is const, from it.
+template <class Byte>
+class RunCopier {
+ public:
+  explicit RunCopier(Byte* packed) : packed_(packed) {}
+
+  void operator()(Address run, Count bytes) { copy_one(run, std::exchange(packed_, packed_ + bytes), bytes); }
+
+  void equal_runs(Address first, Count bytes, Count stride, Count runs) {
+    if (!copy_if_any_of<1, 2, 4, 8, 12, 16, 24, 32>(first, bytes, stride, runs)) copy_all(first, bytes, stride, runs);
+  }
+
+ private:
+  [[gnu::always_inline]] static void copy_one(Address run, Byte* packed, Count bytes) {
+    if constexpr (std::is_const_v<Byte>) {
+      copy_run(pointer_to(run), packed, bytes);
+    } else {
+      copy_run(packed, pointer_to(run), bytes);
+    }
+  }
+
+  [[gnu::always_inline]] void copy_all(Address first, Count bytes, Count stride, Count runs) {
+    Byte* const packed = std::exchange(packed_, packed_ + runs * bytes);
+#pragma GCC unroll 4
+    for (Count run = 0; run < runs; ++run) copy_one(first + run * stride, packed + run * bytes, bytes);
+  }
+
+  // Each of these lengths gets a loop of its own, in which a run is a few moves.
+  template <Count... kLengths>
+  bool copy_if_any_of(Address first, Count bytes, Count stride, Count runs) {
+    return ((bytes == kLengths && (copy_all(first, kLengths, stride, runs), true)) || ...);
+  }
+
+  Byte* packed_;
+};
+
+}  // namespace
+
 Buffer Buffer::of_bytes(const void* data, Count bytes) {
   return {address_of(data), bytes, byte_datatype().layout};
 }
@@ -19,17 +59,18 @@ Buffer Buffer::slice(Count first, Count length) const {
 }
 
 [[gnu::noinline]] void Buffer::pack_with_gaps(Count offset, Count length, std::byte* to) const {
-  for_each_run(*layout, address, offset, length, [to](Address run, Count bytes) mutable {
-    copy_run(to, pointer_to(run), bytes);
-    to += bytes;
-  });
+  for_each_run(*layout, address, offset, length, RunCopier(to));
 }
 
 [[gnu::noinline]] void Buffer::unpack_with_gaps(Count offset, Count length, const std::byte* from) const {
-  for_each_run(*layout, address, offset, length, [from](Address run, Count bytes) mutable {
-    copy_run(pointer_to(run), from, bytes);
-    from += bytes;
-  });
+  for_each_run(*layout, address, offset, length, RunCopier(from));
+}
+
+Buffer as_one(std::span<const Buffer> parts) {
+  std::vector<Layout::Block> blocks;
+  blocks.reserve(parts.size());
+  for (const Buffer& part : parts) blocks.push_back({part.address, part.count, part.layout});
+  return {0, 1, Layout::blocks(std::move(blocks))};
 }
 
 void copy(const Buffer& from, const Buffer& to) {
@@ -53,16 +94,21 @@ OwnedBuffer OwnedBuffer::packed_copy_of(const Buffer& original) {
 }
 
 OwnedBuffer OwnedBuffer::shaped_like(const Buffer& model) {
-  if (model.bytes() == 0) return {nullptr, model};
+  Memory memory;
+  Buffer buffer = place_like(model, [&](Count bytes) { return (memory = allocate(bytes)).get(); });
+  return {std::move(memory), std::move(buffer)};
+}
+
+Buffer place_like(const Buffer& model, absl::FunctionRef<std::byte*(Count bytes)> get_memory) {
+  if (model.bytes() == 0) return model;
   // A user's operation may assign whole structs, so the padding must exist too, and be aligned as in the model.
   constexpr Count kAlignment = alignof(std::max_align_t);
   const Layout& layout = *model.layout;
   const Interval data = layout.data(model.count);
   const Count padding = std::clamp<Count>(layout.extent() - layout.data().length(), 0, 4096);
   const Count margin = round_up(padding, kAlignment) + kAlignment;
-  Memory memory = allocate(checked_add(data.length(), 2 * margin));
-  const Address base = address_of(memory.get()) + margin - round_up(data.begin, kAlignment);
-  return {std::move(memory), {base, model.count, model.layout}};
+  const std::byte* memory = get_memory(checked_add(data.length(), 2 * margin));
+  return {address_of(memory) + margin - round_up(data.begin, kAlignment), model.count, model.layout};
 }
 
 Count pack_at(const Buffer& data, Address packed, Count position) {

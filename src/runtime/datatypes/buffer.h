@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <cstring>
 
 #include "runtime/datatypes/layout.h"
@@ -8,7 +10,7 @@
 namespace strictmpi {
 
 // Much data is single words, for which a call to memmove would cost more than the copy.
-inline void copy_run(std::byte* to, const std::byte* from, Count bytes) {
+[[gnu::always_inline]] inline void copy_run(std::byte* to, const std::byte* from, Count bytes) {
   switch (bytes) {
     case 4:
       std::memmove(to, from, 4);
@@ -65,10 +67,17 @@ struct Buffers {
   bool is_in_place = false;
   // As in Layout.
   bool may_span_variables = false;
+  // The call has one count and datatype for all.
+  bool are_equal = false;
 };
+
+Buffer as_one(std::span<const Buffer> parts);
 
 // Copies as much as fits.
 void copy(const Buffer& from, const Buffer& to);
+
+// A buffer like the model, in memory that the caller provides.
+Buffer place_like(const Buffer& model, absl::FunctionRef<std::byte*(Count bytes)> get_memory);
 
 // Memory of the library's own that a buffer describes.
 struct OwnedBuffer {

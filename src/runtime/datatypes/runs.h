@@ -7,6 +7,7 @@
 namespace strictmpi {
 
 // Finds the runs of memory behind a stretch of packed data, and gives each to `visit(address, bytes)` in order.
+// A visitor that has equal_runs(address, bytes, stride, runs) gets those that repeat all at once.
 template <class Visitor>
 class RunWalker {
  public:
@@ -15,6 +16,8 @@ class RunWalker {
   // Consecutive elements that start at `base`.
   void elements(const Layout& layout, Address base, Count skip, Count bytes) {
     if (layout.is_contiguous(2)) return visit_(base + layout.data().begin + skip, bytes);
+    if (layout.is_contiguous(1))
+      return spaced_runs(layout.size(), layout.extent(), base + layout.data().begin, skip, bytes);
     tiles(layout.size(), layout.extent(), base, skip, bytes,
           [&](Address start, Count from, Count length) { one_element(layout, start, from, length); });
   }
@@ -36,24 +39,39 @@ class RunWalker {
     }
   }
 
-  void one_element(const Layout& layout, Address base, Count skip, Count bytes) {
-    if (layout.is_contiguous(1)) return visit_(base + layout.data().begin + skip, bytes);
+  void spaced_runs(Count size, Count stride, Address base, Count skip, Count bytes) {
+    if constexpr (requires { visit_.equal_runs(base, size, stride, bytes); }) {
+      const Count before = std::min(bytes, (size - skip % size) % size);
+      if (before > 0) visit_(base + skip / size * stride + skip % size, before);
+      const Address first_whole = base + (skip + before) / size * stride;
+      const Count whole = (bytes - before) / size;
+      visit_.equal_runs(first_whole, size, stride, whole);
+      if (const Count after = (bytes - before) % size; after > 0) visit_(first_whole + whole * stride, after);
+    } else {
+      tiles(size, stride, base, skip, bytes,
+            [&](Address start, Count from, Count length) { visit_(start + from, length); });
+    }
+  }
 
+  void one_element(const Layout& layout, Address base, Count skip, Count bytes) {
     const Layout::Block& first = layout.block_list().front();
     if (layout.block_list().size() == 1 && first.is_contiguous()) {
       const Address data = base + first.displacement + first.element->data().begin;
-      return tiles(layout.bytes_per_repeat(), layout.stride(), data, skip, bytes,
-                   [&](Address start, Count from, Count length) { visit_(start + from, length); });
+      return spaced_runs(layout.bytes_per_repeat(), layout.stride(), data, skip, bytes);
     }
     tiles(layout.bytes_per_repeat(), layout.stride(), base, skip, bytes,
           [&](Address start, Count from, Count length) { blocks(layout.block_list(), start, from, length); });
   }
 
   void blocks(const std::vector<Layout::Block>& list, Address base, Count skip, Count bytes) {
-    auto block = std::ranges::upper_bound(list, skip, {}, &Layout::Block::bytes_before) - 1;
+    auto block = skip == 0 ? list.begin() : std::ranges::upper_bound(list, skip, {}, &Layout::Block::bytes_before) - 1;
     for (skip -= block->bytes_before; bytes > 0; ++block) {
       const Count length = std::min(bytes, block->bytes() - skip);
-      elements(*block->element, base + block->displacement, skip, length);
+      if (block->is_contiguous()) {
+        visit_(base + block->displacement + block->element->first_offset() + skip, length);
+      } else {
+        elements(*block->element, base + block->displacement, skip, length);
+      }
       bytes -= length;
       skip = 0;
     }

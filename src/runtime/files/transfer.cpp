@@ -1,5 +1,6 @@
 #include "runtime/files/transfer.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <fcntl.h>
 
 #include "runtime/datatypes/runs.h"
@@ -9,6 +10,8 @@ namespace strictmpi {
 namespace {
 
 constexpr Count kStagingBytes = 4 << 20;
+constexpr Count kSieveBytes = 64 << 10;
+constexpr Count kLargestGapRead = 4 << 10;
 
 // Moves packed data to or from consecutive data of the view.
 class Cursor {
@@ -32,16 +35,37 @@ class Cursor {
  private:
   Count move_runs(std::byte* memory, Count bytes) {
     Count moved = 0;
-    Interval gathered;
-    auto move_gathered = [&] { moved += move_run(memory + moved, gathered); };
     for_each_run(*view_.tile, view_.displacement, next_, bytes, [&](Address offset, Count length) {
-      if (offset != gathered.end) {
-        move_gathered();
-        gathered.begin = offset;
+      if (!batch_.empty() && batch_.back().end == offset && (batch_.size() == 1 || can_join_batch(offset, length))) {
+        batch_.back().end += length;
+        return;
       }
-      gathered.end = offset + length;
+      if (!batch_.empty() && !can_join_batch(offset, length)) moved += move_batch(memory + moved);
+      batch_.push_back({offset, offset + length});
     });
-    move_gathered();
+    return moved + move_batch(memory + moved);
+  }
+
+  // Reading a small gap costs less than another system call does. Writing it would race with its owner.
+  bool can_join_batch(Count offset, Count length) const {
+    const Count gap = offset - batch_.back().end;
+    return direction_ == Direction::kRead && gap >= 0 && gap <= kLargestGapRead &&
+           offset + length - batch_.front().begin <= kSieveBytes;
+  }
+
+  Count move_batch(std::byte* memory) {
+    const absl::Cleanup clear = [this] { batch_.clear(); };
+    if (batch_.size() == 1) return move_run(memory, batch_.front());
+    if (!sieve_) sieve_ = allocate(kSieveBytes);
+    const Count first = batch_.front().begin;
+    const Count end_of_data = first + move_run(sieve_.get(), {first, batch_.back().end});
+    Count moved = 0;
+    for (const Interval run : batch_) {
+      if (run.begin >= end_of_data) break;
+      const Count bytes = std::min(run.end, end_of_data) - run.begin;
+      copy_run(memory + moved, sieve_.get() + (run.begin - first), bytes);
+      moved += bytes;
+    }
     return moved;
   }
 
@@ -65,6 +89,9 @@ class Cursor {
   const View view_;
   const Direction direction_;
   Count next_;
+  // Runs of the file that one system call is to serve.
+  std::vector<Interval> batch_;
+  Memory sieve_;
   bool has_stopped_ = false;
   int error_ = 0;
 };

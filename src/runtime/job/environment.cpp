@@ -65,4 +65,8 @@ int usable_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+int crowding_of(int ranks) {
+  return (ranks - 1) / usable_cores() + 1;
+}
+
 }  // namespace strictmpi

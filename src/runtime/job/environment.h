@@ -15,6 +15,8 @@ Hints describe_environment(const std::vector<std::string>& command);
 
 std::string host_name();
 int usable_cores();
+// The most of so many ranks that share one core.
+int crowding_of(int ranks);
 std::string library_version();
 
 // Seconds on a clock that all ranks of a host share.

@@ -50,7 +50,8 @@ void join_job() {
 
   const bool is_all_here = world_members().size() == memory.size() && !memory.spans_hosts();
   const int ranks = is_all_here ? memory.size() : live_ranks_on_host();
-  Engine::instance = new Engine(make_transport(), job().self, ranks > usable_cores());
+  Engine::instance = new Engine(make_transport(), job().self, crowding_of(ranks));
+  library_lock.favour_this_thread();
   job().main_thread = std::this_thread::get_id();
   observer().initialized();
 }

@@ -4,9 +4,8 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include <cstring>
-
 #include "runtime/base/hash.h"
+#include "runtime/base/parcels.h"
 
 namespace strictmpi {
 namespace {
@@ -37,17 +36,6 @@ std::optional<pid_t> own_users_peer(int socket) {
   return peer.pid;
 }
 
-// One byte, with a descriptor beside it.
-struct Parcel {
-  Parcel() = default;
-  Parcel(const Parcel&) = delete;
-
-  char byte = 0;
-  iovec data{&byte, 1};
-  alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {};
-  msghdr message{nullptr, 0, &data, 1, control, sizeof control, 0};
-};
-
 }  // namespace
 
 Descriptor open_door(const Secret& secret) {
@@ -73,13 +61,7 @@ std::optional<Caller> identify_caller(int socket, const Secret& secret) {
 }
 
 void hand_over_memory(int socket, int memory) {
-  Parcel parcel;
-  cmsghdr* header = CMSG_FIRSTHDR(&parcel.message);
-  header->cmsg_len = CMSG_LEN(sizeof memory);
-  header->cmsg_level = SOL_SOCKET;
-  header->cmsg_type = SCM_RIGHTS;
-  std::memcpy(CMSG_DATA(header), &memory, sizeof memory);
-  TEMP_FAILURE_RETRY(sendmsg(socket, &parcel.message, MSG_NOSIGNAL));
+  send_parcel(socket, 0, memory);
 }
 
 std::optional<Admission> enter_by_door(const Secret& secret, int rank) {
@@ -91,14 +73,11 @@ std::optional<Admission> enter_by_door(const Secret& secret, int rank) {
 
   const Greeting greeting{secret, rank};
   TEMP_FAILURE_RETRY(send(socket.get(), &greeting, sizeof greeting, MSG_NOSIGNAL));
-  Parcel parcel;
-  if (TEMP_FAILURE_RETRY(recvmsg(socket.get(), &parcel.message, MSG_CMSG_CLOEXEC)) <= 0) return std::nullopt;
-  const cmsghdr* header = CMSG_FIRSTHDR(&parcel.message);
-  if (header == nullptr)
+  std::optional<Parcel> parcel = receive_parcel(socket.get());
+  if (!parcel) return std::nullopt;
+  if (!parcel->descriptor)
     throw std::system_error(EMFILE, std::generic_category(), "cannot open the job's shared memory");
-  int memory = -1;
-  std::memcpy(&memory, CMSG_DATA(header), sizeof memory);
-  return Admission{std::move(socket), Descriptor(memory)};
+  return Admission{std::move(socket), std::move(parcel->descriptor)};
 }
 
 }  // namespace strictmpi

@@ -30,7 +30,8 @@ STRICTMPI_HOT void Object::publish() {
   if (is_predefined_) return;
   take_serial();
   if (held_++ == 0) add_reference();
-  note_maker();
+  // A request is published only by the call that has made it.
+  if (kind() != Kind::kRequest || !made_.is_known()) note_maker();
 }
 
 void Object::release() {

@@ -69,15 +69,14 @@ class Object : public RefCounted {
   std::int32_t constant() const { return constant_; }
   const Call& made() const { return made_; }
 
+  // For an object that a report can show before the program has a handle to it, or without one.
+  void note_maker() { made_ = current_call(); }
+
   // How reports show it: its name, or "MPI_Comm#3".
   virtual std::string label() const;
 
   // That of the objects which the call that made it was given.
   SessionId session;
-
- protected:
-  // For an object that a report can show even if the program gets no handle to it.
-  void note_maker() { made_ = current_call(); }
 
  private:
   friend class LentHandle;

@@ -4,6 +4,7 @@
 #include "runtime/job/options.h"
 #include "runtime/job/session.h"
 #include "runtime/p2p/send.h"
+#include "runtime/progress/pacing.h"
 
 namespace strictmpi {
 namespace {
@@ -30,9 +31,11 @@ class BufferedSend : public Request {
     if (route_.rank == kProcNull) return complete();
     const Ref<AttachedBuffer> space = buffer_for(route_.comm);
     if (!space) refuse(problem::BsendNoBuffer{});
+    if (space->is_automatic) keep_pace();
     space->reserve(data_.bytes());
     carrier_ = started(make_send_of_copy(SendMode::kStandard, data_, route_));
     space->add(carrier_, data_.bytes());
+    if (space->is_automatic) leave_unattended(*carrier_);
     // Common MPIs send a small message at once, and so it takes no room.
     if (process_options().is_buffering_eager) carrier_->await();
     complete();

@@ -16,11 +16,13 @@ constexpr int kReleasesThatMakeAHabit = 2;
 
 struct CallSite {
   bool is_often_overdue() const { return overdue >= kReleasesThatMakeAHabit; }
-  bool is_eager() const { return has_stalled || (is_often_overdue() && unreceived >= kReleasesThatMakeAHabit); }
+  bool is_eager() const {
+    return has_stalled || (is_often_overdue() && released_since_receipt >= kReleasesThatMakeAHabit);
+  }
 
   Count overdue = 0;
-  // Released, and not yet matched.
-  Count unreceived = 0;
+  // Since one that had been released was last matched.
+  Count released_since_receipt = 0;
   bool has_stalled = false;
 };
 
@@ -44,7 +46,7 @@ HeldSend::~HeldSend() {
   leave(State::kSettled);
   if (buffered_bytes_ == 0) return;
   immortal<Holding>().buffered_bytes -= buffered_bytes_;
-  --immortal<Holding>().sites[site].unreceived;
+  immortal<Holding>().sites[site].released_since_receipt = 0;
 }
 
 void HeldSend::watch() {
@@ -90,7 +92,7 @@ STRICTMPI_RARE bool HeldSend::try_release() {
   leave(State::kSettled);
   buffered_bytes_ = bytes() + kBookkeepingBytes;
   immortal<Holding>().buffered_bytes += buffered_bytes_;
-  ++immortal<Holding>().sites[site].unreceived;
+  ++immortal<Holding>().sites[site].released_since_receipt;
   return true;
 }
 

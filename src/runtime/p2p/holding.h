@@ -10,7 +10,7 @@ namespace strictmpi {
 // The policy for standard sends. One is held until it is matched, as the strictest legal MPI would hold it. But
 // holding must not hang a program that finishes elsewhere, so a send that the program has waited for too long is
 // released. A call site where that keeps happening is held only briefly, which still lets a cycle show, and not at all
-// while its receivers lag behind. One whose sends the monitor has had released is never held again.
+// while its receivers take nothing. One whose sends the monitor has had released is never held again.
 class HeldSend {
  public:
   static constexpr std::chrono::seconds kPatience{1};

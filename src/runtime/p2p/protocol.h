@@ -9,7 +9,8 @@ namespace strictmpi {
 
 // A message up to this size travels with its envelope. A larger one stays with the sender until it is matched.
 inline constexpr Count kEagerBytes = 8 << 10;
-inline constexpr Count kChunkBytes = 16 << 10;
+inline constexpr Count kSmallestChunk = 4 << 10;
+inline constexpr Count kLargestChunk = 16 << 10;
 
 // All of a message but its data.
 struct Envelope {

@@ -86,7 +86,7 @@ Need need_of(const Comm& comm, const MatchKey& key, const Call* started) {
 
 class Receive : public Request, public PostedEntry {
  public:
-  Receive(Buffer buffer, Comm* comm, MatchKey key, std::unique_ptr<Arrival> matched = nullptr)
+  Receive(Buffer&& buffer, Comm* comm, MatchKey key, std::unique_ptr<Arrival> matched = nullptr)
       : Request(comm), PostedEntry{.key = key}, buffer_(std::move(buffer)), matched_(std::move(matched)) {
     note_maker();
   }

@@ -8,6 +8,7 @@
 #include "runtime/p2p/numbering.h"
 #include "runtime/p2p/protocol.h"
 #include "runtime/progress/letters.h"
+#include "runtime/progress/pacing.h"
 
 namespace strictmpi {
 namespace {
@@ -26,7 +27,9 @@ class Send : public Request {
 
   void await() override;
   void cancel() override;
+  void abandon() override;
   void list_needs(Needs& needs) const override;
+  void leave_unattended();
 
  private:
   friend class Transfer;
@@ -70,6 +73,9 @@ class Transfer final : public HeldSend, public Pooled {
 
   bool is_matched() const { return is_matched_; }
 
+  // The program will not wait for it.
+  void leave_unattended() { burden_.take_on(is_small() || send_->data_.memory ? bytes() : 0); }
+
   void announce(Stamp stamp) {
     const Envelope envelope{send_->key(), address_of(this), stamp};
     if (is_small()) return send_small(peer_, envelope, data_);
@@ -87,8 +93,10 @@ class Transfer final : public HeldSend, public Pooled {
     keep_for_good();
     engine().outbox().stream(peer_, [this, receive, bytes, offset = Count{0}]() mutable {
       const MovingDataOf moving(send_->made());
+      // The receiver unpacks one while the next is packed.
+      const Count chunk = std::clamp(round_up(bytes / 8, kSmallestChunk), kSmallestChunk, kLargestChunk);
       while (offset < bytes) {
-        const Count length = std::min(kChunkBytes, bytes - offset);
+        const Count length = std::min(chunk, bytes - offset);
         auto fill = [&](std::byte* to) { data_.pack(offset, length, to); };
         if (!engine().outbox().try_send(peer_, Data{receive, offset}, length, fill)) return false;
         offset += length;
@@ -153,6 +161,7 @@ class Transfer final : public HeldSend, public Pooled {
   const Peer peer_;
   Buffer data_;
   OwnedBuffer copy_;
+  Burden burden_;
   std::atomic<Word> withdrawn_ = 0;
   bool is_matched_ = false;
   bool is_written_off_ = false;
@@ -191,6 +200,15 @@ STRICTMPI_HOT void Send::await() {
   if (transfer_ != nullptr && is_held()) transfer_->await();
 }
 
+void Send::abandon() {
+  leave_unattended();
+  Request::abandon();
+}
+
+void Send::leave_unattended() {
+  if (transfer_ != nullptr) transfer_->leave_unattended();
+}
+
 void Send::cancel() {
   if (transfer_ == nullptr) return;
   engine().outbox().send(peer(), Cancel{key(), address_of(transfer_)});
@@ -208,6 +226,10 @@ STRICTMPI_HOT Ref<Request> make_send(SendMode mode, Buffer data, const Route& ro
 Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& route) {
   return make_ref<Send>(mode, OwnedBuffer::packed_copy_of(route.rank == kProcNull ? Buffer() : data), data.layout,
                         route);
+}
+
+void leave_unattended(Request& send) {
+  static_cast<Send&>(send).leave_unattended();
 }
 
 std::vector<UnmatchedSend> unmatched_sends() {

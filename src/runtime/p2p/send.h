@@ -20,6 +20,9 @@ Ref<Request> make_send(SendMode mode, Buffer data, const Route& route);
 // As make_send(), from a copy that is taken now.
 Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& route);
 
+// For a send of a copy that has been started: it counts as a Burden.
+void leave_unattended(Request& send);
+
 // One of the program's messages that no receive has matched, as far as this rank knows.
 struct UnmatchedSend {
   const Call& call;

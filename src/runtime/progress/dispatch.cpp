@@ -47,6 +47,10 @@ void dispatch(const Packet& packet) {
       return deliver<AccessFragment>(packet);
     case PacketType::kAccessReply:
       return deliver<AccessReply>(packet);
+    case PacketType::kDirectAccess:
+      return deliver<DirectAccess>(packet);
+    case PacketType::kDirectReply:
+      return deliver<DirectReply>(packet);
     case PacketType::kWindowSignal:
       return deliver<WindowSignal>(packet);
     case PacketType::kKnock:

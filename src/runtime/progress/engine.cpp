@@ -17,10 +17,15 @@ using namespace std::chrono_literals;
 // A waiter spins, then nudges the peers that it may be waiting for and spins politely, then sleeps.
 constexpr Clock::duration kEagerSpin = 40us;
 constexpr Clock::duration kPoliteSpin = 500us;
+// Where ranks share a core, each yield lets all the others have a turn, which costs less than being woken does.
+constexpr int kTurnsBeforeSleep = 16;
+constexpr Clock::duration kLongestTakingTurns = 15ms;
 // A yield that takes this long has lost its core to a thread that computes. A sleeper would have been woken in time.
 constexpr Clock::duration kCostlyYield = 1ms;
+constexpr Clock::duration kCostlyTurn = 600us;
 constexpr Clock::duration kPauseInYielding = 50ms;
-// A peer that was attending when we looked may have left since, so the nudge is repeated.
+// A peer that was attending when we looked may have left since, so the nudge is repeated. But not so often that
+// ranks which share a core leave each other no time for anything else.
 constexpr Clock::duration kNudgeInterval = 2ms;
 constexpr Clock::duration kLongestSleep = 100ms;
 // Bounds one round, so that a busy sender cannot keep a call from returning.
@@ -43,8 +48,11 @@ void relax_processor() {
 
 }  // namespace
 
-Engine::Engine(std::unique_ptr<Transport> transport, Peer self, bool is_crowded)
-    : transport_(std::move(transport)), outbox_(*transport_, self), is_crowded_(is_crowded), received_(self.job) {}
+Engine::Engine(std::unique_ptr<Transport> transport, Peer self, int ranks_per_core)
+    : transport_(std::move(transport)),
+      outbox_(*transport_, self),
+      ranks_per_core_(ranks_per_core),
+      received_(self.job) {}
 
 Engine::~Engine() = default;
 
@@ -121,16 +129,23 @@ bool Engine::spin(Transport::Bell since, Clock::duration duration) {
   return false;
 }
 
-bool Engine::spin_politely(Transport::Bell since, Clock::duration duration) {
+bool Engine::spin_politely(Transport::Bell since, Clock::duration duration, int most_yields) {
+  const Clock::duration costly = std::max(kCostlyYield, kCostlyTurn * ranks_per_core_.load());
   const Unlocked unlocked;
   Clock::time_point now = Clock::now();
-  for (const Clock::time_point end = now + duration; now < end && now >= yields_again_at_.load();) {
+  for (const Clock::time_point end = now + duration; now < end && now >= yields_again_at_.load() && most_yields > 0;
+       --most_yields) {
     if (transport_->has_news(since)) return true;
     sched_yield();
     const Clock::time_point before = std::exchange(now, Clock::now());
-    if (now - before >= kCostlyYield) yields_again_at_ = now + kPauseInYielding;
+    if (now - before >= costly) yields_again_at_ = now + kPauseInYielding;
   }
   return transport_->has_news(since);
+}
+
+bool Engine::spin_before_sleep(const Wait& wait, Transport::Bell since) {
+  if (!shares_cores()) return spin_politely(since, kPoliteSpin);
+  return waiting_threads_ == 1 && !wait.has_slept && spin_politely(since, kLongestTakingTurns, kTurnsBeforeSleep);
 }
 
 Clock::time_point Engine::note_long_wait(Wait& wait) {
@@ -144,22 +159,24 @@ Clock::time_point Engine::note_long_wait(Wait& wait) {
 [[gnu::noinline]] void Engine::progress_or_idle(Wait& wait, Clock::time_point deadline) {
   const Transport::Bell since = transport_->bell();
   if (progress()) {
+    wait.has_slept = false;
     if (changes_ % kBusyRoundsPerNote == 0) note_long_wait(wait);
     return;
   }
 
   ++idle_threads_;
   wait.is_idle = true;
-  const bool shares_cores = is_crowded_ || waiting_threads_ > 1;
-  const bool is_polite = shares_cores || transport_->is_looking_costly();
+  const bool is_polite = shares_cores() || transport_->is_looking_costly();
   if (!(is_polite ? spin_politely(since, kEagerSpin) : spin(since, kEagerSpin))) {
     const bool awaits_peers = transport_->nudge_slow_peers();
     release_overdue_sends();
-    if (shares_cores || !spin_politely(since, kPoliteSpin)) {
+    if (!spin_before_sleep(wait, since)) {
+      wait.has_slept = true;
       const Clock::time_point wake_up = std::min(deadline, note_long_wait(wait));
       const Clock::duration remaining = std::max(wake_up - Clock::now(), Clock::duration::zero());
+      const Clock::duration nudge_interval = std::max(kNudgeInterval, kCostlyTurn * ranks_per_core_.load());
       const Unlocked unlocked;
-      transport_->sleep(since, std::min(remaining, awaits_peers ? kNudgeInterval : kLongestSleep));
+      transport_->sleep(since, std::min(remaining, awaits_peers ? nudge_interval : kLongestSleep));
     }
   }
   wait.is_idle = false;
@@ -176,7 +193,7 @@ Clock::time_point Engine::note_long_wait(Wait& wait) {
     release_overdue_sends();
     observer().polled_in_vain({is_done, needs}, now);
   }
-  if (is_nudge_due || is_crowded_ || transport_->is_looking_costly()) {
+  if (is_nudge_due || ranks_per_core_ > 1 || transport_->is_looking_costly()) {
     const Unlocked unlocked;
     sched_yield();
   }
@@ -184,6 +201,7 @@ Clock::time_point Engine::note_long_wait(Wait& wait) {
 
 void Engine::serve() {
   service_thread_id_ = gettid();
+  Lock::is_rare_visitor = true;
   while (true) {
     transport_->await_nudge();
     const Visit visit;

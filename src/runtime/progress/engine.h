@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <deque>
 #include <memory>
 #include <thread>
@@ -17,8 +18,8 @@ class Engine {
  public:
   static constexpr Clock::time_point kNever = Clock::time_point::max();
 
-  // `is_crowded` says that there are more ranks than cores, so that spinning would keep others from running.
-  Engine(std::unique_ptr<Transport> transport, Peer self, bool is_crowded);
+  // With more than one rank for each core, spinning would keep others from running.
+  Engine(std::unique_ptr<Transport> transport, Peer self, int ranks_per_core);
   ~Engine();
 
   Transport& transport() { return *transport_; }
@@ -66,7 +67,7 @@ class Engine {
   std::uint32_t packets_from(Peer peer) { return received_[peer]; }
 
   // Further processes have joined in.
-  void note_crowding() { is_crowded_ = true; }
+  void note_crowding() { ranks_per_core_ = std::max(ranks_per_core_.load(), 2); }
 
   void start_service_thread();
   void stop_service_thread();
@@ -90,13 +91,15 @@ class Engine {
   Clock::time_point note_long_wait(Wait& wait);
   bool look_for_a_moment(Transport::Bell since);
   bool spin(Transport::Bell since, Clock::duration duration);
-  bool spin_politely(Transport::Bell since, Clock::duration duration);
+  bool spin_politely(Transport::Bell since, Clock::duration duration, int most_yields = INT_MAX);
+  bool spin_before_sleep(const Wait& wait, Transport::Bell since);
+  bool shares_cores() const { return ranks_per_core_ > 1 || waiting_threads_ > 1; }
   void note_unfinished_poll(absl::FunctionRef<bool()> is_done, absl::FunctionRef<Alternatives()> needs);
   void serve();
 
   std::unique_ptr<Transport> transport_;
   Outbox outbox_;
-  bool is_crowded_;
+  std::atomic<int> ranks_per_core_;
   std::deque<Ref<Request>> resumable_;
   PerPeer<std::uint32_t> received_;
   std::uint64_t changes_ = 0;

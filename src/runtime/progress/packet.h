@@ -23,6 +23,8 @@ enum class PacketType : std::uint16_t {
   kLetterPart,
   kAccess,
   kAccessReply,
+  kDirectAccess,
+  kDirectReply,
   kWindowSignal,
   kKnock,
   kWelcome,

@@ -21,6 +21,8 @@ struct Wait {
   pid_t thread = this_thread_id();
   // It spins or sleeps, and is not running a callback.
   bool is_idle = false;
+  // Nothing has happened since it last slept.
+  bool has_slept = false;
   // Set once it has lasted a while, so that a short one never reads the clock.
   Clock::time_point since = {};
   ListLinks<Wait> links = {};

@@ -8,10 +8,7 @@ namespace strictmpi {
 void Request::start(Request* parent) {
   const Ref<Watcher> watching = watcher;
   if (watching) watching->starting();
-  outcome_ = {};
-  preceding_ = {};
-  is_known_complete = false;
-  parents_.clear();
+  if (std::exchange(has_run_, true)) forget_last_run();
   if (parent != nullptr) notify(*parent);
   reopen();
   try {
@@ -23,6 +20,13 @@ void Request::start(Request* parent) {
     throw;
   }
   if (watching) watching->started();
+}
+
+[[gnu::noinline]] void Request::forget_last_run() {
+  outcome_ = {};
+  preceding_ = {};
+  is_known_complete = false;
+  parents_.clear();
 }
 
 void Request::reopen() {

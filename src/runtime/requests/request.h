@@ -97,10 +97,12 @@ class Request : public Object, public Pooled {
  private:
   enum class State : std::uint8_t { kInactive, kRunning, kComplete };
 
+  void forget_last_run();
   void announce_unheard_error();
   Watcher* nearest_watcher() const;
 
   State state_ = State::kInactive;
+  bool has_run_ = false;
   bool is_abandoned_ = false;
   Ref<ErrorTarget> owner_;
   absl::InlinedVector<Request*, 1> parents_;

@@ -61,7 +61,7 @@ struct RankSlot {
 
   // Futex words, and who needs them rung.
   alignas(kCacheLine) std::atomic<std::uint32_t> bell;
-  std::atomic<std::uint32_t> sleepers;
+  std::atomic<bool> has_sleepers;
   alignas(kCacheLine) std::atomic<std::uint32_t> service_bell;
   std::atomic<bool> is_attending;
 

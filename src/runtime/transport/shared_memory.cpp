@@ -54,7 +54,7 @@ class SharedMemoryTransport : public Transport {
     if (reserved_.slot == nullptr) return;
     RankSlot& slot = *reserved_.slot;
     slot.inbox.publish(reserved_.position, reserved_.bytes, reserved_.salt);
-    if (slot.sleepers > 0) ring_bell(slot);
+    if (slot.has_sleepers) ring_bell(slot);
   }
 
   Bytes peek() override { return own_.inbox.has_packet(salt_) ? own_.inbox.front() : Bytes(); }
@@ -118,13 +118,12 @@ class SharedMemoryTransport : public Transport {
   bool has_news(Bell since) override { return own_.inbox.has_packet(salt_) || own_.bell != since; }
 
   void sleep(Bell since, Clock::duration at_most) override {
-    ++own_.sleepers;
+    own_.has_sleepers = true;
     // Publishing has no fence, so only a writer that has yet to claim its room is sure to see a sleeper.
     if (!own_.inbox.is_empty()) at_most = std::min(at_most, kTimeToPublish);
     const auto seconds = std::chrono::floor<std::chrono::seconds>(at_most);
     const timespec timeout{seconds.count(), std::chrono::nanoseconds(at_most - seconds).count()};
     if (!has_news(since)) futex_wait(own_.bell, since, &timeout);
-    --own_.sleepers;
   }
 
   void await_nudge() override {
@@ -215,8 +214,10 @@ class SharedMemoryTransport : public Transport {
 }  // namespace
 
 void ring_bell(RankSlot& slot) {
+  // A sleeper may not get a core for a while, and those who write to it until then need not wake it again.
+  const bool has_sleepers = slot.has_sleepers && slot.has_sleepers.exchange(false);
   ++slot.bell;
-  if (slot.sleepers > 0) futex_wake(slot.bell);
+  if (has_sleepers || slot.has_sleepers) futex_wake(slot.bell);
 }
 
 void ring_service_bell(RankSlot& slot) {

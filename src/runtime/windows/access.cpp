@@ -6,6 +6,7 @@
 #include "runtime/ordering/carriage.h"
 #include "runtime/progress/engine.h"
 #include "runtime/progress/introductions.h"
+#include "runtime/progress/pacing.h"
 #include "runtime/windows/protocol.h"
 
 namespace strictmpi {
@@ -51,10 +52,23 @@ class Access : public Request {
 
   void accept(const AccessFragment& fragment, Bytes data) {
     if (admits_data(0)) work_.result->unpack(fragment.position, std::ssize(data), data.data());
-    preceding_.add(clock_from(peer()));
-    window().targets[target_.rank].heard.add(clock_from(peer()));
+    note_targets_past();
     fetched_ += fragment.bytes;
     finish_if_done();
+  }
+
+  void accept(const DirectReply& reply) {
+    using enum DirectReply::Result;
+    Target& target = window().targets[target_.rank];
+    --window().undecided_accesses;
+    if (reply.result == kReadable) note_targets_past();
+    if (reply.result == kDone || (reply.result == kReadable && try_to_read(reply.data))) {
+      sent_ = fetched_ = total_bytes();
+      return finish_if_done();
+    }
+    target.allows_direct_access = false;
+    terms_.is_programs = false;
+    send_fragments();
   }
 
  private:
@@ -70,6 +84,35 @@ class Access : public Request {
     if (terms_.is_programs) announce(target);
     ++target.issued;
     ++target.unfinished;
+    if (terms_.is_programs) burden_.take_on(0);
+    target.allows_direct_access&& suits_direct_access() ? send_direct_access() : send_fragments();
+  }
+
+  void note_targets_past() {
+    preceding_.add(clock_from(peer()));
+    window().targets[target_.rank].heard.add(clock_from(peer()));
+  }
+
+  const Buffer& local_buffer() const { return work_.result ? *work_.result : work_.origin; }
+
+  bool suits_direct_access() const {
+    return total_bytes() >= DirectAccess::kSmallestBytes && !work_.is_atomic && terms_.is_programs &&
+           local_buffer().is_contiguous() && target_.buffer.is_contiguous() && shares_memory_with(peer());
+  }
+
+  void send_direct_access() {
+    ++window().undecided_accesses;
+    const Segment segment{target_.buffer.start(), total_bytes()};
+    engine().outbox().send(
+        peer(), DirectAccess{next_fragment(segment.bytes, 1), segment, address_of(this), local_buffer().start()});
+  }
+
+  bool try_to_read(Address data) {
+    const RemoteRead read{data, pointer_to(local_buffer().start()), total_bytes()};
+    return !admits_data(0) || engine().transport().read(peer(), {&read, 1});
+  }
+
+  void send_fragments() {
     engine().outbox().stream(peer(), [this] {
       while (sent_ < total_bytes()) {
         if (!try_send_fragment()) return false;
@@ -94,6 +137,7 @@ class Access : public Request {
   void finish_if_done() {
     if (sent_ < total_bytes() || (work_.result && fetched_ < total_bytes())) return;
     --window().targets[target_.rank].unfinished;
+    burden_.lift();
     complete();
   }
 
@@ -111,21 +155,26 @@ class Access : public Request {
     }
   }
 
+  bool only_fetches() const { return sent_ >= work_.bytes; }
+
+  AccessFragment next_fragment(Count bytes, Count segments) const {
+    return {.window = window().id(),
+            .fetcher = work_.result ? address_of(this) : 0,
+            .position = sent_,
+            .bytes = bytes,
+            .segments = segments,
+            .terms = terms_,
+            .op = only_fetches() ? Builtin::kNoOp : work_.op,
+            .operand = work_.operand,
+            .compares = work_.compare.bytes() > 0};
+  }
+
   bool try_send_fragment() {
-    static auto& segments = *new std::vector<Segment>();
-    const bool only_fetches = sent_ >= work_.bytes;
-    const Count bytes = plan_fragment(only_fetches ? total_bytes() : work_.bytes, segments);
-    const AccessFragment fragment{.window = window().id(),
-                                  .fetcher = work_.result ? address_of(this) : 0,
-                                  .position = sent_,
-                                  .bytes = bytes,
-                                  .segments = std::ssize(segments),
-                                  .terms = terms_,
-                                  .op = only_fetches ? Builtin::kNoOp : work_.op,
-                                  .operand = work_.operand,
-                                  .compares = work_.compare.bytes() > 0};
+    auto& segments = immortal<std::vector<Segment>>();
+    const Count bytes = plan_fragment(only_fetches() ? total_bytes() : work_.bytes, segments);
+    const AccessFragment fragment = next_fragment(bytes, std::ssize(segments));
     const auto segment_bytes = static_cast<Count>(std::span(segments).size_bytes());
-    const Count origin_bytes = only_fetches ? 0 : bytes;
+    const Count origin_bytes = only_fetches() ? 0 : bytes;
     auto fill = [&](std::byte* to) {
       std::memcpy(to, segments.data(), segment_bytes);
       work_.origin.pack(sent_, origin_bytes, to + segment_bytes);
@@ -141,6 +190,7 @@ class Access : public Request {
   const RemoteBuffer target_;
   const Work work_;
   AccessTerms terms_{};
+  Burden burden_;
   Count fragment_bytes_ = AccessFragment::kMaxBytes;
   Count sent_ = 0;
   Count fetched_ = 0;
@@ -170,6 +220,10 @@ Ref<Request> make_get_accumulate(Buffer origin, Buffer result, const RemoteBuffe
 Ref<Request> make_compare_and_swap(Buffer origin, Buffer compare, Buffer result, const RemoteBuffer& target) {
   return make_ref<Access>(target, Work{Builtin::kReplace, origin.bytes(), operand_of(target), std::move(origin),
                                        std::move(compare), std::move(result)});
+}
+
+void on_packet(Peer /*sender*/, const DirectReply& reply, Bytes /*data*/) {
+  pointer_to<Access>(reply.access)->accept(reply);
 }
 
 void on_packet(Peer /*sender*/, const AccessReply& reply, Bytes data) {

@@ -52,6 +52,34 @@ struct AccessFragment {
   bool compares;
 };
 
+// A large put or get of one run, whose data is read straight from the other rank's memory: a put's by the target, and a
+// get's by the origin, once the target has seen it. The fragment has that one segment, and no data follows.
+struct DirectAccess {
+  static constexpr PacketType kType = PacketType::kDirectAccess;
+  static constexpr Count kSmallestBytes = 32 << 10;
+
+  AccessFragment fragment;
+  Segment segment;
+  Cookie access;
+  // Where a put has its data.
+  Address data;
+};
+
+struct DirectReply {
+  static constexpr PacketType kType = PacketType::kDirectReply;
+  enum class Result : std::uint8_t {
+    kDone,
+    // A get can go on, and finds its data at `data`.
+    kReadable,
+    // The data has to travel in fragments after all, which are not observed again.
+    kUnreadable,
+  };
+
+  Cookie access;
+  Result result;
+  Address data = 0;
+};
+
 struct ArrivedAccess {
   const AccessFragment& fragment;
   std::span<const Segment> segments;
@@ -100,6 +128,8 @@ void send_signal(const Window& window, int rank, WindowSignal signal);
 void send_signal(const Window& window, int rank, WindowSignal signal, const VectorClock& past);
 
 void on_packet(Peer sender, const AccessFragment& fragment, Bytes data);
+void on_packet(Peer sender, const DirectAccess& access, Bytes data);
+void on_packet(Peer sender, const DirectReply& reply, Bytes data);
 void on_packet(Peer sender, const AccessReply& reply, Bytes data);
 void on_packet(Peer sender, const WindowSignal& signal, Bytes data);
 

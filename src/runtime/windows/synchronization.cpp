@@ -7,6 +7,7 @@
 #include "runtime/objects/observer.h"
 #include "runtime/ordering/strand.h"
 #include "runtime/progress/engine.h"
+#include "runtime/progress/pacing.h"
 #include "runtime/windows/protocol.h"
 
 namespace strictmpi {
@@ -57,8 +58,13 @@ void note_local_completion(Window& window, int rank) {
   observer().accesses_completed(window, rank);
 }
 
-// Packets keep their order, so the answer to a signal confirms all that was sent before it.
+// Packets keep their order, so once this has returned, the answer to a signal confirms all accesses so far.
+void send_all_accesses(const Window& window) {
+  engine().wait_until([&] { return window.undecided_accesses == 0; });
+}
+
 void complete_at_targets(Window& window, RankRange ranks) {
+  send_all_accesses(window);
   std::atomic_thread_fence(std::memory_order_seq_cst);
   Moment moment;
   for (int rank = ranks.begin; rank < ranks.end; ++rank) {
@@ -128,6 +134,7 @@ void lock(Window& window, RankRange ranks, LockType type, unsigned assertions) {
 }
 
 void unlock(Window& window, RankRange ranks) {
+  send_all_accesses(window);
   const Moment moment = mark_moment();
   for (int rank = ranks.begin; rank < ranks.end; ++rank) {
     Target& target = window.targets[rank];
@@ -252,6 +259,7 @@ void window_flush_local_all(Window& window) {
 
 void drain_accesses() {
   if (!engine().outbox().empty()) keep_others_going();
+  keep_pace();
 }
 
 void window_sync() {

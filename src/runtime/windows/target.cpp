@@ -127,6 +127,27 @@ void on_packet(Peer sender, const AccessFragment& fragment, Bytes data) {
   if (fragment.op != Builtin::kNoOp) update(*window, fragment, segments, data.data() + segments.size_bytes());
 }
 
+void on_packet(Peer sender, const DirectAccess& direct, Bytes /*data*/) {
+  using enum DirectReply::Result;
+  const AccessFragment& fragment = direct.fragment;
+  const Window* window = find_window(fragment.window);
+  if (window == nullptr) return;
+  // Its fragments will be refused.
+  if (window->flavor == Flavor::kDynamic && !window->has_attached(direct.segment.offset, direct.segment.bytes)) {
+    return engine().outbox().send(sender, DirectReply{direct.access, kUnreadable});
+  }
+  const VectorClock behind_data =
+      observer().access_arrived(*window, {fragment, {&direct.segment, 1}, clock_from(sender)});
+  const Address memory = window->base + direct.segment.offset;
+  if (fragment.fetcher != 0) {
+    send_ahead(sender, behind_data);
+    return engine().outbox().send(sender, DirectReply{direct.access, kReadable, memory});
+  }
+  const RemoteRead read{direct.data, pointer_to(memory), fragment.bytes};
+  engine().outbox().send(
+      sender, DirectReply{direct.access, engine().transport().read(sender, {&read, 1}) ? kDone : kUnreadable});
+}
+
 void on_packet(Peer sender, const WindowSignal& signal, Bytes /*data*/) {
   Window* window = find_window(signal.window);
   if (window == nullptr) return;

@@ -44,6 +44,8 @@ struct Target {
   Count unfinished = 0;
   Count flushing = 0;
   Count flushed = 0;
+  // It is cleared once one has failed.
+  bool allows_direct_access = true;
 
   // What precedes its last post or grant, and the data that has been fetched from it.
   VectorClock heard;
@@ -112,6 +114,8 @@ class Window : public ErrorTarget {
   Epochs epochs;
   LockQueue lock_queue;
   int owed_completions = 0;
+  // Direct accesses that may yet have to be sent in fragments.
+  Count undecided_accesses = 0;
   VectorClock before_completions;
   // An access that its target refused, which the next synchronization reports.
   std::optional<Problem> refused_access;

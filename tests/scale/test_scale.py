@@ -1,0 +1,105 @@
+"""Many ranks and long runs. ENDURANCE multiplies the length of the latter."""
+
+import os
+import resource
+from pathlib import Path
+
+import pytest
+from conftest import without_sanitizers
+from errmsgs.examples import check_variant, variant
+
+pytestmark = without_sanitizers
+
+HERE = Path(__file__).parent
+ENDURANCE = int(os.environ.get("ENDURANCE", 1))
+MEGABYTE = 1024
+
+
+def with_open_files(limit):
+    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit))}
+
+
+@pytest.mark.parametrize("ranks, open_files", [(1024, 1024), (45, 64)])
+def test_more_ranks_than_the_launcher_may_have_files_for(workspace, ranks, open_files):
+    result = workspace.run("-n", ranks, workspace.compile(HERE / "crowd.c"), **with_open_files(open_files))
+    result.assert_clean()
+    kilobytes, *greetings = sorted(result.stdout.splitlines())
+    assert greetings == sorted(f"rank {rank}" for rank in range(ranks))
+    assert int(kilobytes) < 8 * MEGABYTE
+
+
+def test_a_deadlock_of_very_many_ranks_is_one_short_finding(workspace):
+    program = workspace.build_body("MPI_Ssend(&rank, 1, MPI_INT, (rank + 1) % 1024, 0, MPI_COMM_WORLD);")
+    result = workspace.run("-n", 1024, program, **with_open_files(1024))
+    assert (result.status, result.ids) == (66, ["deadlock.cycle"]), result.stderr
+    assert result.findings[0]["ranks"] == list(range(1024))
+    assert len(result.stderr.splitlines()) < 20
+
+
+def growth_in(workspace, kind, steps):
+    result = workspace.run("-n", 2, workspace.compile(HERE / "endurance.c", "-O2"), kind, steps)
+    result.assert_clean()
+    return int(result.stdout)
+
+
+@pytest.mark.parametrize("kind, steps", [("messages", 20_000), ("objects", 100_000)])
+def test_memory_stays_flat(workspace, kind, steps):
+    assert growth_in(workspace, kind, ENDURANCE * steps) < MEGABYTE
+
+
+@pytest.mark.parametrize("kind", ["blocking-sends", "freed-sends", "buffered-sends"])
+def test_a_sender_that_outruns_its_receiver_is_held_back(workspace, kind):
+    """All its messages would take 400 MB."""
+    assert growth_in(workspace, kind, 100_000) < 100 * MEGABYTE
+
+
+def test_a_sender_is_not_held_back_for_a_receiver_that_waits_for_it(workspace):
+    program = workspace.build_body("""
+        static char payload[8000];
+        MPI_Request request;
+        if (rank == 1) MPI_Barrier(MPI_COMM_WORLD);
+        for (int message = 0; message < 3000; message++) {
+          if (rank == 1) MPI_Recv(payload, sizeof payload, MPI_CHAR, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+          if (rank == 0) MPI_Isend(payload, sizeof payload, MPI_CHAR, 1, 0, MPI_COMM_WORLD, &request);
+          if (rank == 0) MPI_Request_free(&request);
+        }
+        if (rank == 0) MPI_Barrier(MPI_COMM_WORLD);""")
+    workspace.run("-n", 2, program).assert_clean()
+
+
+def test_the_deepest_datatype_can_be_used_on_a_small_stack(workspace):
+    program = workspace.build_body("""
+        static int sent[1001], received[1001];
+        MPI_Datatype type = MPI_INT;
+        for (int depth = 0; depth < 1000; depth++) {
+          MPI_Datatype parts[] = {MPI_INT, type};
+          MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){4 * (depth + 1), 0}, parts, &type);
+          if (depth > 0) MPI_Type_free(&parts[1]);
+        }
+        MPI_Type_commit(&type);
+        sent[0] = 7;
+        MPI_Sendrecv(sent, 1, type, 0, 0, received, 1001, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+        MPI_Type_free(&type);
+        if (received[1000] != 7) return 1;""")
+    small_stack = 512 << 10
+    workspace.run(program, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, (small_stack,) * 2)).assert_clean()
+
+
+def across_a_threshold(name, call, count, ranks=3):
+    """The last rank has so much less data that it would move it in another way, and the job still has to end."""
+    return variant(name, "collective.amount", ranks=ranks, example=f"""
+  static int own[100000], all[100000];
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+- int count = rank == {ranks - 1} ? 1 : {count};
++ int count = {count};
+  {call}; // here
+""")
+
+
+@pytest.mark.parametrize("entry, says", [
+    across_a_threshold("allreduce", "MPI_Allreduce(own, all, count, MPI_INT, MPI_SUM, MPI_COMM_WORLD)", 20000),
+    across_a_threshold("allgather", "MPI_Allgather(own, count, MPI_INT, all, count, MPI_INT, MPI_COMM_WORLD)", 20000),
+    across_a_threshold("alltoall", "MPI_Alltoall(own, count, MPI_INT, all, count, MPI_INT, MPI_COMM_WORLD)", 100, 33),
+])
+def test_ranks_that_disagree_on_the_size_of_a_collective(workspace, entry, says):
+    check_variant(workspace, entry, says)
