@@ -29,7 +29,8 @@ add_link_options(LINKER:--as-needed)
 
 if(STRICTMPI_SANITIZERS)
   set(STRICTMPI_SANITIZER_FLAGS -fsanitize=${STRICTMPI_SANITIZERS} -fno-sanitize-recover=all)
-  add_compile_options(${STRICTMPI_SANITIZER_FLAGS} -Og)
+  # ThreadSanitizer warns that it learns nothing from fences. Ours are for other processes, which it does not see.
+  add_compile_options(${STRICTMPI_SANITIZER_FLAGS} -Og -Wno-tsan)
   add_link_options(${STRICTMPI_SANITIZER_FLAGS})
 endif()
 

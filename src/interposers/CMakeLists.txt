@@ -10,7 +10,7 @@ function(add_interposer target kind folder)
   add_dependencies(mpi_abi ${target})
 endfunction()
 
-add_interposer(strictmpi_heap SHARED heap ../runtime/calls/unwinding.cpp)
+add_interposer(strictmpi_heap SHARED heap ../runtime/calls/frame_rules.cpp ../runtime/calls/unwinding.cpp)
 target_compile_options(strictmpi_heap PRIVATE -fno-threadsafe-statics)
 target_link_libraries(strictmpi_heap PRIVATE llvm_unwind)
 target_link_options(strictmpi_heap PRIVATE -fno-sanitize=all LINKER:--exclude-libs,ALL,-z,nodelete,-z,defs,-z,now)

@@ -113,8 +113,49 @@ static void puts_and_gets(void) {
   MPI_Win_fence(0, window);
   CHECK(memcmp(fetched, own, MANY * sizeof(int)) == 0);
   MPI_Win_free(&window);
+
+  MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+  MPI_Win_attach(window, exposed, MANY * sizeof(int));
+  MPI_Aint place = (MPI_Aint)exposed;
+  MPI_Sendrecv_replace(&place, 1, MPI_AINT, (rank + size - 1) % size, 0, next, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  memset(fetched, 0, MANY * sizeof(int));
+  MPI_Win_lock_all(0, window);
+  MPI_Put(own, MANY, MPI_INT, next, place, MANY, MPI_INT, window);
+  MPI_Win_flush(next, window);
+  MPI_Barrier(MPI_COMM_WORLD);
+  for (int index = 0; index < MANY; index++) CHECK(exposed[index] == value_of((rank + size - 1) % size, index));
+  MPI_Get(fetched, MANY, MPI_INT, next, place, MANY, MPI_INT, window);
+  MPI_Win_unlock_all(window);
+  CHECK(memcmp(fetched, own, MANY * sizeof(int)) == 0);
+  MPI_Barrier(MPI_COMM_WORLD);
+  MPI_Win_detach(window, exposed);
+  MPI_Win_free(&window);
   free(own);
   free(exposed);
+  free(fetched);
+}
+
+// The assertion is true, though the memory changes while its owner looks for stores.
+static void puts_and_gets_in_allocated_memory(void) {
+  const int next = (rank + 1) % size;
+  int* own = filled(MANY);
+  int* fetched = calloc(MANY, sizeof(int));
+  int* exposed = NULL;
+  MPI_Win window;
+  MPI_Win_allocate((MANY + 1) * sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &exposed, &window);
+  exposed[0] = -1;
+  MPI_Win_fence(0, window);
+  for (int epoch = 0; epoch < 40; epoch++) {
+    own[0] = epoch;
+    MPI_Put(own, MANY, MPI_INT, next, 1, MANY, MPI_INT, window);
+    MPI_Win_fence(MPI_MODE_NOSTORE, window);
+  }
+  CHECK(exposed[0] == -1 && exposed[MANY] == value_of((rank + size - 1) % size, MANY - 1));
+  MPI_Get(fetched, MANY, MPI_INT, next, 1, MANY, MPI_INT, window);
+  MPI_Win_fence(0, window);
+  CHECK(memcmp(fetched, own, MANY * sizeof(int)) == 0);
+  MPI_Win_free(&window);
+  free(own);
   free(fetched);
 }
 
@@ -147,6 +188,7 @@ int main(void) {
   a_sum_has_the_same_bits_however_it_travels();
   gathering_at_all();
   puts_and_gets();
+  puts_and_gets_in_allocated_memory();
   reading_through_gaps_to_the_end_of_a_file();
   MPI_Finalize();
 }

@@ -122,7 +122,9 @@ static void passive_target_is_served(SharedFlag flag) {
     raise_flag(flag);
   }
   await_flag(flag);
+  MPI_Win_lock(MPI_LOCK_SHARED, rank, 0, window);
   check_filled(LARGE, 7);
+  MPI_Win_unlock(rank, window);
   MPI_Win_free(&window);
 }
 

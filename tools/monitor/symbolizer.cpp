@@ -13,9 +13,24 @@ namespace {
 
 constexpr std::string_view kMemoryRoles[] = {role::kAllocated, role::kFreed, role::kRead, role::kWritten};
 
+bool is_in_c_library(const std::string& path) {
+  const std::string module = std::filesystem::path(path).filename();
+  return module.starts_with("libc.so") || module == "libstrictmpi_heap.so";
+}
+
 bool is_c_library(const SourceFrame& frame) {
-  const std::string module = std::filesystem::path(frame.module).filename();
-  return module.starts_with("libc.so") || module == "libstrictmpi_heap.so" || frame.function == "_start";
+  return is_in_c_library(frame.module) || frame.function == "_start";
+}
+
+// A stack ends in the C library, or in the code that calls that to run main. None of it is shown, and its debug
+// information, where that is installed, takes long to unpack.
+std::span<const CodeAddress> without_start(std::span<const CodeAddress> stack) {
+  auto ends_in_c_library = [&stack](std::size_t from_end) {
+    return stack.size() > from_end && is_in_c_library(stack[stack.size() - 1 - from_end].module);
+  };
+  if (ends_in_c_library(1) && ends_in_c_library(2)) stack = stack.first(stack.size() - 1);
+  while (ends_in_c_library(0)) stack = stack.first(stack.size() - 1);
+  return stack;
 }
 
 bool is_cxx_library(const SourceFrame& frame) {
@@ -89,7 +104,7 @@ const notice::Variables& Symbolizer::find_variables(const notice::FindVariables&
 
 SourceStack Symbolizer::symbolize(const CodeStack& stack) {
   SourceStack frames;
-  for (const CodeAddress& code : stack) {
+  for (const CodeAddress& code : without_start(stack)) {
     if (code.module == notice::kDeclarations) return {variables_->declaration(code.offset)};
     if (code.module.starts_with(kPythonModule)) {
       frames.push_back(python_frame(code));

@@ -62,8 +62,10 @@ class Entry {
   using Failure = std::variant<Problem, ErrorsInStatus, ToolError>;
 
   static bool is_tracing() {
-    static const bool& is_on = process_options().trace;
-    return is_on;
+    struct Tracing {
+      const bool& is_on = process_options().trace;
+    };
+    return immortal<Tracing>().is_on;
   }
 
   static std::string describe_result(auto value) {

@@ -57,12 +57,14 @@ RequestSlots request_slot(MPI_Request* raw, Name name) {
                                                             Name name) {
   RequestSlots slots;
   const HandleCells handles(raw, length, name);
-  slots.requests.reserve(length);
+  slots.requests.resize(length);
+  const std::span requests(slots.requests);
   for (Count index = 0; index < length; ++index) {
-    const bool is_skipped = nulls == Nulls::kAllowed && handles[index] == to_word(MPI_REQUEST_NULL);
-    const Name element = name[index];
-    slots.requests.emplace_back(is_skipped ? nullptr : &object<Request>(handles[index], element));
-    if (!is_skipped) checks::in_same_session(slots.requests.back()->session, element);
+    const Word handle = handles[index];
+    if (nulls == Nulls::kAllowed && handle == to_word(MPI_REQUEST_NULL)) continue;
+    auto& request = object<Request>(handle, name[index]);
+    checks::in_same_session(request.session, name[index]);
+    requests[index] = request;
   }
   return slots;
 }
@@ -96,7 +98,7 @@ RequestSlots request_slots(MPI_Request* raw, Count length, Nulls nulls, Name nam
   if (!completions.is_reached) return;
 
   const auto* next = completions.list.begin();
-  for (std::size_t index = 0; index < slots.requests.size(); ++index) {
+  for (std::size_t index = 0; index < slots.requests.size() && !statuses.is_ignored(); ++index) {
     if (next != completions.list.end() && next->index == index) {
       statuses.set(index, (next++)->outcome.status);
     } else {

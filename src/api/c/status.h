@@ -41,6 +41,8 @@ class StatusOut {
       checks::refuse_if_shorter(raw, MPI_F_STATUS_SIZE, sizeof(int), name);
   }
 
+  bool is_ignored() const { return statuses_.empty(); }
+
   void set(std::size_t index, const Status& status) const {
     if (!statuses_.empty()) store_status(status, statuses_[index]);
   }

@@ -66,17 +66,6 @@ class Mentions {
   Name name_;
 };
 
-[[noreturn]] STRICTMPI_RARE void refuse_tag(int value, Name name, SpecialNames alternatives) {
-  refuse(problem::TagOutOfRange{.parameter = name.text(),
-                                .value = absl::StrCat(spelling.tag(value), value == kAnyTag ? " (MPI_ANY_TAG)" : ""),
-                                .allowed = describe_allowed(kTagUpperBound, alternatives)});
-}
-
-int tag_in_range(int value, Name name, SpecialNames alternatives) {
-  if (value < 0 || value > kTagUpperBound) refuse_tag(value, name, alternatives);
-  return value;
-}
-
 }  // namespace
 
 int root(int rank, const RankOwner& owner, Name name) {
@@ -149,12 +138,12 @@ void includes_caller(const Group& group, Name name) {
   if (!group.members.contains(job().self)) refuse(problem::GroupWithoutCaller{name.text(), group.made()});
 }
 
-int tag(int value, Name name) {
-  return tag_in_range(value, name, {});
-}
-
-int tag_or_any(int value, Name name) {
-  return value == kAnyTag ? value : tag_in_range(value, name, {"MPI_ANY_TAG"});
+void refuse_tag(int value, bool may_be_any, Name name) {
+  const std::string allowed =
+      may_be_any ? describe_allowed(kTagUpperBound, {"MPI_ANY_TAG"}) : describe_allowed(kTagUpperBound, {});
+  refuse(problem::TagOutOfRange{.parameter = name.text(),
+                                .value = absl::StrCat(spelling.tag(value), value == kAnyTag ? " (MPI_ANY_TAG)" : ""),
+                                .allowed = allowed});
 }
 
 int color(int value, Name name) {

@@ -33,6 +33,17 @@ int rank(int rank, const RankOwner& owner, Name name);
 Ranks ranks(Ranks ranks, const RankOwner& owner, Name name);
 int rank_or_proc_null(int rank, const RankOwner& owner, Name name);
 int source(int rank, const RankOwner& owner, Name name);
+
+inline bool is_peer(int rank, const Comm& comm) {
+  return rank >= 0 && rank < comm.peer_count();
+}
+inline int rank_or_proc_null(int rank, const Comm& comm, Name name) {
+  return is_peer(rank, comm) ? rank : rank_or_proc_null(rank, RankOwner(comm), name);
+}
+inline int source(int rank, const Comm& comm, Name name) {
+  return is_peer(rank, comm) ? rank : source(rank, RankOwner(comm), name);
+}
+
 Ranks ranks_or_proc_null(Ranks ranks, const RankOwner& owner, Name name);
 Ranks distinct_ranks(Ranks ranks, const RankOwner& owner, Name name);
 // The ranks that (first, last, stride) triplets stand for.
@@ -42,8 +53,18 @@ const Members& subset(const Group& group, const Comm& comm, Name name);
 
 void includes_caller(const Group& group, Name name);
 
-int tag(int value, Name name);
-int tag_or_any(int value, Name name);
+[[noreturn]] STRICTMPI_RARE void refuse_tag(int value, bool may_be_any, Name name);
+
+inline int tag(int value, Name name) {
+  if (value < 0 || value > kTagUpperBound) refuse_tag(value, false, name);
+  return value;
+}
+
+inline int tag_or_any(int value, Name name) {
+  if ((value < 0 || value > kTagUpperBound) && value != kAnyTag) refuse_tag(value, true, name);
+  return value;
+}
+
 int color(int value, Name name);
 
 }  // namespace strictmpi::checks

@@ -161,7 +161,10 @@ void PatchIndex::erase(Node& node) {
 
 bool PatchIndex::meets_unplanted(const Patch& patch) const {
   const Interval addresses{patch.begin, patch.end()};
-  if (unplanted_.empty() || !meet(around_unplanted_, addresses)) return false;
+  return !unplanted_.empty() && meet(around_unplanted_, addresses) && scan_unplanted(addresses);
+}
+
+bool PatchIndex::scan_unplanted(Interval addresses) const {
   if (size_ - planted_ > kMostScanned) return true;
   for (const Node* node = unplanted_.front(); node != nullptr; node = node->links_.next) {
     if (meet({node->patch.begin, node->patch.end()}, addresses)) return true;

@@ -63,6 +63,7 @@ class PatchIndex {
 
   static ListLinks<Node>& links_of(Node& node) { return node.links_; }
   bool meets_unplanted(const Patch& patch) const;
+  [[gnu::noinline]] bool scan_unplanted(Interval addresses) const;
   [[gnu::noinline]] void plant(Node& node);
   [[gnu::noinline]] void uproot(Node& node);
   std::uint8_t tree_for(Count stride);

@@ -18,7 +18,6 @@ struct RememberedPlace {
 RememberedPlace& slot_for(const CallPath& path, Address address, Use use) {
   constexpr int kSlotBits = 8;
   constexpr int kPageBits = 12;
-  constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
   const std::uint64_t key = address_of(&path) + static_cast<int>(use) + (address >> kPageBits << 1);
   return immortal<std::array<RememberedPlace, 1 << kSlotBits>>()[key * kGoldenRatio >> (64 - kSlotBits)];
 }

@@ -47,6 +47,12 @@ Loan::Loan(const BufferUse& lent, Purpose purpose, const Call& call)
   for_each_patch_with_gaps(lent.buffer, [this](const Patch& patch) { parts_.emplace_back(patch, *this); });
 }
 
+bool Loan::may_meet_another() const {
+  const auto& loans = immortal<Loans>();
+  const Patch run = Patch::of({whole_.patch.begin, whole_.patch.begin + whole_.patch.width});
+  return !is_one_run() || loans.written.may_meet(run) || (lent.use == Use::kWrite && loans.read.may_meet(run));
+}
+
 void Loan::open() {
   if (std::exchange(is_open_, true)) return;
   is_excused_ = false;

@@ -39,6 +39,8 @@ class Loan : public Pooled {
   Loan(const Loan&) = delete;
   ~Loan() { close(); }
 
+  // A quick test. If it is false, there is no conflicting_loan() for its buffer.
+  bool may_meet_another() const;
   void open();
   void close();
 

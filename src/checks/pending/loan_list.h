@@ -17,7 +17,7 @@ class LoanList {
 
   LoanList() = default;
   LoanList(const LoanList&) = delete;
-  ~LoanList() { keep_first(0); }
+  ~LoanList() { delete_from(first_); }
 
   Position begin() const { return {first_}; }
   static Position end() { return {nullptr}; }
@@ -30,10 +30,14 @@ class LoanList {
 
   void keep_first(int count) {
     for (last_link_ = &first_; count > 0; --count) last_link_ = &(*last_link_)->next;
-    for (Loan* next = std::exchange(*last_link_, nullptr); next != nullptr;) delete std::exchange(next, next->next);
+    delete_from(std::exchange(*last_link_, nullptr));
   }
 
  private:
+  static void delete_from(Loan* first) {
+    while (first != nullptr) delete std::exchange(first, first->next);
+  }
+
   Loan* first_ = nullptr;
   Loan** last_link_ = &first_;
 };

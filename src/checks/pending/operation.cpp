@@ -61,6 +61,10 @@ void PendingOperation::stop_following() {
   abandoned();
 }
 
+[[gnu::noinline]] bool PendingOperation::report_if_restricted(const Loan& loan, bool is_persistent) const {
+  return report_if_in_use(loan.lent, is_persistent ? call_ : kUnknownCall);
+}
+
 [[gnu::noinline]] void PendingOperation::check_restart() {
   for (Loan& loan : loans_) {
     if (!loan.report_if_out_of_scope()) is_still_there(loan.lent.buffer, loan.lent.use, loan.lent.name, call_);
@@ -68,12 +72,12 @@ void PendingOperation::stop_following() {
 }
 
 STRICTMPI_HOT void PendingOperation::starting() {
-  const bool is_persistent = current_call().site.function != call_.site.function;
+  const bool is_persistent = &ActiveCall::current->function() != call_.site.function;
   if (is_persistent) check_restart();
   bool has_conflict = false;
   for (Loan& loan : loans_) {
     if (loan.purpose != Loan::Purpose::kTransfer) continue;
-    has_conflict |= report_if_in_use(loan.lent, is_persistent ? call_ : kUnknownCall);
+    if (loan.may_meet_another()) has_conflict |= report_if_restricted(loan, is_persistent);
     if (loan.lent.use == Use::kRead) note_buffer_use(loan.lent.buffer, Use::kRead, call_.site);
   }
   for (Loan& loan : loans_) {

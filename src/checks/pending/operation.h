@@ -33,6 +33,7 @@ class PendingOperation : public Watcher, public Pooled {
  private:
   void lend(const BufferUse& use, Loan::Purpose purpose);
   STRICTMPI_RARE void lend_what_fits(BufferUse use, Loan::Purpose purpose);
+  bool report_if_restricted(const Loan& loan, bool is_persistent) const;
   void check_restart();
 
   const Call& call_;

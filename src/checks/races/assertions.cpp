@@ -36,6 +36,7 @@ struct StoreWatch {
   Site store;
   std::optional<std::uint64_t> checksum;
   Count remote_writes_before = 0;
+  std::optional<std::uint64_t> outside_writes_before;
 };
 
 struct Assertions {
@@ -72,14 +73,20 @@ std::uint64_t checksum_of_window(const Window& window) {
   return checksum_of(Buffer::of_bytes(pointer_to(window.base), window.own().size), true);
 }
 
+bool has_changed_by_itself(const Window& window, const StoreWatch& watch) {
+  const bool can_compare = watch.checksum && watch.remote_writes_before == remote_writes && watch.outside_writes_before;
+  // Another rank can begin to write while the sum is taken.
+  return can_compare && watch.checksum != checksum_of_window(window) &&
+         writes_from_outside() == watch.outside_writes_before;
+}
+
 void check_no_store(const Window& window, unsigned assertions) {
   if ((assertions & kNoStore) == 0) return;
   // This adds the stores that are still waiting.
   share_past();
   const std::optional<StoreWatch>& watch = assertions_of(window).stores;
   if (!watch) return;
-  const bool can_compare = watch->checksum && watch->remote_writes_before == remote_writes;
-  if (Epochs::is_open(watch->store) || (can_compare && watch->checksum != checksum_of_window(window))) {
+  if (Epochs::is_open(watch->store) || has_changed_by_itself(window, *watch)) {
     report_false("MPI_MODE_NOSTORE", current_call(), phrase::has_stored(), role::kWritten, watch->store);
   }
 }
@@ -139,7 +146,10 @@ void watch_for_stores(const Window& window) {
   // Earlier stores must not be added later.
   share_past();
   Assertions& state = assertions_of(window);
-  state.stores = {.store = {}, .checksum = std::nullopt, .remote_writes_before = remote_writes};
+  state.stores = {.store = {},
+                  .checksum = std::nullopt,
+                  .remote_writes_before = remote_writes,
+                  .outside_writes_before = writes_from_outside()};
   // In a shared window, another rank could be storing for an epoch of its own.
   if (window.flavor != Flavor::kShared && may_take_checksums() &&
       state.budget.grants(window.own().size, kBytesSummedPerEpoch)) {

@@ -11,7 +11,7 @@ namespace {
 bool has_ignored_level = false;
 
 bool is_main_thread() {
-  return std::this_thread::get_id() == job().main_thread;
+  return this_thread_tag() == job().main_thread;
 }
 
 std::vector<const Wait*> waits_of_other_threads() {

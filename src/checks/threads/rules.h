@@ -12,7 +12,7 @@ inline bool has_other_thread_called = false;
 void check_thread_level();
 
 inline void thread_may_call() {
-  if (has_other_thread_called || std::this_thread::get_id() != job().main_thread) check_thread_level();
+  if (has_other_thread_called || this_thread_tag() != job().main_thread) check_thread_level();
 }
 
 // Whether a thread can call MPI while another waits in it: the level allows that, or the program has ignored the level.

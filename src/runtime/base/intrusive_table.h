@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "runtime/base/intrusive_list.h"
-#include "runtime/base/tuning.h"
+#include "runtime/base/types.h"
 
 namespace strictmpi {
 
@@ -34,10 +34,7 @@ class IntrusiveTable {
     return [this](T& item) -> ListLinks<T>& { return index_.links_of(item); };
   }
 
-  std::size_t bucket_of(const auto& key) const {
-    constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-    return key.digest() * kGoldenRatio >> (64 - bits_);
-  }
+  std::size_t bucket_of(const auto& key) const { return key.digest() * kGoldenRatio >> (64 - bits_); }
 
   T* first_with(const auto& key, T* item) const {
     while (item != nullptr && index_.key_of(*item) != key) item = index_.links_of(*item).next;

@@ -64,6 +64,9 @@ struct Peer {
   }
 };
 
+// Multiplying by it mixes all bits of a word into the highest ones.
+inline constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+
 constexpr Count round_up(Count value, Count multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }

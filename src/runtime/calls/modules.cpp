@@ -56,14 +56,4 @@ bool can_be_unloaded(Address address) {
   return path != program_path && !path.ends_with("/libc.so.6");
 }
 
-[[gnu::noinline]] std::uint64_t modules_unloaded() {
-  std::uint64_t count = 0;
-  auto read_count = [](dl_phdr_info* module, std::size_t /*size*/, void* argument) {
-    *static_cast<std::uint64_t*>(argument) = module->dlpi_subs;
-    return 1;
-  };
-  dl_iterate_phdr(read_count, &count);
-  return count;
-}
-
 }  // namespace strictmpi

@@ -37,6 +37,5 @@ PinnedAddress pin(Address address);
 
 // False for the program and the C library.
 bool can_be_unloaded(Address address);
-std::uint64_t modules_unloaded();
 
 }  // namespace strictmpi

@@ -13,15 +13,22 @@ namespace strictmpi {
 namespace {
 
 constexpr std::size_t kMaxFrames = 32;
-constexpr int kBucketBits = 10;
+constexpr int kBucketBits = 11;
 constexpr std::size_t kMaxPathsPerBucket = 32;
 
 using Paths = std::vector<Ref<const CallPath>>;
 
+struct KnownCode {
+  PinnedAddress pinned;
+  bool can_be_unloaded;
+};
+
 struct Stacks {
+  absl::flat_hash_map<Address, KnownCode> code;
+  std::uint64_t code_known_as_of = 0;
   std::vector<std::vector<PinnedAddress>> by_id{1};
   absl::flat_hash_map<std::vector<PinnedAddress>, StackId> ids{{std::vector<PinnedAddress>(), 0}};
-  // By a hash of the entry frame, newest first. A collision only costs another unwind.
+  // By a hash of the entry frame, the likeliest first. A collision only costs another unwind.
   std::array<Paths, 1 << kBucketBits> paths;
 };
 
@@ -29,10 +36,19 @@ bool is_current(const CallPath& path) {
   return still_stand(path.frames) && (!path.modules_unloaded || path.modules_unloaded == modules_unloaded());
 }
 
-StackId intern(const std::vector<Frame>& frames) {
+void describe(CallPath& path) {
+  auto& stacks = immortal<Stacks>();
+  const std::uint64_t unloaded = modules_unloaded();
+  if (std::exchange(stacks.code_known_as_of, unloaded) != unloaded) stacks.code.clear();
   std::vector<PinnedAddress> pinned;
-  std::ranges::transform(frames, std::back_inserter(pinned), pin, &Frame::return_address);
-  return intern_stack(std::move(pinned));
+  pinned.reserve(path.frames.size());
+  for (const Frame& frame : path.frames) {
+    const auto [known, is_new] = stacks.code.try_emplace(frame.return_address);
+    if (is_new) known->second = {pin(frame.return_address), can_be_unloaded(frame.return_address)};
+    pinned.push_back(known->second.pinned);
+    if (known->second.can_be_unloaded) path.modules_unloaded = unloaded;
+  }
+  path.stack = intern_stack(std::move(pinned));
 }
 
 STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket) {
@@ -40,12 +56,9 @@ STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket)
   const auto path = make_ref<CallPath>();
   path->entry = entry;
   path->frames.assign(frames.begin(), frames.begin() + unwind(entry, frames));
-  path->stack = intern(path->frames);
+  describe(*path);
   // Valgrind would complain of each slot that has since become an uninitialized variable.
   if (can_be_confirmed(path->frames) && !is_under_valgrind()) {
-    if (std::ranges::any_of(path->frames, can_be_unloaded, &Frame::return_address)) {
-      path->modules_unloaded = modules_unloaded();
-    }
     if (bucket.size() == kMaxPathsPerBucket) bucket.pop_back();
     bucket.insert(bucket.begin(), path.get());
   }
@@ -56,8 +69,12 @@ STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket)
 
 Ref<const CallPath> capture_path(EntryFrame entry) {
   Paths& bucket = immortal<Stacks>().paths[entry.hash(kBucketBits)];
-  for (const Ref<const CallPath>& path : bucket) {
-    if (path->entry == entry && is_current(*path)) return path;
+  for (auto path = bucket.begin(); path != bucket.end(); ++path) {
+    if ((*path)->entry != entry || !is_current(**path)) continue;
+    if (path == bucket.begin()) return *path;
+    // Those in use drift to the front.
+    std::iter_swap(path - 1, path);
+    return path[-1];
   }
   return capture_anew(entry, bucket);
 }

@@ -18,7 +18,6 @@ struct EntryFrame {
   Address frame_address = 0;
 
   std::size_t hash(int bits) const {
-    constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
     return static_cast<std::uint64_t>(return_address + frame_address) * kGoldenRatio >> (64 - bits);
   }
 
@@ -36,6 +35,11 @@ struct Frame {
 
 // Fills in the frames above an entry that is live on this thread, innermost first. Returns how many: at least one.
 std::size_t unwind(EntryFrame entry, std::span<Frame> frames);
+// The same, by libunwind alone.
+std::size_t unwind_slowly(EntryFrame entry, std::span<Frame> frames);
+
+// When it has grown, other code can have the addresses of some that has gone.
+std::uint64_t modules_unloaded();
 
 // Any word of a stack, even one that a sanitizer guards.
 [[gnu::no_sanitize_address, gnu::no_sanitize_thread]] inline Address read_slot(Address slot) {
@@ -44,8 +48,8 @@ std::size_t unwind(EntryFrame entry, std::span<Frame> frames);
 
 bool can_be_confirmed(std::span<const Frame> frames);
 
-// While the same return addresses stand in the same slots, the stack is the same, and comparing them is some 200 times
-// faster than unwinding.
+// While the same return addresses stand in the same slots, the stack is the same, and comparing them is faster
+// than unwinding.
 inline bool still_stand(std::span<const Frame> frames) {
 #pragma GCC unroll 4
   for (const Frame& frame : frames) {

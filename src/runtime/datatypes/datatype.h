@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <string_view>
 #include <vector>
 
@@ -35,17 +37,24 @@ struct Recipe {
   // A count is an int and an offset an address, unless the large-count constructor made the type.
   enum class Role : std::uint8_t { kInteger, kCount, kOffset, kOrder, kDistribution, kBlockSize };
   struct Argument {
+    Argument(Role role, std::span<const Count> values) : role(role), values(values.begin(), values.end()) {}
+    Argument(Role role, std::initializer_list<Count> values) : role(role), values(values) {}
+
     Role role;
-    Counts values;
+    absl::InlinedVector<Count, 2> values;
   };
 
+  Counts values_of(int argument) const {
+    return {arguments[argument].values.begin(), arguments[argument].values.end()};
+  }
+
   Combiner combiner = Combiner::kNamed;
-  std::vector<Argument> arguments = {};
+  absl::InlinedVector<Argument, 2> arguments = {};
   std::vector<Ref<Datatype>> types = {};
   bool has_large_counts = false;
 };
 
-class Datatype : public Attributed {
+class Datatype : public Attributed, public Pooled {
  public:
   static constexpr Kind kKind = Kind::kDatatype;
   // Walks over a type recurse, and must fit any thread's stack.

@@ -94,14 +94,16 @@ LayoutRef Layout::scattered(std::vector<Block> blocks, const Layout& element, Co
 Ref<Layout> Layout::compose(Count repeats, Count stride, std::vector<Block> blocks) {
   Ref<Layout> layout(new Layout);
   for (Block& block : blocks) {
-    if (block.length > 0) layout->append(std::move(block));
+    if (block.length > 0) layout->take_in(block);
   }
+  std::erase_if(blocks, [](const Block& block) { return block.length <= 0 || block.element->size_ == 0; });
+  layout->blocks_ = std::move(blocks);
   layout->repeat(repeats, stride);
   layout->set_bounds();
   return layout;
 }
 
-void Layout::append(Block block) {
+void Layout::take_in(Block& block) {
   const Layout& element = *block.element;
   if (element.markers_) {
     const Interval markers = element.markers_->repeated(block.length, element.extent_).shifted(block.displacement);
@@ -110,7 +112,7 @@ void Layout::append(Block block) {
   if (element.size_ == 0) return;
 
   const Interval data = element.data(block.length).shifted(block.displacement);
-  const bool is_first = blocks_.empty();
+  const bool is_first = size_ == 0;
   is_dense_ &= block.is_contiguous() && (is_first || data.begin == data_.end);
   is_plainly_disjoint_ &= element.is_plainly_disjoint_ &&
                           copies_are_apart(element.data_, block.length, element.extent_) &&
@@ -123,7 +125,6 @@ void Layout::append(Block block) {
   block.bytes_before = size_;
   size_ = checked_add(size_, checked_multiply(block.length, element.size_));
   elements_ += block.length * element.elements_;
-  blocks_.push_back(std::move(block));
 }
 
 void Layout::repeat(Count repeats, Count stride) {

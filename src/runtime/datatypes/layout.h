@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/base/pooled.h"
 #include "runtime/base/ref.h"
 #include "runtime/datatypes/basic.h"
 #include "runtime/datatypes/checked.h"
@@ -15,7 +16,7 @@ using LayoutRef = Ref<const Layout>;
 
 // A type map, as a tree whose size is that of the constructors' arguments. A node is one basic type, or a list of
 // blocks that is repeated at a stride. It never changes.
-class Layout : public RefCounted {
+class Layout : public RefCounted, public Pooled {
  public:
   // `length` elements, each one extent after the last.
   struct Block {
@@ -85,7 +86,7 @@ class Layout : public RefCounted {
  private:
   Layout() = default;
   static Ref<Layout> compose(Count repeats, Count stride, std::vector<Block> blocks);
-  void append(Block block);
+  void take_in(Block& block);
   void repeat(Count repeats, Count stride);
   void set_bounds();
 

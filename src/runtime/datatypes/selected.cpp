@@ -75,13 +75,20 @@ Datatype* type_f90(TypeClass type_class, Count precision, Count range) {
 }
 
 Datatype* type_match_size(TypeClass type_class, Count size) {
-  Datatype* match = nullptr;
-  // The last one wins, so that 16 bytes select MPI_REAL16 rather than C's long double.
-  for (const FortranKind& kind : kFortranKinds) {
-    Datatype& type = named_datatype(kind.name);
-    if (kind.type_class == type_class && type.layout->size() == size) match = &type;
-  }
-  return match;
+  struct Matches {
+    // The last one wins, so that 16 bytes select MPI_REAL16 rather than C's long double.
+    Matches() {
+      for (const FortranKind& kind : kFortranKinds) {
+        Datatype& type = named_datatype(kind.name);
+        by_size[{kind.type_class, type.layout->size()}] = &type;
+      }
+    }
+
+    std::map<std::pair<TypeClass, Count>, Datatype*> by_size;
+  };
+  const auto& matches = immortal<Matches>().by_size;
+  const auto match = matches.find({type_class, size});
+  return match != matches.end() ? match->second : nullptr;
 }
 
 Datatype* type_value_index(Datatype& value, Datatype& index) {

@@ -32,13 +32,13 @@ struct Representations {
 DistributedArray distributed_array(const Recipe& recipe) {
   std::vector<Distribution> distributions;
   for (const Count value : recipe.arguments[2].values) distributions.push_back(static_cast<Distribution>(value));
-  return {recipe.arguments[1].values, distributions, recipe.arguments[3].values, recipe.arguments[4].values};
+  return {recipe.values_of(1), distributions, recipe.values_of(3), recipe.values_of(4)};
 }
 
 // Calls the constructor again, with other parts.
 Ref<Datatype> follow(const Recipe& recipe, const Datatypes& parts) {
   using enum Combiner;
-  auto argument = [&](int index) -> const Counts& { return recipe.arguments[index].values; };
+  auto argument = [&](int index) { return recipe.values_of(index); };
   const Combiner combiner = recipe.combiner;
   const bool is_in_bytes = combiner == kHvector || combiner == kHindexed || combiner == kHindexedBlock;
   const Measured measured = is_in_bytes ? Measured::kInBytes : Measured::kInExtents;

@@ -52,7 +52,7 @@ void join_job() {
   const int ranks = is_all_here ? memory.size() : live_ranks_on_host();
   Engine::instance = new Engine(make_transport(), job().self, crowding_of(ranks));
   library_lock.favour_this_thread();
-  job().main_thread = std::this_thread::get_id();
+  job().main_thread = this_thread_tag();
   observer().initialized();
 }
 
@@ -98,7 +98,7 @@ void initialize(ThreadLevel level) {
   set_up_predefined_comms();
   job().initialized_by = current_call();
   job().thread_level = level;
-  job().main_thread = std::this_thread::get_id();
+  job().main_thread = this_thread_tag();
   job().phase = Phase::kRunning;
   info_env().hints = describe_environment(command_line());
   info_env().hints.set("thread_level", name_of(level));

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <thread>
 
 #include "runtime/base/immortal.h"
 #include "runtime/calls/call.h"
@@ -21,6 +20,11 @@ inline const char* name_of(ThreadLevel level) {
 
 // The value of the hint mpi_memory_alloc_kinds.
 inline constexpr const char* kMemoryKinds = "mpi,system";
+
+// No two threads that run at once have the same. Unlike std::this_thread::get_id(), it takes no call.
+inline const void* this_thread_tag() {
+  return __builtin_thread_pointer();
+}
 
 // This process as a member of its job.
 struct Job {
@@ -41,7 +45,7 @@ struct Job {
   Peer self;
   std::optional<int> appnum;
   ThreadLevel thread_level = ThreadLevel::kSingle;
-  std::thread::id main_thread;
+  const void* main_thread = nullptr;
 };
 
 inline Job& job() {

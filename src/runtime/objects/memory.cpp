@@ -30,11 +30,12 @@ Memory allocate(Count bytes) {
   return allocate_aligned(bytes, alignof(std::max_align_t));
 }
 
-Memory allocate_for_program(Count bytes, const Hints& hints) {
+Memory allocate_for_program(Count bytes, const Hints& hints, Count granule) {
   std::size_t asked = 0;
   const bool is_asked = absl::SimpleAtoi(hints.get("mpi_minimum_memory_alignment").value_or(""), &asked);
-  Memory memory = allocate_aligned(
-      bytes, is_asked && std::has_single_bit(asked) ? std::max(asked, kCacheLineBytes) : kCacheLineBytes);
+  const std::size_t least = std::max<std::size_t>(granule, kCacheLineBytes);
+  Memory memory = allocate_aligned(round_up(std::min(bytes, kImpossibleBytes), granule),
+                                   is_asked && std::has_single_bit(asked) ? std::max(asked, least) : least);
   observer().allocated_for_program(address_of(memory.get()), bytes);
   return memory;
 }

@@ -17,7 +17,8 @@ using Memory = std::unique_ptr<std::byte, FreeMemory>;
 // Uninitialized, and never null. Throws std::bad_alloc.
 Memory allocate(Count bytes);
 // As allocate(), honouring the hint mpi_minimum_memory_alignment.
-Memory allocate_for_program(Count bytes, const Hints& hints);
+// It has whole granules to itself.
+Memory allocate_for_program(Count bytes, const Hints& hints, Count granule = 1);
 
 // A block from MPI_Alloc_mem.
 struct Allocation {

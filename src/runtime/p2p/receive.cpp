@@ -107,7 +107,8 @@ class Receive : public Request, public PostedEntry {
   }
 
   void accept(Peer sender, const Envelope& envelope, Count sent_bytes, Bytes data, const Arrival* early) {
-    if (channel_of(key.context) != Channel::kCollective) preceding_ = early ? early->senders_past : clock_from(sender);
+    if (Strand::is_in_use && channel_of(key.context) != Channel::kCollective)
+      preceding_ = early ? early->senders_past : clock_from(sender);
     const Count fitting = std::min(sent_bytes, buffer_.bytes());
     const Count bytes = admits_data(fitting) ? fitting : 0;
     outcome_.status = {envelope.key.source, envelope.key.tag, bytes};

@@ -55,9 +55,7 @@ void send_small(Peer peer, const Envelope& envelope, const Buffer& data) {
 // One message, from its envelope to the receiver's last word. It owns itself, and outlasts a send that is released.
 class Transfer final : public HeldSend, public Pooled {
  public:
-  explicit Transfer(Send& send) : send_(send), peer_(send.peer()), data_(send.data_.buffer) {
-    all.push_back(*this, links_of);
-  }
+  Transfer(Send& send, Peer peer) : send_(send), peer_(peer) { all.push_back(*this, links_of); }
 
   ~Transfer() override { all.erase(*this, links_of); }
 
@@ -78,9 +76,9 @@ class Transfer final : public HeldSend, public Pooled {
 
   void announce(Stamp stamp) {
     const Envelope envelope{send_->key(), address_of(this), stamp};
-    if (is_small()) return send_small(peer_, envelope, data_);
-    const DataLocation location{data_.is_contiguous() ? data_.start() : 0, address_of(&withdrawn_)};
-    engine().outbox().send(peer_, LargeMessage{envelope, data_.bytes()}, sizeof location,
+    if (is_small()) return send_small(peer_, envelope, data());
+    const DataLocation location{data().is_contiguous() ? data().start() : 0, address_of(&withdrawn_)};
+    engine().outbox().send(peer_, LargeMessage{envelope, data().bytes()}, sizeof location,
                            [&](std::byte* to) { std::memcpy(to, &location, sizeof location); });
   }
 
@@ -97,7 +95,7 @@ class Transfer final : public HeldSend, public Pooled {
       const Count chunk = std::clamp(round_up(bytes / 8, kSmallestChunk), kSmallestChunk, kLargestChunk);
       while (offset < bytes) {
         const Count length = std::min(chunk, bytes - offset);
-        auto fill = [&](std::byte* to) { data_.pack(offset, length, to); };
+        auto fill = [&](std::byte* to) { data().pack(offset, length, to); };
         if (!engine().outbox().try_send(peer_, Data{receive, offset}, length, fill)) return false;
         offset += length;
       }
@@ -111,7 +109,7 @@ class Transfer final : public HeldSend, public Pooled {
     keep_for_good();
     engine().outbox().stream(peer_, [this, pull, has_left = false]() mutable {
       const MovingDataOf moving(send_->made());
-      const Bytes bytes(pointer_to<std::byte>(data_.start()), pull.bytes);
+      const Bytes bytes(pointer_to<std::byte>(data().start()), pull.bytes);
       has_left = has_left || engine().transport().send_bulk(peer_, pull.ticket, bytes);
       auto fill_nothing = [](std::byte* /*to*/) {};
       if (!has_left || !engine().outbox().try_send(peer_, Data{pull.receive, pull.bytes}, 0, fill_nothing))
@@ -135,15 +133,15 @@ class Transfer final : public HeldSend, public Pooled {
  private:
   static ListLinks<Transfer>& links_of(Transfer& transfer) { return transfer.links_; }
 
-  bool is_small() const { return data_.bytes() <= kEagerBytes; }
-  Count bytes() const override { return data_.bytes(); }
+  const Buffer& data() const { return copy_ ? copy_->buffer : send_->data_.buffer; }
+  bool is_small() const { return data().bytes() <= kEagerBytes; }
+  Count bytes() const override { return data().bytes(); }
 
   void release() override {
     ++counters.sends_released;
     if (!is_small()) {
       const MovingDataOf moving(send_->made());
-      copy_ = OwnedBuffer::packed_copy_of(data_);
-      data_ = copy_.buffer;
+      copy_ = std::make_unique<OwnedBuffer>(OwnedBuffer::packed_copy_of(data()));
       withdrawn_ = 1;
     }
     complete_send();
@@ -159,8 +157,8 @@ class Transfer final : public HeldSend, public Pooled {
 
   const Ref<Send> send_;
   const Peer peer_;
-  Buffer data_;
-  OwnedBuffer copy_;
+  // Only once a large one has been released.
+  std::unique_ptr<OwnedBuffer> copy_;
   Burden burden_;
   std::atomic<Word> withdrawn_ = 0;
   bool is_matched_ = false;
@@ -170,20 +168,21 @@ class Transfer final : public HeldSend, public Pooled {
 
 STRICTMPI_HOT void Send::begin() {
   if (route_.rank == kProcNull) return complete();
-  if (route_.channel != Channel::kCollective) send_ahead(peer(), share_past());
+  const Peer receiver = peer();
+  if (route_.channel != Channel::kCollective) send_ahead(receiver, share_past());
   const bool is_internal = mode_ == SendMode::kInternal;
   if (is_internal && data_.buffer.bytes() <= kEagerBytes) {
-    send_small(peer(), {key(), 0, 0}, data_.buffer);
+    send_small(receiver, {key(), 0, 0}, data_.buffer);
     return complete();
   }
 
   const bool is_ready = mode_ == SendMode::kReady;
-  auto transfer = std::make_unique<Transfer>(*this);
+  auto transfer = std::make_unique<Transfer>(*this, receiver);
   if (is_held()) transfer->site = made().site.stack;
   transfer->announce(is_internal ? 0 : observer().stamp(*described_, made().site.stack, is_ready));
   transfer_ = transfer.release();
   if (is_internal) return;
-  call_history.add(number_message(peer(), true));
+  call_history.add(number_message(receiver, true));
   ++counters.messages_sent;
   counters.bytes_sent += data_.buffer.bytes();
   // The receiver has to look at once, to see whether its receive is posted by now.

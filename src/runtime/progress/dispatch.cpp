@@ -11,13 +11,13 @@ namespace strictmpi {
 namespace {
 
 template <class Header>
-[[gnu::noinline]] void deliver(const Packet& packet) {
+void deliver(const Packet& packet) {
   on_packet(packet.sender(), packet.header<Header>(), packet.data_after<Header>());
 }
 
 }  // namespace
 
-void dispatch(const Packet& packet) {
+[[gnu::noinline]] void dispatch(const Packet& packet) {
   switch (packet.type()) {
     case PacketType::kSmallMessage:
       return deliver<SmallMessage>(packet);

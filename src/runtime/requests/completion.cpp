@@ -18,7 +18,7 @@ bool is_running(const Ref<Request>& request) {
   return is_active(request) && !request->is_complete();
 }
 
-[[gnu::noinline]] Alternatives needs_of(const Requests& requests, Quorum quorum) {
+[[gnu::noinline]] Alternatives needs_of(std::span<const Ref<Request>> requests, Quorum quorum) {
   Alternatives alternatives(quorum == Quorum::kAll ? 1 : 0);
   for (const Ref<Request>& request : requests) {
     if (!is_active(request)) continue;
@@ -28,14 +28,14 @@ bool is_running(const Ref<Request>& request) {
   return alternatives;
 }
 
-void mark_awaited(const Requests& requests, const Call* call) {
+void mark_awaited(std::span<const Ref<Request>> requests, const Call* call) {
   for (const Ref<Request>& request : requests) {
     if (request) request->awaited_in = call;
   }
 }
 
-bool reach(const Requests& requests, Quorum quorum, Manner manner) {
-  const auto* first_running = requests.begin();
+bool reach(std::span<const Ref<Request>> requests, Quorum quorum, Manner manner) {
+  auto first_running = requests.begin();
   auto is_reached = [&] {
     if (quorum != Quorum::kAll) return std::ranges::any_of(requests, is_complete);
     first_running = std::find_if(first_running, requests.end(), is_running);
@@ -56,19 +56,21 @@ bool reach(const Requests& requests, Quorum quorum, Manner manner) {
   return engine().wait_until(is_reached, needs);
 }
 
-Completion take(Request& request, std::size_t index, Manner manner) {
-  const bool peeks = manner == Manner::kPeek;
+Outcome outcome_of(Request& request, Manner manner) {
   request.reveal_completion();
-  Completion completion{index, peeks ? request.inspect() : request.collect(), !peeks && !request.is_persistent};
-  request.is_known_complete = peeks;
-  if (completion.outcome.error) completion.outcome.error->blame_operation(request.made());
-  if (completion.was_freed) request.release();
-  return completion;
+  return manner == Manner::kPeek ? request.inspect() : request.collect();
 }
 
 }  // namespace
 
-STRICTMPI_HOT Completions complete_requests(const Requests& requests, Quorum quorum, Manner manner) {
+Completion::Completion(Request& request, std::size_t index, Manner manner)
+    : index(index), outcome(outcome_of(request, manner)), was_freed(manner != Manner::kPeek && !request.is_persistent) {
+  request.is_known_complete = manner == Manner::kPeek;
+  if (outcome.error) outcome.error->blame_operation(request.made());
+  if (was_freed) request.release();
+}
+
+STRICTMPI_HOT Completions complete_requests(std::span<const Ref<Request>> requests, Quorum quorum, Manner manner) {
   Completions completions;
   completions.had_active = std::ranges::any_of(requests, is_active);
   completions.is_reached = !completions.had_active || reach(requests, quorum, manner);
@@ -77,7 +79,7 @@ STRICTMPI_HOT Completions complete_requests(const Requests& requests, Quorum quo
   if (quorum == Quorum::kAll) completions.list.reserve(requests.size());
   for (std::size_t index = 0; index < requests.size(); ++index) {
     if (!is_complete(requests[index])) continue;
-    completions.list.push_back(take(*requests[index], index, manner));
+    completions.list.emplace_back(*requests[index], index, manner);
     if (quorum == Quorum::kAny) break;
   }
   return completions;

@@ -17,6 +17,9 @@ enum class Quorum { kAll, kAny, kSome };
 enum class Manner { kWait, kTest, kPeek };
 
 struct Completion {
+  // Hands a complete request to the program.
+  Completion(Request& request, std::size_t index, Manner manner);
+
   std::size_t index;
   Outcome outcome;
   // The program's handle is gone, and becomes MPI_REQUEST_NULL.
@@ -30,6 +33,6 @@ struct Completions {
   absl::InlinedVector<Completion, 8> list;
 };
 
-Completions complete_requests(const Requests& requests, Quorum quorum, Manner manner);
+Completions complete_requests(std::span<const Ref<Request>> requests, Quorum quorum, Manner manner);
 
 }  // namespace strictmpi

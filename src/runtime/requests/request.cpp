@@ -74,7 +74,7 @@ void Request::reveal_completion() {
   if (watcher) watcher->collected();
 }
 
-Outcome Request::collect() {
+STRICTMPI_HOT Outcome Request::collect() {
   Outcome outcome = inspect();
   state_ = State::kInactive;
   return outcome;

@@ -72,7 +72,7 @@ class Inbox {
     Count bytes;
   };
 
-  static Position footprint(Count bytes) { return round_up(bytes + Count{sizeof(Frame)}, kCacheLine); }
+  static Position footprint(Count bytes) { return (bytes + sizeof(Frame) + kCacheLine - 1) / kCacheLine * kCacheLine; }
 
   // The line is in the reader's cache from the last lap, and the next packets should not have to wait for it.
   void prepare_for_writing(Position position, Position known_head) {

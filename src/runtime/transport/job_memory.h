@@ -70,6 +70,9 @@ struct RankSlot {
   std::atomic<std::uint64_t> blocked_writers[kMaxRanks / 64];
 
   alignas(kCacheLine) std::atomic<std::uint64_t> packets_from_network;
+  // By other ranks, straight into its windows.
+  std::atomic<std::uint64_t> outside_writes_begun;
+  std::atomic<std::uint64_t> outside_writes_ended;
   Inbox inbox;
   Remains remains;
 };

@@ -46,7 +46,7 @@ AccessTerms terms_of(const Window& window, bool is_atomic) {
 
 class Access : public Request {
  public:
-  Access(const RemoteBuffer& target, Work work) : Request(&target.window), target_(target), work_(std::move(work)) {}
+  Access(const RemoteBuffer& target, Work&& work) : Request(&target.window), target_(target), work_(std::move(work)) {}
 
   bool must_be_completed() const override { return true; }
 
@@ -62,11 +62,13 @@ class Access : public Request {
     Target& target = window().targets[target_.rank];
     --window().undecided_accesses;
     if (reply.result == kReadable) note_targets_past();
-    if (reply.result == kDone || (reply.result == kReadable && try_to_read(reply.data))) {
+    if (reply.result == kDone || (reply.result == kReadable && (has_read_ || try_to_read(reply.data)))) {
       sent_ = fetched_ = total_bytes();
       return finish_if_done();
     }
     target.allows_direct_access = false;
+    ++target.issued;
+    ++window().resent_accesses;
     terms_.is_programs = false;
     send_fragments();
   }
@@ -100,11 +102,36 @@ class Access : public Request {
            local_buffer().is_contiguous() && target_.buffer.is_contiguous() && shares_memory_with(peer());
   }
 
+  // Null unless the target has SharedPages.
+  std::byte* map_target() const {
+    Target& target = window().targets[target_.rank];
+    try {
+      if (!target.pages && target.exposure.pages_offset != 0)
+        target.pages = job_memory().map(target.exposure.pages_offset, target.exposure.size);
+    } catch (const std::bad_alloc&) {
+      return nullptr;
+    }
+    return target.pages.get();
+  }
+
   void send_direct_access() {
-    ++window().undecided_accesses;
     const Segment segment{target_.buffer.start(), total_bytes()};
+    std::byte* const pages = map_target();
+    const Address local = local_buffer().start();
+    ++window().undecided_accesses;
     engine().outbox().send(
-        peer(), DirectAccess{next_fragment(segment.bytes, 1), segment, address_of(this), local_buffer().start()});
+        peer(), DirectAccess{next_fragment(segment.bytes, 1), segment, address_of(this), pages != nullptr ? 0 : local});
+
+    // The target may be busy with a copy of its own, and need not have seen the access yet.
+    const Address base = window().targets[target_.rank].exposure.base;
+    if (!work_.result) {
+      if (pages != nullptr) write_to_pages_of(peer(), pages + segment.offset, pointer_to(local), segment.bytes);
+    } else if (pages != nullptr) {
+      if (admits_data(0)) std::memcpy(pointer_to(local), pages + segment.offset, segment.bytes);
+      has_read_ = true;
+    } else if (base != 0) {
+      has_read_ = try_to_read(base + segment.offset);
+    }
   }
 
   bool try_to_read(Address data) {
@@ -194,16 +221,17 @@ class Access : public Request {
   Count fragment_bytes_ = AccessFragment::kMaxBytes;
   Count sent_ = 0;
   Count fetched_ = 0;
+  bool has_read_ = false;
 };
 
 }  // namespace
 
-Ref<Request> make_put(const Buffer& origin, const RemoteBuffer& target) {
+STRICTMPI_HOT Ref<Request> make_put(const Buffer& origin, const RemoteBuffer& target) {
   return make_ref<Access>(target,
                           Work{.op = Builtin::kReplace, .bytes = origin.bytes(), .origin = origin, .is_atomic = false});
 }
 
-Ref<Request> make_get(Buffer result, const RemoteBuffer& target) {
+STRICTMPI_HOT Ref<Request> make_get(Buffer result, const RemoteBuffer& target) {
   return make_ref<Access>(target,
                           Work{.op = Builtin::kNoOp, .bytes = 0, .result = std::move(result), .is_atomic = false});
 }

@@ -53,7 +53,7 @@ struct AccessFragment {
 };
 
 // A large put or get of one run, whose data is read straight from the other rank's memory: a put's by the target, and a
-// get's by the origin, once the target has seen it. The fragment has that one segment, and no data follows.
+// get's by the origin. The fragment has that one segment, and no data follows.
 struct DirectAccess {
   static constexpr PacketType kType = PacketType::kDirectAccess;
   static constexpr Count kSmallestBytes = 32 << 10;
@@ -61,7 +61,7 @@ struct DirectAccess {
   AccessFragment fragment;
   Segment segment;
   Cookie access;
-  // Where a put has its data.
+  // Where a put has its data. Zero if the origin writes that to the target's SharedPages itself.
   Address data;
 };
 

@@ -58,14 +58,8 @@ void note_local_completion(Window& window, int rank) {
   observer().accesses_completed(window, rank);
 }
 
-// Packets keep their order, so once this has returned, the answer to a signal confirms all accesses so far.
-void send_all_accesses(const Window& window) {
-  engine().wait_until([&] { return window.undecided_accesses == 0; });
-}
-
-void complete_at_targets(Window& window, RankRange ranks) {
-  send_all_accesses(window);
-  std::atomic_thread_fence(std::memory_order_seq_cst);
+// Packets keep their order, so the answer to a signal confirms all that was sent before it.
+void confirm_accesses(Window& window, RankRange ranks) {
   Moment moment;
   for (int rank = ranks.begin; rank < ranks.end; ++rank) {
     Target& target = window.targets[rank];
@@ -79,8 +73,17 @@ void complete_at_targets(Window& window, RankRange ranks) {
     const VectorClock flushes = target.flushes;
     engine().wait_until([&target, needed = target.flushing] { return target.flushed >= needed; });
     learn(flushes);
-    note_local_completion(window, rank);
   }
+}
+
+void complete_at_targets(Window& window, RankRange ranks) {
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  Count resent = 0;
+  do {
+    resent = window.resent_accesses;
+    confirm_accesses(window, ranks);
+  } while (resent != window.resent_accesses);
+  for (int rank = ranks.begin; rank < ranks.end; ++rank) note_local_completion(window, rank);
 }
 
 void complete_at_origin(Window& window, RankRange ranks) {
@@ -134,7 +137,8 @@ void lock(Window& window, RankRange ranks, LockType type, unsigned assertions) {
 }
 
 void unlock(Window& window, RankRange ranks) {
-  send_all_accesses(window);
+  // No data may follow the signal that lets the next holder in.
+  engine().wait_until([&] { return window.undecided_accesses == 0; });
   const Moment moment = mark_moment();
   for (int rank = ranks.begin; rank < ranks.end; ++rank) {
     Target& target = window.targets[rank];

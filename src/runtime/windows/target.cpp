@@ -102,7 +102,7 @@ void send_signal(const Window& window, int rank, WindowSignal signal, const Vect
   send_signal(window, rank, signal);
 }
 
-void on_packet(Peer sender, const AccessFragment& fragment, Bytes data) {
+STRICTMPI_HOT void on_packet(Peer sender, const AccessFragment& fragment, Bytes data) {
   const Window* window = find_window(fragment.window);
   if (window == nullptr) return;
   const Segments segments(reinterpret_cast<const Segment*>(data.data()), fragment.segments);
@@ -144,8 +144,8 @@ void on_packet(Peer sender, const DirectAccess& direct, Bytes /*data*/) {
     return engine().outbox().send(sender, DirectReply{direct.access, kReadable, memory});
   }
   const RemoteRead read{direct.data, pointer_to(memory), fragment.bytes};
-  engine().outbox().send(
-      sender, DirectReply{direct.access, engine().transport().read(sender, {&read, 1}) ? kDone : kUnreadable});
+  const bool is_done = direct.data == 0 || engine().transport().read(sender, {&read, 1});
+  engine().outbox().send(sender, DirectReply{direct.access, is_done ? kDone : kUnreadable});
 }
 
 void on_packet(Peer sender, const WindowSignal& signal, Bytes /*data*/) {

@@ -7,6 +7,7 @@
 #include "runtime/collectives/movement.h"
 #include "runtime/comms/creation.h"
 #include "runtime/job/job.h"
+#include "runtime/windows/protocol.h"
 
 namespace strictmpi {
 namespace {
@@ -19,6 +20,7 @@ int shared_windows = 0;
 
 // No rank gets past this before all have made their window, so no access can find one missing.
 void exchange_exposures(Window& window, Exposure own) {
+  own.base = window.base;
   const std::vector<Exposure> exposures = allgather_values(own, {*window.comm});
   for (int rank = 0; rank < window.size(); ++rank) {
     // One rank's failure is everyone's, since a window that only some have could never be freed.
@@ -99,8 +101,14 @@ Ref<Window> window_create(Address base, Exposure exposure, const Hints& hints, C
 
 Ref<Window> window_allocate(Exposure exposure, const Hints& hints, Comm& comm) {
   auto window = make_ref<Window>(comm, Flavor::kAllocate, hints);
+  const bool shares_pages = exposure.size >= DirectAccess::kSmallestBytes && comm.size() > 1;
+  const Count granule = shares_pages ? sysconf(_SC_PAGESIZE) : 1;
   try {
-    window->allocated = allocate_for_program(exposure.size, hints);
+    window->allocated = allocate_for_program(exposure.size, hints, granule);
+    if (shares_pages)
+      window->shared_pages =
+          SharedPages::put_under(address_of(window->allocated.get()), round_up(exposure.size, granule));
+    if (window->shared_pages) exposure.pages_offset = window->shared_pages->offset();
   } catch (const std::bad_alloc&) {
     exposure.size = kNoMemory;
   }

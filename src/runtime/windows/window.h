@@ -8,6 +8,7 @@
 #include "runtime/objects/memory.h"
 #include "runtime/ordering/vector_clock.h"
 #include "runtime/transport/job_memory.h"
+#include "runtime/windows/shared_pages.h"
 
 namespace strictmpi {
 
@@ -18,6 +19,10 @@ enum class LockType : std::uint8_t { kShared, kExclusive };
 struct Exposure {
   Count size = 0;
   Count unit = 1;
+  // In its own process. Zero for a shared or dynamic window.
+  Address base = 0;
+  // That of its SharedPages, or zero.
+  Count pages_offset = 0;
 };
 
 // This rank's dealings with another, as the origin.
@@ -25,6 +30,8 @@ struct Target {
   Exposure exposure;
   // In a shared window, where its memory is mapped here.
   Address shared_base = 0;
+  // Its SharedPages, from the first direct access on.
+  Mapping pages;
 
   // The call that locked it, which is unknown if it is not locked by MPI_Win_lock.
   Site locked_at;
@@ -114,13 +121,15 @@ class Window : public ErrorTarget {
   Epochs epochs;
   LockQueue lock_queue;
   int owed_completions = 0;
-  // Direct accesses that may yet have to be sent in fragments.
+  // Direct accesses that may yet have to be sent in fragments, and those that have had to.
   Count undecided_accesses = 0;
+  Count resent_accesses = 0;
   VectorClock before_completions;
   // An access that its target refused, which the next synchronization reports.
   std::optional<Problem> refused_access;
 
   Memory allocated;
+  std::unique_ptr<SharedPages> shared_pages;
   Mapping mapping;
   Count mapping_offset = 0;
   // The predefined attributes point here, so that the program cannot change the real values through them.

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <csignal>
+
 namespace strictmpi {
 namespace {
 
@@ -30,6 +32,42 @@ TEST(Stack, TellsApartTwoCallersOfOneWrapper) {
   EXPECT_EQ(second[0], second[2]);
   EXPECT_EQ(pinned_addresses(first[0])[0], pinned_addresses(second[0])[0]);
   EXPECT_NE(pinned_addresses(first[0])[1], pinned_addresses(second[0])[1]);
+}
+
+[[gnu::noinline]] void compare_unwinders() {
+  const EntryFrame entry = STRICTMPI_ENTRY_FRAME;
+  std::array<Frame, 64> by_rules{};
+  std::array<Frame, 64> by_libunwind{};
+  const std::size_t depth = unwind_slowly(entry, by_libunwind);
+  ASSERT_EQ(unwind(entry, by_rules), depth);
+  EXPECT_GT(depth, 3U);
+  auto fields_of = [](const Frame& frame) {
+    return std::tuple(frame.return_address, frame.slot, frame.stack_pointer, frame.frame_pointer);
+  };
+  for (std::size_t index = 0; index < depth; ++index)
+    EXPECT_EQ(fields_of(by_rules[index]), fields_of(by_libunwind[index])) << index;
+}
+
+[[gnu::noinline]] void compare_above_array(int length) {
+  auto* array = static_cast<volatile char*>(alloca(length));
+  array[0] = 0;
+  compare_unwinders();
+}
+
+// The C library is optimized, so its frames have no frame pointers.
+TEST(Stack, IsTheSameByRulesAsByLibunwind) {
+  for (int length = 1; length < 5000; length *= 7) {
+    compare_above_array(length);
+    std::array values{2, 1, 3};
+    std::qsort(values.data(), values.size(), sizeof(int), [](const void* /*one*/, const void* /*other*/) {
+      compare_above_array(100);
+      return 0;
+    });
+    const auto before = std::signal(
+        SIGUSR1, [](int /*signal*/) { compare_unwinders(); });  // NOLINT(bugprone-signal-handler): it is raised here
+    std::raise(SIGUSR1);
+    std::signal(SIGUSR1, before);
+  }
 }
 
 TEST(Stack, KeepsTheInnermostFramesOfADeepOne) {
