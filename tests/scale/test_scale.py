@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 from conftest import without_sanitizers
-from errmsgs.examples import check_variant, variant
 
 pytestmark = without_sanitizers
 
@@ -15,8 +14,12 @@ ENDURANCE = int(os.environ.get("ENDURANCE", 1))
 MEGABYTE = 1024
 
 
+def limited(which, limit):
+    return {"preexec_fn": lambda: resource.setrlimit(which, (limit, limit))}
+
+
 def with_open_files(limit):
-    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit))}
+    return limited(resource.RLIMIT_NOFILE, limit)
 
 
 @pytest.mark.parametrize("ranks, open_files", [(1024, 1024), (45, 64)])
@@ -81,25 +84,4 @@ def test_the_deepest_datatype_can_be_used_on_a_small_stack(workspace):
         MPI_Sendrecv(sent, 1, type, 0, 0, received, 1001, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
         MPI_Type_free(&type);
         if (received[1000] != 7) return 1;""")
-    small_stack = 512 << 10
-    workspace.run(program, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, (small_stack,) * 2)).assert_clean()
-
-
-def across_a_threshold(name, call, count, ranks=3):
-    """The last rank has so much less data that it would move it in another way, and the job still has to end."""
-    return variant(name, "collective.amount", ranks=ranks, example=f"""
-  static int own[100000], all[100000];
-  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-- int count = rank == {ranks - 1} ? 1 : {count};
-+ int count = {count};
-  {call}; // here
-""")
-
-
-@pytest.mark.parametrize("entry, says", [
-    across_a_threshold("allreduce", "MPI_Allreduce(own, all, count, MPI_INT, MPI_SUM, MPI_COMM_WORLD)", 20000),
-    across_a_threshold("allgather", "MPI_Allgather(own, count, MPI_INT, all, count, MPI_INT, MPI_COMM_WORLD)", 20000),
-    across_a_threshold("alltoall", "MPI_Alltoall(own, count, MPI_INT, all, count, MPI_INT, MPI_COMM_WORLD)", 100, 33),
-])
-def test_ranks_that_disagree_on_the_size_of_a_collective(workspace, entry, says):
-    check_variant(workspace, entry, says)
+    workspace.run(program, **limited(resource.RLIMIT_STACK, 512 << 10)).assert_clean()

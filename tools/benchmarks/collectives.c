@@ -25,10 +25,12 @@ static void alltoall(void) {
   MPI_Alltoall(outgoing, amount, MPI_DOUBLE, incoming, amount, MPI_DOUBLE, MPI_COMM_WORLD);
 }
 
-const struct Kernel kCollectiveKernels[] = {{"allreduce", allreduce},
-                                            {"reduce", reduce},
-                                            {"reduce-scatter", reduce_scatter},
-                                            {"broadcast", broadcast},
-                                            {"allgather", allgather},
-                                            {"alltoall", alltoall},
-                                            {0}};
+const struct Kernel kCollectiveKernels[] = {
+    {"allreduce", allreduce},
+    {"reduce", reduce},
+    {"reduce-scatter", reduce_scatter},
+    {"broadcast", broadcast},
+    {"allgather", allgather},
+    {"alltoall", alltoall},
+    {0},
+};

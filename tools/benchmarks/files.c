@@ -39,8 +39,10 @@ static void close_file(void) {
   MPI_File_close(&file);
 }
 
-const struct Kernel kFileKernels[] = {{"write", write_alone, open_file, close_file},
-                                      {"read", read_alone, open_file, close_file},
-                                      {"write-all", write_together, open_file, close_file},
-                                      {"read-all", read_together, open_file, close_file},
-                                      {0}};
+const struct Kernel kFileKernels[] = {
+    {"write", write_alone, open_file, close_file},
+    {"read", read_alone, open_file, close_file},
+    {"write-all", write_together, open_file, close_file},
+    {"read-all", read_together, open_file, close_file},
+    {0},
+};

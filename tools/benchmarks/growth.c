@@ -70,9 +70,8 @@ static void datatype_blocks(void) {
   free(displacements);
 }
 
-const struct Kernel kGrowthKernels[] = {{"pending-requests", pending_requests},
-                                        {"unexpected-messages", unexpected_messages},
-                                        {"live-objects", live_objects},
-                                        {"communicators", communicators},
-                                        {"datatype-blocks", datatype_blocks},
-                                        {0}};
+const struct Kernel kGrowthKernels[] = {
+    {"pending-requests", pending_requests}, {"unexpected-messages", unexpected_messages},
+    {"live-objects", live_objects},         {"communicators", communicators},
+    {"datatype-blocks", datatype_blocks},   {0},
+};

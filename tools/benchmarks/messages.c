@@ -73,9 +73,8 @@ static void stencil(void) {
   MPI_Allreduce(MPI_IN_PLACE, &heat, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
 }
 
-const struct Kernel kMessageKernels[] = {{"round-trip", contiguous},
-                                         {"strided", strided, make_strided_type, free_strided_type},
-                                         {"burst", burst_in_order},
-                                         {"reversed-burst", burst_in_reverse},
-                                         {"stencil", stencil},
-                                         {0}};
+const struct Kernel kMessageKernels[] = {
+    {"round-trip", contiguous}, {"strided", strided, make_strided_type, free_strided_type},
+    {"burst", burst_in_order},  {"reversed-burst", burst_in_reverse},
+    {"stencil", stencil},       {0},
+};

@@ -37,8 +37,10 @@ static void get(void) {
   MPI_Win_flush(partner, window);
 }
 
-const struct Kernel kWindowKernels[] = {{"put-created", put, create_window, free_window},
-                                        {"get-created", get, create_window, free_window},
-                                        {"put-allocated", put, allocate_window, free_window},
-                                        {"get-allocated", get, allocate_window, free_window},
-                                        {0}};
+const struct Kernel kWindowKernels[] = {
+    {"put-created", put, create_window, free_window},
+    {"get-created", get, create_window, free_window},
+    {"put-allocated", put, allocate_window, free_window},
+    {"get-allocated", get, allocate_window, free_window},
+    {0},
+};

@@ -28,7 +28,7 @@ std::span<const CodeAddress> without_start(std::span<const CodeAddress> stack) {
   auto ends_in_c_library = [&stack](std::size_t from_end) {
     return stack.size() > from_end && is_in_c_library(stack[stack.size() - 1 - from_end].module);
   };
-  if (ends_in_c_library(1) && ends_in_c_library(2)) stack = stack.first(stack.size() - 1);
+  if (stack.size() > 3 && ends_in_c_library(1) && ends_in_c_library(2)) stack = stack.first(stack.size() - 1);
   while (ends_in_c_library(0)) stack = stack.first(stack.size() - 1);
   return stack;
 }

@@ -10,6 +10,7 @@ namespace strictmpi {
 namespace {
 
 struct EarlyBallot : Pooled {
+  Peer sender;
   Ballot ballot;
   Tally tally;
   ListLinks<EarlyBallot> links = {};
@@ -18,10 +19,10 @@ struct EarlyBallot : Pooled {
 // A rank hears from each other rank at most once in a meeting.
 struct Voter {
   friend bool operator==(Voter, Voter) = default;
-  std::uint64_t digest() const { return meeting.digest() + (static_cast<std::uint64_t>(rank) << 40); }
+  std::uint64_t digest() const { return meeting.digest() + (std::uint64_t{peer.index} << 40); }
 
   Meeting meeting;
-  int rank;
+  Peer peer;
 };
 
 struct ByMeeting {
@@ -30,7 +31,7 @@ struct ByMeeting {
 };
 
 struct ByVoter {
-  static Voter key_of(const EarlyBallot& early) { return {early.ballot.meeting, early.ballot.rank}; }
+  static Voter key_of(const EarlyBallot& early) { return {early.ballot.meeting, early.sender}; }
   static ListLinks<EarlyBallot>& links_of(EarlyBallot& early) { return early.links; }
 };
 
@@ -40,8 +41,9 @@ struct Agreements {
   IntrusiveTable<EarlyBallot, ByVoter> early;
 };
 
-void keep_for_later(const Ballot& ballot, Bytes cargo, const VectorClock& past) {
-  immortal<Agreements>().early.add(*new EarlyBallot{{}, ballot, {ballot.balance, {cargo.begin(), cargo.end()}, past}});
+void keep_for_later(Peer sender, const Ballot& ballot, Bytes cargo, const VectorClock& past) {
+  immortal<Agreements>().early.add(
+      *new EarlyBallot{{}, sender, ballot, {ballot.balance, {cargo.begin(), cargo.end()}, past}});
 }
 
 // Null if it has yet to come.
@@ -88,14 +90,14 @@ VectorClock Agreement::others_past() const {
 [[gnu::noinline]] STRICTMPI_HOT void Agreement::send_ballot(int rank) const {
   const Count bytes = std::ssize(tally_.cargo);
   send_ahead(peer(rank), tally_.past);
-  engine().outbox().send(peer(rank), Ballot{meeting_, tally_.balance, terms_.rank()}, bytes,
+  engine().outbox().send(peer(rank), Ballot{meeting_, tally_.balance}, bytes,
                          [&](std::byte* to) { copy_run(to, tally_.cargo.data(), bytes); });
 }
 
 void Agreement::await_ballot(int rank) {
   awaited_rank_ = rank;
-  if (const auto early = take_early_ballot({meeting_, rank}))
-    take_ballot(early->ballot, early->tally.cargo, early->tally.past);
+  if (const auto early = take_early_ballot({meeting_, peer(rank)}))
+    take_ballot(early->sender, early->ballot, early->tally.cargo, early->tally.past);
 }
 
 void Agreement::next_round() {
@@ -108,18 +110,19 @@ void Agreement::next_round() {
   conclude();
 }
 
-[[gnu::noinline]] STRICTMPI_HOT void Agreement::take_ballot(const Ballot& ballot, Bytes cargo,
+[[gnu::noinline]] STRICTMPI_HOT void Agreement::take_ballot(Peer sender, const Ballot& ballot, Bytes cargo,
                                                             const VectorClock& past) {
-  if (ballot.rank != awaited_rank_) {
-    keep_for_later(ballot, cargo, past);
-    if (awaited_rank_ == kAnySource && --ballots_missing_ == 0) finish_collecting();
+  if (awaited_rank_ == kAnySource || sender != peer(awaited_rank_)) {
+    keep_for_later(sender, ballot, cargo, past);
+    if (awaited_rank_ == kAnySource && terms_.comm.whole().contains(sender) && --ballots_missing_ == 0)
+      finish_collecting();
   } else if (awaits_result_) {
     tally_.balance = ballot.balance;
     tally_.cargo.assign(cargo.begin(), cargo.end());
     tally_.past.add(past);
     conclude();
   } else {
-    tally_.add(ballot.balance, cargo, past, ballot.rank < terms_.rank(), terms_);
+    tally_.add(ballot.balance, cargo, past, awaited_rank_ < terms_.rank(), terms_);
     next_round();
   }
 }
@@ -127,7 +130,7 @@ void Agreement::next_round() {
 [[gnu::noinline]] void Agreement::begin_collecting() {
   awaited_rank_ = kAnySource;
   for (int rank = 1; rank < terms_.size(); ++rank) {
-    if (immortal<Agreements>().early.find(Voter{meeting_, rank}) == nullptr) ++ballots_missing_;
+    if (immortal<Agreements>().early.find(Voter{meeting_, peer(rank)}) == nullptr) ++ballots_missing_;
   }
   if (ballots_missing_ == 0) finish_collecting();
 }
@@ -136,7 +139,7 @@ void Agreement::next_round() {
   std::vector<std::unique_ptr<EarlyBallot>> ballots(terms_.size());
   std::vector<Tally*> tallies(terms_.size(), &tally_);
   for (int rank = 1; rank < terms_.size(); ++rank) {
-    ballots[rank] = take_early_ballot({meeting_, rank});
+    ballots[rank] = take_early_ballot({meeting_, peer(rank)});
     tallies[rank] = &ballots[rank]->tally;
   }
   add_up(tallies, terms_);
@@ -180,8 +183,8 @@ void Agreement::take_ruling(Peer judge, const Ruling& ruling, std::string messag
 
 STRICTMPI_HOT void on_packet(Peer sender, const Ballot& ballot, Bytes data) {
   Agreement* agreement = immortal<Agreements>().running.find(ballot.meeting);
-  if (agreement == nullptr) return keep_for_later(ballot, data, clock_from(sender));
-  agreement->take_ballot(ballot, data, clock_from(sender));
+  if (agreement == nullptr) return keep_for_later(sender, ballot, data, clock_from(sender));
+  agreement->take_ballot(sender, ballot, data, clock_from(sender));
 }
 
 void on_packet(Peer sender, const Testimony& testimony, Bytes data) {

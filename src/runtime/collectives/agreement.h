@@ -25,7 +25,7 @@ class Agreement {
   const Terms& terms() const { return terms_; }
   const Meeting& meeting() const { return meeting_; }
 
-  void take_ballot(const Ballot& ballot, Bytes cargo, const VectorClock& past);
+  void take_ballot(Peer sender, const Ballot& ballot, Bytes cargo, const VectorClock& past);
   void take_testimony(int rank, std::string testimony);
   void take_ruling(Peer judge, const Ruling& ruling, std::string message);
 

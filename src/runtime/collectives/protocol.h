@@ -21,7 +21,6 @@ struct Ballot {
 
   Meeting meeting;
   std::uint64_t balance;
-  int rank;
 };
 
 // Ends a letter to the first rank, after the ranks have disagreed.

@@ -128,7 +128,7 @@ void send_signal(const Window& window, int rank, WindowSignal signal);
 void send_signal(const Window& window, int rank, WindowSignal signal, const VectorClock& past);
 
 void on_packet(Peer sender, const AccessFragment& fragment, Bytes data);
-void on_packet(Peer sender, const DirectAccess& access, Bytes data);
+void on_packet(Peer sender, const DirectAccess& direct, Bytes data);
 void on_packet(Peer sender, const DirectReply& reply, Bytes data);
 void on_packet(Peer sender, const AccessReply& reply, Bytes data);
 void on_packet(Peer sender, const WindowSignal& signal, Bytes data);

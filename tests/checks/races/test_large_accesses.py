@@ -21,21 +21,30 @@ def in_window(name, finding, example, flavor, after="", **fields):
 """)
 
 
-VARIANTS = [in_window("a put meets a get", "window.race", flavor=flavor, example="""
+RACE = """
   if (rank == 0) MPI_Put(data, 10000, MPI_INT, 2, 0, 10000, MPI_INT, win); // here
 - if (rank == 1) MPI_Get(data, 10000, MPI_INT, 2, 9999, 10000, MPI_INT, win); // and here
 + if (rank == 1) MPI_Get(data, 10000, MPI_INT, 2, 10000, 10000, MPI_INT, win);
   MPI_Win_fence(0, win);
-""") for flavor in MAKERS] + [in_window("the origin is changed", "buffer.modified", flavor=flavor, example="""
+"""
+
+CHANGED_ORIGIN = """
   if (rank == 0) MPI_Get(data, 10000, MPI_INT, 2, 0, 10000, MPI_INT, win); // here
 - MPI_Barrier(MPI_COMM_WORLD), data[5000] = 123456, MPI_Barrier(MPI_COMM_WORLD);
   MPI_Win_fence(0, win);
-""") for flavor in MAKERS] + [in_window("a store is denied", "window.false-assertion", flavor="allocated", example="""
+"""
+
+VARIANTS = [
+    *(in_window("a put meets a get", "window.race", RACE, flavor) for flavor in MAKERS),
+    *(in_window("the origin is changed", "buffer.modified", CHANGED_ORIGIN, flavor) for flavor in MAKERS),
+    in_window("a store is denied", "window.false-assertion", flavor="allocated", example="""
   if (rank == 0) cells[15000] = ~cells[15000];
 - MPI_Win_fence(MPI_MODE_NOSTORE, win); // here
 + MPI_Win_fence(0, win);
-"""), in_window("it is used too late", "buffer.freed", flavor="allocated", marks=without_sanitizers, example="\n", after="""
-- MPI_Bcast(cells, 20000, MPI_INT, 0, MPI_COMM_SELF); // here""")]
+"""),
+    in_window("it is used too late", "buffer.freed", "\n", "allocated", marks=without_sanitizers, after="""
+- MPI_Bcast(cells, 20000, MPI_INT, 0, MPI_COMM_SELF); // here"""),
+]
 
 
 @pytest.mark.parametrize("entry, says", VARIANTS)
