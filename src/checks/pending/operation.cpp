@@ -112,11 +112,18 @@ STRICTMPI_HOT std::shared_ptr<Problem> PendingOperation::data_arriving(Count byt
   return nullptr;
 }
 
-STRICTMPI_HOT void PendingOperation::completed(bool is_awaited) {
-  if (!has_data_ || is_awaited) return;
+void PendingOperation::sum_written_buffers() {
   for (Loan& loan : loans_) {
     if (loan.lent.use == Use::kWrite) loan.take_checksum();
   }
+}
+
+STRICTMPI_RARE void PendingOperation::data_delayed() {
+  if (is_pending_) sum_written_buffers();
+}
+
+STRICTMPI_HOT void PendingOperation::completed(bool is_awaited) {
+  if (has_data_ && !is_awaited) sum_written_buffers();
 }
 
 STRICTMPI_HOT void PendingOperation::collected() {

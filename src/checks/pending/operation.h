@@ -25,6 +25,7 @@ class PendingOperation : public Watcher, public Pooled {
 
   void starting() final;
   std::shared_ptr<Problem> data_arriving(Count bytes) final;
+  void data_delayed() final;
   void started() final;
   void completed(bool is_awaited) final;
   void collected() final;
@@ -35,6 +36,7 @@ class PendingOperation : public Watcher, public Pooled {
   STRICTMPI_RARE void lend_what_fits(BufferUse use, Loan::Purpose purpose);
   bool report_if_restricted(const Loan& loan, bool is_persistent) const;
   void check_restart();
+  void sum_written_buffers();
 
   const Call& call_;
   LoanList loans_;

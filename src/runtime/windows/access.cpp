@@ -87,7 +87,8 @@ class Access : public Request {
     ++target.issued;
     ++target.unfinished;
     if (terms_.is_programs) burden_.take_on(0);
-    target.allows_direct_access&& suits_direct_access() ? send_direct_access() : send_fragments();
+    if (target.allows_direct_access && suits_direct_access()) return send_direct_access();
+    send_fragments();
   }
 
   void note_targets_past() {
@@ -136,7 +137,9 @@ class Access : public Request {
 
   bool try_to_read(Address data) {
     const RemoteRead read{data, pointer_to(local_buffer().start()), total_bytes()};
-    return !admits_data(0) || engine().transport().read(peer(), {&read, 1});
+    if (!admits_data(0) || engine().transport().read(peer(), {&read, 1})) return true;
+    if (watcher) watcher->data_delayed();
+    return false;
   }
 
   void send_fragments() {
