@@ -86,6 +86,7 @@ STRICTMPI_HOT void PendingOperation::starting() {
   }
   is_pending_ = true;
   has_data_ = false;
+  is_being_written_ = false;
   is_refused_ = false;
 }
 
@@ -109,21 +110,19 @@ STRICTMPI_HOT std::shared_ptr<Problem> PendingOperation::data_arriving(Count byt
     loan.forget_checksum();
   }
   has_data_ = true;
+  is_being_written_ = true;
   return nullptr;
 }
 
-void PendingOperation::sum_written_buffers() {
+void PendingOperation::data_paused() {
+  if (!std::exchange(is_being_written_, false)) return;
   for (Loan& loan : loans_) {
     if (loan.lent.use == Use::kWrite) loan.take_checksum();
   }
 }
 
-STRICTMPI_RARE void PendingOperation::data_delayed() {
-  if (is_pending_) sum_written_buffers();
-}
-
 STRICTMPI_HOT void PendingOperation::completed(bool is_awaited) {
-  if (has_data_ && !is_awaited) sum_written_buffers();
+  if (!is_awaited) data_paused();
 }
 
 STRICTMPI_HOT void PendingOperation::collected() {

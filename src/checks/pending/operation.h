@@ -25,7 +25,7 @@ class PendingOperation : public Watcher, public Pooled {
 
   void starting() final;
   std::shared_ptr<Problem> data_arriving(Count bytes) final;
-  void data_delayed() final;
+  void data_paused() final;
   void started() final;
   void completed(bool is_awaited) final;
   void collected() final;
@@ -36,7 +36,6 @@ class PendingOperation : public Watcher, public Pooled {
   STRICTMPI_RARE void lend_what_fits(BufferUse use, Loan::Purpose purpose);
   bool report_if_restricted(const Loan& loan, bool is_persistent) const;
   void check_restart();
-  void sum_written_buffers();
 
   const Call& call_;
   LoanList loans_;
@@ -45,6 +44,7 @@ class PendingOperation : public Watcher, public Pooled {
   Ref<Shortage> shortage_;
   bool is_pending_ = false;
   bool has_data_ = false;
+  bool is_being_written_ = false;
   bool is_refused_ = false;
 };
 

@@ -13,8 +13,8 @@ class Watcher : public RefCounted {
   // The request is about to write to the program's memory, at most `bytes` if it is a receive. A problem fails it
   // instead.
   virtual std::shared_ptr<Problem> data_arriving(Count bytes) = 0;
-  // It has not written after all, and will ask again.
-  virtual void data_delayed() = 0;
+  // It writes no more unless it asks again.
+  virtual void data_paused() = 0;
   virtual void started() = 0;
   // The engine is done with the buffers.
   virtual void completed(bool is_awaited) = 0;

@@ -124,21 +124,26 @@ class Access : public Request {
         peer(), DirectAccess{next_fragment(segment.bytes, 1), segment, address_of(this), pages != nullptr ? 0 : local});
 
     // The target may be busy with a copy of its own, and need not have seen the access yet.
+    if (work_.result) return read_early(pages, segment);
+    if (pages != nullptr) write_to_pages_of(peer(), pages + segment.offset, pointer_to(local), segment.bytes);
+  }
+
+  void read_early(const std::byte* pages, const Segment& segment) {
     const Address base = window().targets[target_.rank].exposure.base;
-    if (!work_.result) {
-      if (pages != nullptr) write_to_pages_of(peer(), pages + segment.offset, pointer_to(local), segment.bytes);
-    } else if (pages != nullptr) {
-      if (admits_data(0)) std::memcpy(pointer_to(local), pages + segment.offset, segment.bytes);
+    if (pages != nullptr) {
+      if (admits_data(0)) std::memcpy(pointer_to(local_buffer().start()), pages + segment.offset, segment.bytes);
       has_read_ = true;
     } else if (base != 0) {
       has_read_ = try_to_read(base + segment.offset);
     }
+    // The program runs on until the target replies, and could change what has been read.
+    if (watcher) watcher->data_paused();
   }
 
   bool try_to_read(Address data) {
     const RemoteRead read{data, pointer_to(local_buffer().start()), total_bytes()};
     if (!admits_data(0) || engine().transport().read(peer(), {&read, 1})) return true;
-    if (watcher) watcher->data_delayed();
+    if (watcher) watcher->data_paused();
     return false;
   }
 

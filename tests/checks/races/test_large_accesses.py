@@ -34,9 +34,17 @@ CHANGED_ORIGIN = """
   MPI_Win_fence(0, win);
 """
 
+# As a rule, before the target has replied.
+CHANGED_AT_ONCE = """
+  if (rank == 0) MPI_Get(data, 10000, MPI_INT, 2, 0, 10000, MPI_INT, win); // here
+- data[5000] = 123456;
+  MPI_Win_fence(0, win);
+"""
+
 VARIANTS = [
     *(in_window("a put meets a get", "window.race", RACE, flavor) for flavor in MAKERS),
     *(in_window("the origin is changed", "buffer.modified", CHANGED_ORIGIN, flavor) for flavor in MAKERS),
+    *(in_window("the origin is changed at once", "buffer.modified", CHANGED_AT_ONCE, flavor) for flavor in MAKERS),
     in_window("a store is denied", "window.false-assertion", flavor="allocated", example="""
   if (rank == 0) cells[15000] = ~cells[15000];
 - MPI_Win_fence(MPI_MODE_NOSTORE, win); // here
