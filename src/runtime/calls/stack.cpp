@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <vector>
@@ -14,6 +15,7 @@ namespace {
 
 constexpr std::size_t kMaxFrames = 32;
 constexpr int kBucketBits = 11;
+constexpr int kGuessBits = 13;
 constexpr std::size_t kMaxPathsPerBucket = 32;
 
 using Paths = std::vector<Ref<const CallPath>>;
@@ -30,10 +32,15 @@ struct Stacks {
   absl::flat_hash_map<std::vector<PinnedAddress>, StackId> ids{{std::vector<PinnedAddress>(), 0}};
   // By a hash of the entry frame, the likeliest first. A collision only costs another unwind.
   std::array<Paths, 1 << kBucketBits> paths;
+  // A library's wrapper is reached in many ways, but a program repeats itself. These are by the entry frame and the
+  // stack of the call before.
+  std::array<Ref<const CallPath>, 1 << kGuessBits> guesses;
+  StackId last = 0;
 };
 
-bool is_current(const CallPath& path) {
-  return still_stand(path.frames) && (!path.modules_unloaded || path.modules_unloaded == modules_unloaded());
+bool leads_to(const CallPath& path, EntryFrame entry) {
+  return path.entry == entry && still_stand(path.frames) &&
+         (!path.modules_unloaded || path.modules_unloaded == modules_unloaded());
 }
 
 void describe(CallPath& path) {
@@ -51,7 +58,7 @@ void describe(CallPath& path) {
   path.stack = intern_stack(std::move(pinned));
 }
 
-STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket) {
+STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket, Ref<const CallPath>& guess) {
   std::array<Frame, kMaxFrames> frames;
   const auto path = make_ref<CallPath>();
   path->entry = entry;
@@ -60,23 +67,29 @@ STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket)
   // Valgrind would complain of each slot that has since become an uninitialized variable.
   if (can_be_confirmed(path->frames) && !is_under_valgrind()) {
     if (bucket.size() == kMaxPathsPerBucket) bucket.pop_back();
-    bucket.insert(bucket.begin(), path.get());
+    guess = *bucket.insert(bucket.begin(), path.get());
   }
   return path.get();
+}
+
+[[gnu::noinline]] Ref<const CallPath> correct_guess(EntryFrame entry, Ref<const CallPath>& guess) {
+  Paths& bucket = immortal<Stacks>().paths[entry.hash(kBucketBits)];
+  const auto path = std::ranges::find_if(bucket, [entry](const auto& each) { return leads_to(*each, entry); });
+  if (path == bucket.end()) return capture_anew(entry, bucket, guess);
+  guess = *path;
+  // Those in use drift to the front.
+  if (path != bucket.begin()) std::iter_swap(path - 1, path);
+  return guess;
 }
 
 }  // namespace
 
 Ref<const CallPath> capture_path(EntryFrame entry) {
-  Paths& bucket = immortal<Stacks>().paths[entry.hash(kBucketBits)];
-  for (auto path = bucket.begin(); path != bucket.end(); ++path) {
-    if ((*path)->entry != entry || !is_current(**path)) continue;
-    if (path == bucket.begin()) return *path;
-    // Those in use drift to the front.
-    std::iter_swap(path - 1, path);
-    return path[-1];
-  }
-  return capture_anew(entry, bucket);
+  auto& stacks = immortal<Stacks>();
+  Ref<const CallPath>& guess = stacks.guesses[(entry.hash(kGuessBits) + stacks.last) % stacks.guesses.size()];
+  Ref<const CallPath> path = guess && leads_to(*guess, entry) ? guess : correct_guess(entry, guess);
+  stacks.last = path->stack;
+  return path;
 }
 
 StackId intern_stack(std::vector<PinnedAddress> addresses) {

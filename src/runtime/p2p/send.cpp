@@ -186,7 +186,7 @@ STRICTMPI_HOT void Send::begin() {
   ++counters.messages_sent;
   counters.bytes_sent += data_.buffer.bytes();
   // The receiver has to look at once, to see whether its receive is posted by now.
-  if (is_ready) engine().transport().nudge_slow_peers();
+  if (is_ready) engine().transport().nudge_slow_peers(Nudging::kAll);
 }
 
 void Send::list_needs(Needs& needs) const {

@@ -27,6 +27,8 @@ constexpr Clock::duration kPauseInYielding = 50ms;
 // A peer that was attending when we looked may have left since, so the nudge is repeated. But not so often that
 // ranks which share a core leave each other no time for anything else.
 constexpr Clock::duration kNudgeInterval = 2ms;
+// After so many in a row with nothing to answer, peers nudge only now and then, and before they sleep.
+constexpr int kNudgesInVain = 8;
 constexpr Clock::duration kLongestSleep = 100ms;
 // Bounds one round, so that a busy sender cannot keep a call from returning.
 constexpr int kPacketsPerRound = 256;
@@ -156,6 +158,13 @@ Clock::time_point Engine::note_long_wait(Wait& wait) {
   return next_note;
 }
 
+void Engine::hurry_up(Clock::time_point now) {
+  const bool is_due_for_all = now - last_nudge_of_all_ >= kNudgeInterval;
+  if (is_due_for_all) last_nudge_of_all_ = now;
+  transport_->nudge_slow_peers(is_due_for_all ? Nudging::kAll : Nudging::kThoseThatAnswer);
+  release_overdue_sends();
+}
+
 [[gnu::noinline]] void Engine::progress_or_idle(Wait& wait, Clock::time_point deadline) {
   const Transport::Bell since = transport_->bell();
   if (progress()) {
@@ -168,10 +177,10 @@ Clock::time_point Engine::note_long_wait(Wait& wait) {
   wait.is_idle = true;
   const bool is_polite = shares_cores() || transport_->is_looking_costly();
   if (!(is_polite ? spin_politely(since, kEagerSpin) : spin(since, kEagerSpin))) {
-    const bool awaits_peers = transport_->nudge_slow_peers();
-    release_overdue_sends();
+    hurry_up(Clock::now());
     if (!spin_before_sleep(wait, since)) {
       wait.has_slept = true;
+      const bool awaits_peers = transport_->nudge_slow_peers(Nudging::kAll);
       const Clock::time_point wake_up = std::min(deadline, note_long_wait(wait));
       const Clock::duration remaining = std::max(wake_up - Clock::now(), Clock::duration::zero());
       const Clock::duration nudge_interval = std::max(kNudgeInterval, kCostlyTurn * ranks_per_core_.load());
@@ -189,8 +198,7 @@ Clock::time_point Engine::note_long_wait(Wait& wait) {
   const bool is_nudge_due = now - last_polled_nudge_ >= kEagerSpin;
   if (is_nudge_due) {
     last_polled_nudge_ = now;
-    transport_->nudge_slow_peers();
-    release_overdue_sends();
+    hurry_up(now);
     observer().polled_in_vain({is_done, needs}, now);
   }
   if (is_nudge_due || ranks_per_core_ > 1 || transport_->is_looking_costly()) {
@@ -202,13 +210,17 @@ Clock::time_point Engine::note_long_wait(Wait& wait) {
 void Engine::serve() {
   service_thread_id_ = gettid();
   Lock::is_rare_visitor = true;
+  int unanswered_nudges = 0;
   while (true) {
     transport_->await_nudge();
     const Visit visit;
     if (!is_serving_) return;
     try {
+      const std::uint32_t sent = outbox_.packets_to_all();
       // More may be waiting, but the program's threads get their turn at the lock first.
       if (exchange_packets() && !transport_->peek().empty()) transport_->nudge_self();
+      unanswered_nudges = outbox_.packets_to_all() == sent ? std::min(unanswered_nudges + 1, kNudgesInVain) : 0;
+      transport_->set_answering(unanswered_nudges < kNudgesInVain);
       observer().nudged();
     } catch (const std::bad_alloc&) {
       // The packet stays, and the program's next call meets the same lack of memory, with a way to say so.

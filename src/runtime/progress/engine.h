@@ -89,6 +89,7 @@ class Engine {
   bool exchange_packets();
   void progress_or_idle(Wait& wait, Clock::time_point deadline);
   Clock::time_point note_long_wait(Wait& wait);
+  void hurry_up(Clock::time_point now);
   bool look_for_a_moment(Transport::Bell since);
   bool spin(Transport::Bell since, Clock::duration duration);
   bool spin_politely(Transport::Bell since, Clock::duration duration, int most_yields = INT_MAX);
@@ -108,6 +109,7 @@ class Engine {
   int waiting_threads_ = 0;
   int idle_threads_ = 0;
   Clock::time_point last_polled_nudge_;
+  Clock::time_point last_nudge_of_all_;
   std::atomic<Clock::time_point> yields_again_at_;
   std::thread service_thread_;
   std::atomic<pid_t> service_thread_id_ = 0;

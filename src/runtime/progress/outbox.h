@@ -58,6 +58,7 @@ class Outbox {
   bool flush();
   bool empty() const { return backlog_.empty(); }
   std::uint32_t packets_to(Peer peer) { return sent_[peer]; }
+  std::uint32_t packets_to_all() const { return sent_to_all_; }
 
  private:
   template <class Header>
@@ -76,6 +77,7 @@ class Outbox {
   void commit(Peer peer) {
     transport_.commit();
     ++sent_[peer];
+    ++sent_to_all_;
   }
 
   bool has_backlog(Peer peer) const { return !backlog_.empty() && backlog_.contains(peer.key()); }
@@ -84,6 +86,7 @@ class Outbox {
   Transport& transport_;
   Peer self_;
   PerPeer<std::uint32_t> sent_;
+  std::uint32_t sent_to_all_ = 0;
   std::map<std::uint64_t, std::deque<Stream>> backlog_;
 };
 

@@ -135,7 +135,8 @@ class ClusterTransport : public Transport {
     return network_.send_bulk(static_cast<int>(peer.index), ticket, bytes);
   }
 
-  bool nudge_slow_peers() override { return on_host_->nudge_slow_peers(); }
+  bool nudge_slow_peers(Nudging whom) override { return on_host_->nudge_slow_peers(whom); }
+  void set_answering(bool is_answering) override { on_host_->set_answering(is_answering); }
 
   void set_attending(bool is_attending) override {
     has_attended_.store(true, std::memory_order_relaxed);

@@ -64,6 +64,7 @@ struct RankSlot {
   std::atomic<bool> has_sleepers;
   alignas(kCacheLine) std::atomic<std::uint32_t> service_bell;
   std::atomic<bool> is_attending;
+  std::atomic<bool> is_nudged_in_vain;
 
   // The ranks that found the inbox full, one bit each.
   alignas(kCacheLine) std::atomic<bool> has_blocked_writers;

@@ -80,17 +80,19 @@ class SharedMemoryTransport : public Transport {
     return true;
   }
 
-  bool nudge_slow_peers() override {
-    std::erase_if(awaited_, [this](Peer peer) {
+  bool nudge_slow_peers(Nudging whom) override {
+    std::erase_if(awaited_, [this, whom](Peer peer) {
       Link& link = links_[peer];
       RankSlot& slot = *link.slot;
       link.is_awaited = slot.inbox.head() < link.awaited_head && !slot.has_exited;
-      if (link.is_awaited && !slot.is_attending) ring_service_bell(slot);
+      const bool is_worth_it = whom == Nudging::kAll || !slot.is_nudged_in_vain || slot.has_blocked_writers;
+      if (link.is_awaited && is_worth_it && !slot.is_attending) ring_service_bell(slot);
       return !link.is_awaited;
     });
     return !awaited_.empty();
   }
 
+  void set_answering(bool is_answering) override { own_.is_nudged_in_vain = !is_answering; }
   void set_attending(bool is_attending) override { own_.is_attending.store(is_attending, std::memory_order_release); }
 
   Presence presence(Peer peer) override {

@@ -29,6 +29,12 @@ enum class Presence {
   kDead,
 };
 
+enum class Nudging {
+  // A nudge takes the core from a peer that computes, which is a waste if it has nothing to answer.
+  kThoseThatAnswer,
+  kAll,
+};
+
 // Carries packets between processes, in order for each pair, and wakes the threads that wait for them.
 // The library's lock is held, except where a function says otherwise.
 class Transport {
@@ -61,7 +67,9 @@ class Transport {
   virtual bool send_bulk(Peer /*peer*/, Ticket /*ticket*/, Bytes /*bytes*/) { return false; }
 
   // Wakes the service threads of peers that have not yet taken our packets. False if all have been taken.
-  virtual bool nudge_slow_peers() = 0;
+  virtual bool nudge_slow_peers(Nudging whom) = 0;
+  // Tells peers whether the service thread has lately had anything to answer.
+  virtual void set_answering(bool is_answering) = 0;
   // Tells peers whether one of the program's threads is waiting for packets, which spares the service thread.
   virtual void set_attending(bool is_attending) = 0;
 
