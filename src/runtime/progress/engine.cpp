@@ -80,9 +80,9 @@ std::vector<const Wait*> Engine::waits() const {
   return waits;
 }
 
-[[gnu::noinline]] STRICTMPI_HOT bool Engine::exchange_packets() {
+[[gnu::noinline]] STRICTMPI_HOT bool Engine::exchange_packets(const Request* goal) {
   int received = 0;
-  for (; received < kPacketsPerRound; ++received) {
+  for (; received < kPacketsPerRound && (goal == nullptr || !goal->is_complete()); ++received) {
     const Bytes packet = transport_->peek();
     if (packet.empty()) break;
     dispatch(Packet(packet));
@@ -97,8 +97,8 @@ std::vector<const Wait*> Engine::waits() const {
   return true;
 }
 
-[[gnu::noinline]] bool Engine::progress() {
-  const bool has_happened = exchange_packets() || !resumable_.empty();
+[[gnu::noinline]] bool Engine::progress(const Request* goal) {
+  const bool has_happened = exchange_packets(goal) || !resumable_.empty();
   while (!resumable_.empty()) {
     const Ref<Request> request = std::move(resumable_.front());
     resumable_.pop_front();
@@ -167,7 +167,7 @@ void Engine::hurry_up(Clock::time_point now) {
 
 [[gnu::noinline]] void Engine::progress_or_idle(Wait& wait, Clock::time_point deadline) {
   const Transport::Bell since = transport_->bell();
-  if (progress()) {
+  if (progress(wait.goal)) {
     wait.has_slept = false;
     if (changes_ % kBusyRoundsPerNote == 0) note_long_wait(wait);
     return;
@@ -176,7 +176,10 @@ void Engine::hurry_up(Clock::time_point now) {
   ++idle_threads_;
   wait.is_idle = true;
   const bool is_polite = shares_cores() || transport_->is_looking_costly();
-  if (!(is_polite ? spin_politely(since, kEagerSpin) : spin(since, kEagerSpin))) {
+  const bool has_news = is_polite ? spin_politely(since, kEagerSpin) : spin(since, kEagerSpin);
+  // Peers count on a waiter to take a ready send at once, and one that has left its core may have missed some.
+  if (is_polite || !has_news) wait.goal = nullptr;
+  if (!has_news) {
     hurry_up(Clock::now());
     if (!spin_before_sleep(wait, since)) {
       wait.has_slept = true;
@@ -218,7 +221,7 @@ void Engine::serve() {
     try {
       const std::uint32_t sent = outbox_.packets_to_all();
       // More may be waiting, but the program's threads get their turn at the lock first.
-      if (exchange_packets() && !transport_->peek().empty()) transport_->nudge_self();
+      if (exchange_packets(nullptr) && !transport_->peek().empty()) transport_->nudge_self();
       unanswered_nudges = outbox_.packets_to_all() == sent ? std::min(unanswered_nudges + 1, kNudgesInVain) : 0;
       transport_->set_answering(unanswered_nudges < kNudgesInVain);
       observer().nudged();

@@ -11,8 +11,6 @@
 
 namespace strictmpi {
 
-class Request;
-
 // Moves packets and runs what they enable. It exists from MPI_Init or the first session on.
 class Engine {
  public:
@@ -30,12 +28,15 @@ class Engine {
   bool wait_until(auto is_done, auto needs, Clock::time_point deadline = kNever) {
     if (is_done()) return true;
     Wait wait{is_done, needs};
-    const Attendance attendance(*this, wait);
-    while (!is_done()) {
-      if (deadline != kNever && Clock::now() >= deadline) return false;
-      progress_or_idle(wait, deadline);
-    }
-    return true;
+    return attend(wait, is_done, deadline);
+  }
+
+  // The same, but it stops at the packet that completes the request. To look for another is a miss in the cache.
+  void wait_for(const auto& request, auto needs) {
+    auto is_done = [&] { return request.is_complete(); };
+    if (is_done()) return;
+    Wait wait{is_done, needs, &request};
+    attend(wait, is_done, kNever);
   }
 
   void wait_until(auto is_done) { wait_until(is_done, needs_nothing); }
@@ -48,8 +49,8 @@ class Engine {
     return is_done();
   }
 
-  // One round of progress. Returns whether anything happened.
-  bool progress();
+  // One round of progress, which ends early if `goal` completes. Returns whether anything happened.
+  bool progress(const Request* goal = nullptr);
 
   // Has request.resume() called on one of the program's threads, since it may run the program's code.
   void resume_later(Request& request);
@@ -86,7 +87,16 @@ class Engine {
     Wait& wait_;
   };
 
-  bool exchange_packets();
+  bool attend(Wait& wait, auto& is_done, Clock::time_point deadline) {
+    const Attendance attendance(*this, wait);
+    while (!is_done()) {
+      if (deadline != kNever && Clock::now() >= deadline) return false;
+      progress_or_idle(wait, deadline);
+    }
+    return true;
+  }
+
+  bool exchange_packets(const Request* goal);
   void progress_or_idle(Wait& wait, Clock::time_point deadline);
   Clock::time_point note_long_wait(Wait& wait);
   void hurry_up(Clock::time_point now);

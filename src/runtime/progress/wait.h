@@ -8,6 +8,8 @@
 
 namespace strictmpi {
 
+class Request;
+
 inline pid_t this_thread_id() {
   [[gnu::tls_model("initial-exec")]] static thread_local const pid_t id = gettid();
   return id;
@@ -17,6 +19,8 @@ inline pid_t this_thread_id() {
 struct Wait {
   absl::FunctionRef<bool()> is_done;
   absl::FunctionRef<Alternatives()> needs;
+  // It takes no packet after the one that completes this, if there is one.
+  const Request* goal = nullptr;
   const Call& call = current_call();
   pid_t thread = this_thread_id();
   // It spins or sleeps, and is not running a callback.

@@ -98,7 +98,7 @@ Outcome wait_for(Request& request) {
     add_needs(request, only.front());
     return only;
   };
-  engine().wait_until([&] { return request.is_complete(); }, needs);
+  engine().wait_for(request, needs);
   request.reveal_completion();
   return request.collect();
 }
