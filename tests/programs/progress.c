@@ -76,6 +76,30 @@ static void posted_receive_completes_a_synchronous_send(SharedFlag flag) {
   }
 }
 
+static void peer_that_had_nothing_to_answer_is_still_served(SharedFlag flag) {
+  enum { UNEXPECTED = 20 };
+  if (rank == 1) MPI_Irecv(&data[UNEXPECTED], 1, MPI_INT, 0, 1, MPI_COMM_WORLD, requests);
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank == 1) {
+    await_flag(flag);
+    MPI_Wait(requests, MPI_STATUS_IGNORE);
+    for (int index = 0; index < UNEXPECTED; index++)
+      MPI_Recv(data, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return;
+  }
+  int is_done = 0;
+  for (int index = 0; index < UNEXPECTED; index++) {
+    MPI_Issend(data, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &requests[index]);
+    MPI_Test(&requests[index], &is_done, MPI_STATUS_IGNORE);
+    CHECK(!is_done);
+    usleep(3000);
+  }
+  MPI_Issend(data, 1, MPI_INT, 1, 1, MPI_COMM_WORLD, &requests[UNEXPECTED]);
+  while (!is_done) MPI_Test(&requests[UNEXPECTED], &is_done, MPI_STATUS_IGNORE);
+  raise_flag(flag);
+  MPI_Waitall(UNEXPECTED, requests, MPI_STATUSES_IGNORE);
+}
+
 static void sends_beyond_the_queue_arrive_in_order(SharedFlag flag) {
   if (rank == 0) {
     fill(0);
@@ -133,6 +157,7 @@ int main(void) {
                                               held_sends_are_released_with_their_data,
                                               a_polled_send_is_released_by_the_clock,
                                               posted_receive_completes_a_synchronous_send,
+                                              peer_that_had_nothing_to_answer_is_still_served,
                                               sends_beyond_the_queue_arrive_in_order,
                                               cancelled_send_completes,
                                               passive_target_is_served};
