@@ -4,6 +4,7 @@
 #include "generated/catalogue.h"
 #include "runtime/job/job.h"
 #include "runtime/job/monitor_link.h"
+#include "runtime/objects/handle_table.h"
 #include "runtime/p2p/holding.h"
 #include "runtime/progress/engine.h"
 
@@ -15,6 +16,8 @@ using namespace std::chrono_literals;
 constexpr Clock::duration kLeastPatience = 20ms;
 // The more ranks, the longer any wait takes, and the more of them the monitor has to listen to.
 constexpr Clock::duration kPatiencePerRank = 400us;
+// Describing a wait goes through all its requests, which must not take most of the time that it lasts.
+constexpr Clock::duration kPatiencePerRequest = 2us;
 constexpr Clock::duration kLongestPause = 200ms;
 constexpr Clock::duration kPollDescribedEvery = 250ms;
 // A loop that sleeps for a second between polls still polls.
@@ -37,6 +40,10 @@ struct Informer {
 
 Version current_version() {
   return {current_moment(), engine().changes()};
+}
+
+Clock::duration patience_for_requests() {
+  return kPatiencePerRequest * std::ssize(handle_table(Kind::kRequest));
 }
 
 void tell(const notice::Standing& standing) {
@@ -67,7 +74,8 @@ bool take_order(const std::atomic<std::uint32_t>& given, std::uint32_t& obeyed) 
 
 Clock::time_point tell_if_blocked(const Wait& wait) {
   auto& informer = immortal<Informer>();
-  const Clock::duration patience = std::max(kLeastPatience, kPatiencePerRank * job_memory().size());
+  const Clock::duration patience =
+      std::max({kLeastPatience, kPatiencePerRank * job_memory().size(), patience_for_requests()});
   const Clock::time_point now = Clock::now();
   const Clock::time_point due = std::max(wait.since + patience, informer.next_look);
   if (now < due) return due;
@@ -82,7 +90,7 @@ Clock::time_point tell_if_blocked(const Wait& wait) {
 void note_poll(const Wait& poll, Clock::time_point now) {
   auto& informer = immortal<Informer>();
   informer.polled_at = now;
-  if (now - informer.poll_described_at < kPollDescribedEvery) return;
+  if (now - informer.poll_described_at < std::max(kPollDescribedEvery, patience_for_requests())) return;
   informer.poll_described_at = now;
   informer.last_poll = describe_wait(poll, Detail::kWithCalls);
   informer.last_poll.call.role = role::kPolled;

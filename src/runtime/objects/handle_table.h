@@ -27,6 +27,7 @@ class HandleTable {
   std::uint32_t add(Object& object);
   void remove(std::uint32_t serial);
 
+  std::size_t size() const { return size_; }
   // Oldest first.
   std::vector<Object*> objects() const;
 

@@ -14,6 +14,9 @@ constexpr Count kBookkeepingBytes = 512;
 // One alone can be a slow start, or a reply that is on its way.
 constexpr int kReleasesThatMakeAHabit = 2;
 
+// Each look goes through all that are watched, so the more there are, the rarer it has to be.
+constexpr std::chrono::nanoseconds kPausePerSend{400};
+
 struct CallSite {
   bool is_often_overdue() const { return overdue >= kReleasesThatMakeAHabit; }
   bool is_eager() const {
@@ -28,6 +31,7 @@ struct CallSite {
 
 struct Holding {
   IntrusiveList<HeldSend> watched;
+  Clock::time_point next_look;
   // Those that have had a send released.
   absl::flat_hash_map<StackId, CallSite> sites;
   Count buffered_bytes = 0;
@@ -99,8 +103,11 @@ STRICTMPI_RARE bool HeldSend::try_release() {
 void release_overdue_sends() {
   auto& holding = immortal<Holding>();
   const Clock::time_point now = Clock::now();
+  if (now < holding.next_look) return;
+  holding.next_look = now;
   for (HeldSend* next = holding.watched.front(); next != nullptr;) {
     HeldSend& send = *std::exchange(next, next->links_.next);
+    holding.next_look += kPausePerSend;
     if (send.watched_since_ == Clock::time_point()) send.watched_since_ = now;
     const Clock::duration patience =
         holding.site(send.site).is_often_overdue() ? HeldSend::kBriefPatience : HeldSend::kPatience;
