@@ -23,9 +23,10 @@ if (rank < 2) MPI_Recv(NULL, 0, MPI_INT, rank + 2, 0, MPI_COMM_WORLD, MPI_STATUS
 if (rank >= 2) MPI_Ssend(NULL, 0, MPI_INT, 3 - rank, 1, MPI_COMM_WORLD);
 """
 OURS = [BIN / "mpiexec", "-n", 4]
+EXPORTS = ["-x", "FI_NET_IFACE", "-x", "ASAN_OPTIONS"]
 COMMANDS = {
     "hydra": ["mpiexec.hydra", "-hosts", "host0:2,host1:2", "-n", 4],
-    "openmpi": ["mpirun.openmpi", "--bind-to", "none", "-x", "FI_NET_IFACE", "--host", "host0:2,host1:2", "-n", 4],
+    "openmpi": ["mpirun.openmpi", "--bind-to", "none", *EXPORTS, "--host", "host0:2,host1:2", "-n", 4],
     "srun-pmix": ["srun", "--mpi=pmix", "--nodes=2", "--ntasks=4"],
     "srun-pmi2": ["srun", "--mpi=pmi2", "--nodes=2", "--ntasks=4"],
     "ours-hydra": [*OURS, "-hosts", "host0,host1", "-ppn", 2],
@@ -93,3 +94,10 @@ def test_each_of_open_mpis_launchers_gets_its_own_spelling(tmp_path, launcher, t
     ran = execute(*OURS, "-ppn", 2, "--tag-output", "/bin/true", env=variables)
     assert ran.stdout.startswith("--map-by ppr:2:node:OVERSUBSCRIBE --bind-to none "), ran.stderr
     assert f" {tagging} -n 4 " in ran.stdout
+
+
+def test_open_mpis_launcher_is_told_to_take_the_sanitizers_options_along(tmp_path):
+    (tmp_path / "orterun").symlink_to("/bin/echo")
+    variables = {"PATH": str(tmp_path), "UBSAN_OPTIONS": "print_stacktrace=1"}
+    ran = execute(*OURS, "-hosts", "elsewhere.invalid", "/bin/true", env=variables)
+    assert " -x UBSAN_OPTIONS " in ran.stdout and "ASAN_OPTIONS" not in ran.stdout, ran.stdout + ran.stderr

@@ -74,6 +74,7 @@ Words for_open_mpi(const CommandLine& line, const Hosts& hosts, const Words& tag
 
   // It takes to other hosts only the variables that are named.
   Words names = {"PATH", "LD_LIBRARY_PATH", "FI_PROVIDER", "FI_NET_IFACE", "FI_TCP_IFACE"};
+  append(names, {"ASAN_OPTIONS", "LSAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS"});
   for (const Option& option : option_table()) names.push_back(option.variable());
   for (const auto& [name, value] : line.environment) names.push_back(name);
   Words exports;
