@@ -19,7 +19,7 @@ ReturnToService=2
 StateSaveLocation={folder}/state
 SlurmctldPidFile={folder}/controller.pid
 SlurmctldLogFile={folder}/controller.log
-SlurmdSpoolDir={folder}/%n
+SlurmdSpoolDir=/var/spool
 SlurmdPidFile={folder}/%n/daemon.pid
 SlurmdLogFile={folder}/%n/daemon.log
 TmpFS={folder}/%n
@@ -41,6 +41,8 @@ def start_slurm(lab):
     environment = os.environ | variables
     lab.hosts[0].run("slurmctld", env=environment)
     for host in lab.hosts[:2]:
+        # It makes sockets there, whose paths can have only 107 bytes. The mount is that host's alone.
+        host.run("mount", "--bind", folder / host.name, "/var/spool")
         host.run("slurmd", env=environment)
 
     def is_ready():
