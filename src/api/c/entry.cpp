@@ -89,7 +89,7 @@ int Entry::fail_for_tools() {
 }
 
 int Entry::leave_with(int code) {
-  if (is_tracing()) checks::trace_exit(active_.call(), false, name_of_class(code));
+  if (is_traced_) checks::trace_exit(active_.call(), false, name_of_class(code));
   return code;
 }
 

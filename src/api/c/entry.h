@@ -30,7 +30,7 @@ class Entry {
   template <class... Arguments>
   Entry(const Function& function, EntryFrame frame, Arguments... arguments)
       : active_(function, frame, to_word(arguments)...) {
-    if (is_tracing()) checks::trace_entry(active_.call());
+    if (is_traced_) checks::trace_entry(active_.call());
   }
 
   // Without this, errors are raised on MPI_COMM_SELF.
@@ -40,14 +40,14 @@ class Entry {
 
   int succeed() {
     if (deliver_events != nullptr) deliver_events();
-    if (is_tracing()) checks::trace_exit(active_.call(), true, "MPI_SUCCESS");
+    if (is_traced_) checks::trace_exit(active_.call(), true, "MPI_SUCCESS");
     return MPI_SUCCESS;
   }
 
   // For the few functions that return something other than a code.
   template <class T>
   T succeed_with(T value) {
-    if (is_tracing()) checks::trace_exit(active_.call(), true, describe_result(value));
+    if (is_traced_) checks::trace_exit(active_.call(), true, describe_result(value));
     return value;
   }
 
@@ -82,6 +82,7 @@ class Entry {
   ActiveCall active_;
   // As of the start of the call, so that MPI_Finalize raises its own errors on the program's handler.
   const bool was_running_ = job().phase == Phase::kRunning;
+  const bool is_traced_ = is_tracing();
   Ref<ErrorTarget> target_;
   checks::CallBuffers buffers_;
   std::unique_ptr<Failure> failure_;

@@ -22,21 +22,34 @@ inline Object* predefined_objects[kConstantSlots];
 // Keyvals are plain ints, whose constants can equal those of handles.
 Object* find_predefined_keyval(Word word);
 
-// Whatever object the value stands for, even one of another kind or one that the program has freed.
-inline Object* find_object(Word word, Kind expected) {
-  if (const std::optional<Handle> handle = decode(word)) return handle_table(handle->kind).find(handle->serial);
+inline Object* find_predefined(Word word, Kind expected) {
   if (expected == Kind::kKeyval) return find_predefined_keyval(word);
   Object* predefined = predefined_objects[slot_of_constant(word)];
   return predefined != nullptr && predefined->constant() == word ? predefined : nullptr;
 }
 
+// Whatever object the value stands for, even one of another kind or one that the program has freed.
+inline Object* find_object(Word word, Kind expected) {
+  const std::optional<Handle> handle = decode(word);
+  return handle ? handle_table(handle->kind).find(handle->serial) : find_predefined(word, expected);
+}
+
 [[noreturn]] STRICTMPI_RARE void refuse_handle(Word word, Kind expected, Name name);
+
+// Null unless the value stands for a T that the program may use.
+template <class T>
+T* usable_object(Word word) {
+  const auto serial = static_cast<std::uint32_t>(word) % (1U << Handle::kSerialBits);
+  const bool is_programs = word == encode({T::kKind, serial});
+  Object* found = is_programs ? handle_table(T::kKind).find(serial) : find_predefined(word, T::kKind);
+  return found != nullptr && found->kind() == T::kKind && found->is_usable() ? static_cast<T*>(found) : nullptr;
+}
 
 template <class T>
 T& object(auto raw, Name name) {
-  Object* found = find_object(to_word(raw), T::kKind);
-  if (found == nullptr || found->kind() != T::kKind || !found->is_usable()) refuse_handle(to_word(raw), T::kKind, name);
-  return static_cast<T&>(*found);
+  T* found = usable_object<T>(to_word(raw));
+  if (found == nullptr) refuse_handle(to_word(raw), T::kKind, name);
+  return *found;
 }
 
 template <class T>

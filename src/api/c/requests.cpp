@@ -62,8 +62,9 @@ RequestSlots request_slot(MPI_Request* raw, Name name) {
   for (Count index = 0; index < length; ++index) {
     const Word handle = handles[index];
     if (nulls == Nulls::kAllowed && handle == to_word(MPI_REQUEST_NULL)) continue;
-    auto& request = object<Request>(handle, name[index]);
-    checks::in_same_session(request.session, name[index]);
+    auto* request = usable_object<Request>(handle);
+    if (request == nullptr) refuse_handle(handle, Kind::kRequest, name[index]);
+    if (request->session != current_session()) checks::in_same_session(request->session, name[index]);
     requests[index] = request;
   }
   return slots;

@@ -14,12 +14,17 @@ struct RememberedPlace {
   SoundPlace place = {};
 };
 
+constexpr int kSlotBits = 8;
+
+struct RememberedPlaces : MadeAtLoad {
+  std::array<RememberedPlace, 1 << kSlotBits> slots;
+};
+
 // One call site often serves several arrays in turn, so the address counts too.
 RememberedPlace& slot_for(const CallPath& path, Address address, Use use) {
-  constexpr int kSlotBits = 8;
   constexpr int kPageBits = 12;
   const std::uint64_t key = address_of(&path) + static_cast<int>(use) + (address >> kPageBits << 1);
-  return immortal<std::array<RememberedPlace, 1 << kSlotBits>>()[key * kGoldenRatio >> (64 - kSlotBits)];
+  return immortal<RememberedPlaces>().slots[key * kGoldenRatio >> (64 - kSlotBits)];
 }
 
 }  // namespace

@@ -9,6 +9,9 @@ namespace strictmpi::checks {
 // The buffer arguments of the current call, which each form of a call uses for a different time.
 class CallBuffers {
  public:
+  // Abseil's own destructor is never inlined.
+  ~CallBuffers() { uses_.clear(); }
+
   void add(const Buffer& buffer, Use use, Name name, Placement placement = {}) {
     uses_.emplace_back(buffer, use, name, std::move(placement));
   }

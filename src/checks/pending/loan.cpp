@@ -6,8 +6,8 @@
 #include "checks/pending/checksum.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
-#include "runtime/base/hash.h"
 #include "runtime/base/immortal.h"
+#include "runtime/datatypes/numbers.h"
 
 namespace strictmpi::checks {
 namespace {
@@ -17,7 +17,7 @@ constexpr Count kAlwaysSummedBytes = 4096;
 constexpr Count kShareSummed = 32;
 
 // Apart, since any number of readers can share memory.
-struct Loans {
+struct Loans : MadeAtLoad {
   PatchIndex read;
   PatchIndex written;
   PatchIndex kept;
@@ -43,8 +43,12 @@ Loan::Loan(const BufferUse& lent, Purpose purpose, const Call& call)
       index_(index_for(purpose, lent.use)),
       whole_({first_byte_of(lent.buffer), lent.buffer.bytes()}, *this),
       frame_(first_byte_of(lent.buffer)) {
-  if (lent.buffer.is_contiguous()) return;
-  for_each_patch_with_gaps(lent.buffer, [this](const Patch& patch) { parts_.emplace_back(patch, *this); });
+  if (!lent.buffer.is_contiguous()) find_parts();
+}
+
+void Loan::find_parts() {
+  extras_ = std::make_unique<Extras>();
+  for_each_patch_with_gaps(lent.buffer, [this](const Patch& patch) { extras_->parts.emplace_back(patch, *this); });
 }
 
 bool Loan::may_meet_another() const {
@@ -56,24 +60,33 @@ bool Loan::may_meet_another() const {
 void Loan::open() {
   if (std::exchange(is_open_, true)) return;
   is_excused_ = false;
+  extras_ || is_instrumented ? open_with_extras() : index_.insert(whole_);
+}
+
+void Loan::open_with_extras() {
   for (Entry& entry : entries()) index_.insert(entry);
-  if (is_instrumented && purpose == Purpose::kTransfer)
-    mark_ = std::make_unique<ShadowMark>(lent.buffer, lent.use == Use::kWrite ? Mark::kWritten : Mark::kRead);
+  if (!is_instrumented || purpose != Purpose::kTransfer) return;
+  if (!extras_) extras_ = std::make_unique<Extras>();
+  extras_->mark.emplace(lent.buffer, lent.use == Use::kWrite ? Mark::kWritten : Mark::kRead);
 }
 
 void Loan::close() {
   if (!std::exchange(is_open_, false)) return;
   checksum_.reset();
+  extras_ ? close_with_extras() : index_.erase(whole_);
+}
+
+void Loan::close_with_extras() {
   for (Entry& entry : entries()) index_.erase(entry);
-  mark_.reset();
+  extras_->mark.reset();
 }
 
 std::uint64_t Loan::checksum() const {
   const MovingDataOf moving(call);
-  // Up to this size, the hash is a few instructions.
-  constexpr Count kFewBytes = 16;
+  // A single word is its own checksum.
   const Patch& run = whole_.patch;
-  if (is_one_run() && run.width <= kFewBytes) return XXH3_64bits(pointer_to(run.begin), run.width);
+  if (!extras_ && run.width == sizeof(std::uint64_t)) return load<std::uint64_t>(pointer_to(run.begin));
+  if (!extras_ && run.width == sizeof(std::uint32_t)) return load<std::uint32_t>(pointer_to(run.begin));
   return checksum_of(lent.buffer, is_summed_whole_);
 }
 

@@ -74,18 +74,26 @@ class Loan : public Pooled {
     Loan* loan;
   };
 
-  std::span<Entry> entries() { return is_one_run() ? std::span(&whole_, 1) : std::span(parts_); }
-  bool is_one_run() const { return parts_.empty(); }
+  // What most loans do without.
+  struct Extras {
+    // A buffer with gaps is indexed by these.
+    std::vector<Entry> parts;
+    std::optional<ShadowMark> mark;
+  };
+
+  bool is_one_run() const { return !extras_ || extras_->parts.empty(); }
+  std::span<Entry> entries() { return is_one_run() ? std::span(&whole_, 1) : std::span(extras_->parts); }
+  [[gnu::noinline]] void find_parts();
+  [[gnu::noinline]] void open_with_extras();
+  [[gnu::noinline]] void close_with_extras();
   std::uint64_t checksum() const;
   STRICTMPI_RARE void report_change();
   STRICTMPI_RARE std::shared_ptr<Problem> report_out_of_scope();
 
   PatchIndex& index_;
-  // A buffer with gaps is indexed by its parts.
   Entry whole_;
-  std::vector<Entry> parts_;
+  std::unique_ptr<Extras> extras_;
   FrameGuard frame_;
-  std::unique_ptr<ShadowMark> mark_;
   std::optional<std::uint64_t> checksum_;
   bool is_summed_whole_ = false;
   bool is_open_ = false;

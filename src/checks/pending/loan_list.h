@@ -4,7 +4,7 @@
 
 namespace strictmpi::checks {
 
-// Owns some loans, in the order in which they were added.
+// Owns some loans, in the order in which they were added. The first, which is mostly the only one, lies within.
 class LoanList {
  public:
   struct Position {
@@ -15,31 +15,45 @@ class LoanList {
     Loan* loan;
   };
 
-  LoanList() = default;
+  LoanList() {}  // NOLINT(modernize-use-equals-default): that would be deleted, for the union
   LoanList(const LoanList&) = delete;
-  ~LoanList() { delete_from(first_); }
+  ~LoanList() { clear(); }
 
-  Position begin() const { return {first_}; }
+  Position begin() const { return {front_}; }
   static Position end() { return {nullptr}; }
 
   Loan& add(const BufferUse& lent, Loan::Purpose purpose, const Call& call) {
-    Loan* loan = new Loan(lent, purpose, call);
-    *std::exchange(last_link_, &loan->next) = loan;
-    return *loan;
+    if (front_ != nullptr) return add_further(lent, purpose, call);
+    return *(front_ = back_ = std::construct_at(&first_, lent, purpose, call));
   }
 
-  void keep_first(int count) {
-    for (last_link_ = &first_; count > 0; --count) last_link_ = &(*last_link_)->next;
-    delete_from(std::exchange(*last_link_, nullptr));
+  // It must not be empty.
+  void keep_first_only() {
+    if (first_.next != nullptr) delete_further();
+  }
+
+  void clear() {
+    if (std::exchange(front_, nullptr) == nullptr) return;
+    keep_first_only();
+    std::destroy_at(&first_);
   }
 
  private:
-  static void delete_from(Loan* first) {
-    while (first != nullptr) delete std::exchange(first, first->next);
+  [[gnu::noinline]] Loan& add_further(const BufferUse& lent, Loan::Purpose purpose, const Call& call) {
+    back_->next = new Loan(lent, purpose, call);
+    return *(back_ = back_->next);
   }
 
-  Loan* first_ = nullptr;
-  Loan** last_link_ = &first_;
+  [[gnu::noinline]] void delete_further() {
+    while (first_.next != nullptr) delete std::exchange(first_.next, first_.next->next);
+    back_ = &first_;
+  }
+
+  Loan* front_ = nullptr;
+  Loan* back_ = nullptr;
+  union {
+    Loan first_;
+  };
 };
 
 }  // namespace strictmpi::checks

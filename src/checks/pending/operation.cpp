@@ -28,25 +28,26 @@ bool report_if_in_use(const BufferUse& use, const Call& made) {
 PendingOperation::PendingOperation(std::span<const BufferUse> uses, Loan::Purpose purpose, const Call& call)
     : call_(call) {
   for (const BufferUse& use : uses) {
-    use.placement.shortage ? lend_what_fits(use, purpose) : lend(use, purpose);
+    if (use.placement.shortage) {
+      lend_what_fits(use, purpose);
+    } else {
+      loans_.add(use, purpose, call_);
+    }
   }
 }
 
-void PendingOperation::lend(const BufferUse& use, Loan::Purpose purpose) {
-  loans_.add(use, purpose, call_);
-  ++own_loans_;
-}
-
 // What lies past the end of its memory is no part of the buffer, and has been told of.
-void PendingOperation::lend_what_fits(BufferUse use, Loan::Purpose purpose) {
+void PendingOperation::lend_what_fits(const BufferUse& use, Loan::Purpose purpose) {
   shortage_ = use.placement.shortage;
-  use.buffer.count = shortage_->room / use.buffer.layout->size();
-  if (use.buffer.count > 0) lend(use, purpose);
+  BufferUse fitting = use;
+  fitting.buffer.count = shortage_->room / use.buffer.layout->size();
+  if (fitting.buffer.count > 0) loans_.add(fitting, purpose, call_);
 }
 
 void PendingOperation::lend_partitions(const Counts& partitions, Count of) {
   const BufferUse& whole = (*loans_.begin()).lent;
   const Count length = whole.buffer.length() / of;
+  has_partitions_ = true;
   for (const Count partition : partitions) {
     const BufferUse part{whole.buffer.slice(partition * length, length), Use::kRead, whole.name, whole.placement};
     const bool has_conflict = report_if_in_use(part, call_);
@@ -57,8 +58,8 @@ void PendingOperation::lend_partitions(const Counts& partitions, Count of) {
 }
 
 void PendingOperation::stop_following() {
-  own_loans_ = 0;
-  abandoned();
+  is_pending_ = false;
+  loans_.clear();
 }
 
 [[gnu::noinline]] bool PendingOperation::report_if_restricted(const Loan& loan, bool is_persistent) const {
@@ -96,11 +97,13 @@ STRICTMPI_HOT void PendingOperation::started() {
   }
 }
 
+std::shared_ptr<Problem> PendingOperation::refuse_data() {
+  is_refused_ = true;
+  return std::make_shared<Problem>(shortage_->refusal);
+}
+
 STRICTMPI_HOT std::shared_ptr<Problem> PendingOperation::data_arriving(Count bytes) {
-  if (shortage_ && bytes > shortage_->room) {
-    is_refused_ = true;
-    return std::make_shared<Problem>(shortage_->refusal);
-  }
+  if (shortage_ && bytes > shortage_->room) return refuse_data();
   if (!is_pending_) return nullptr;
   for (Loan& loan : loans_) {
     if (loan.lent.use == Use::kRead) continue;
@@ -131,17 +134,19 @@ STRICTMPI_HOT void PendingOperation::collected() {
     if (!loan.report_if_out_of_scope()) loan.verify_checksum();
     if (has_data_ && loan.lent.use == Use::kWrite) note_buffer_use(loan.lent.buffer, Use::kWrite, call_.site);
   }
-  if (shortage_ && !is_refused_) {
-    Problem warning = shortage_->warning;
-    warning.blame(call_);
-    report(std::move(warning));
-  }
+  if (shortage_ && !is_refused_) warn_of_shortage();
   abandoned();
+}
+
+void PendingOperation::warn_of_shortage() const {
+  Problem warning = shortage_->warning;
+  warning.blame(call_);
+  report(std::move(warning));
 }
 
 void PendingOperation::abandoned() {
   is_pending_ = false;
-  loans_.keep_first(own_loans_);
+  if (has_partitions_) loans_.keep_first_only();
   for (Loan& loan : loans_) loan.close();
 }
 

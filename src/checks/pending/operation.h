@@ -32,16 +32,18 @@ class PendingOperation : public Watcher, public Pooled {
   void abandoned() final;
 
  private:
-  void lend(const BufferUse& use, Loan::Purpose purpose);
-  STRICTMPI_RARE void lend_what_fits(BufferUse use, Loan::Purpose purpose);
+  STRICTMPI_RARE void lend_what_fits(const BufferUse& use, Loan::Purpose purpose);
   bool report_if_restricted(const Loan& loan, bool is_persistent) const;
   void check_restart();
+  STRICTMPI_RARE std::shared_ptr<Problem> refuse_data();
+  STRICTMPI_RARE void warn_of_shortage() const;
 
   const Call& call_;
   LoanList loans_;
-  int own_loans_ = 0;
   // That of a receive, until a message has met it.
   Ref<Shortage> shortage_;
+  // The loans after the first are those of partitions, which last for one run.
+  bool has_partitions_ = false;
   bool is_pending_ = false;
   bool has_data_ = false;
   bool is_being_written_ = false;

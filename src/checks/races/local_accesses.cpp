@@ -19,7 +19,7 @@ struct ExposedRegion : PatchIndex::Node {
   const ShadowMark mark;
 };
 
-struct ExposedRegions {
+struct ExposedRegions : MadeAtLoad {
   std::map<std::pair<Context, Address>, ExposedRegion> by_window;
   PatchIndex index;
 };

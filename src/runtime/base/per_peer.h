@@ -13,7 +13,7 @@ class PerPeer {
   explicit PerPeer(JobId own_job) : own_job_(own_job) {}
 
   T& operator[](Peer peer) {
-    return peer.job == own_job_ && peer.index < in_own_job_.size() ? in_own_job_[peer.index] : find_or_make(peer);
+    return peer.job == own_job_ && peer.index < known_in_own_job_ ? in_own_job_[peer.index] : find_or_make(peer);
   }
 
   void forget(JobId job) { in_other_jobs_.erase(job); }
@@ -22,10 +22,13 @@ class PerPeer {
   STRICTMPI_RARE T& find_or_make(Peer peer) {
     if (peer.job != own_job_) return in_other_jobs_[peer.job][peer.index];
     in_own_job_.resize(peer.index + 1);
+    known_in_own_job_ = in_own_job_.size();
     return in_own_job_.back();
   }
 
   JobId own_job_;
+  // The vector's size, which it would have to work out.
+  std::uint32_t known_in_own_job_ = 0;
   std::vector<T> in_own_job_;
   std::map<JobId, std::map<std::uint32_t, T>> in_other_jobs_;
 };

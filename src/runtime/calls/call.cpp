@@ -25,8 +25,6 @@ std::string describe_call(const Call& call, bool with_results) {
 
 }  // namespace
 
-const Call kUnknownCall{};
-
 [[gnu::noinline]] STRICTMPI_HOT void ActiveCall::capture() {
   path_ = capture_path(frame_);
   call_.site.stack = python_ != nullptr ? joined_stack(*python_, path_->stack) : path_->stack;

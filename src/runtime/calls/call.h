@@ -59,6 +59,12 @@ struct Call {
   std::array<Word, kMaxArguments> arguments;
 };
 
+inline constexpr Call kUnknownCall = [] {
+  Call call;
+  call.arguments = {};
+  return call;
+}();
+
 // Guards all of the library's state.
 inline constinit Lock library_lock;
 
@@ -154,8 +160,6 @@ class Visit {
 inline bool is_in_library() {
   return ActiveCall::current != nullptr || Visit::is_here;
 }
-
-extern const Call kUnknownCall;
 
 // Unknown on the service thread.
 inline const Call& current_call() {

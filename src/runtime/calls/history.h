@@ -37,20 +37,17 @@ class CallHistory {
   // A call that is repeated to no effect, as in a polling loop, is listed once.
   void add(const Function& function, Address return_address) {
     ++calls_;
-    const Entry& last = latest(0);
+    const Entry& last = *latest_;
     is_repeat_ = last.return_address == return_address && last.function == &function && last.message_count == 0;
     if (is_repeat_) return;
-    Entry& entry = entries_[added_++ % kLength];
-    entry.function = &function;
-    entry.return_address = return_address;
-    entry.message_count = 0;
+    latest_ = &entries_[added_++ % kLength];
+    latest_->function = &function;
+    latest_->return_address = return_address;
+    latest_->message_count = 0;
   }
 
   // It goes with the latest call.
-  void add(MessageEnd message) {
-    Entry& entry = entries_[(added_ - 1) % kLength];
-    entry.messages[entry.message_count++ % kMessagesOfACall] = message;
-  }
+  void add(MessageEnd message) { latest_->messages[latest_->message_count++ % kMessagesOfACall] = message; }
 
   int size() const { return static_cast<int>(std::min<std::uint64_t>(added_, kLength)); }
   const Entry& latest(int age) const { return entries_[(added_ - 1 - age) % kLength]; }
@@ -59,11 +56,12 @@ class CallHistory {
 
  private:
   std::array<Entry, kLength> entries_{};
+  Entry* latest_ = &entries_.back();
   std::uint64_t added_ = 0;
   std::uint64_t calls_ = 0;
   bool is_repeat_ = false;
 };
 
-inline CallHistory call_history;
+inline constinit CallHistory call_history;
 
 }  // namespace strictmpi

@@ -25,7 +25,7 @@ struct KnownCode {
   bool can_be_unloaded;
 };
 
-struct Stacks {
+struct Stacks : MadeAtLoad {
   absl::flat_hash_map<Address, KnownCode> code;
   std::uint64_t code_known_as_of = 0;
   std::vector<std::vector<PinnedAddress>> by_id{1};

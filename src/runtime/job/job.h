@@ -36,9 +36,9 @@ struct Job {
   int open_sessions = 0;
   // It has opened a session, spawned or connected, so that it can depend on a process that need not wait for it.
   bool has_loose_ties = false;
-  Call initialized_by;
+  Call initialized_by = kUnknownCall;
   // Known from when MPI_Finalize is entered, while callbacks can still use MPI.
-  Call finalized_by;
+  Call finalized_by = kUnknownCall;
 
   // MPI_Finalize has run the last callback and no session is open, so the program will start nothing more.
   bool is_finalizing = false;
@@ -49,7 +49,8 @@ struct Job {
 };
 
 inline Job& job() {
-  return immortal<Job>();
+  static constinit Job own;
+  return own;
 }
 
 // That of this host. It is mapped on first use. A program that was started by itself makes its own.

@@ -50,7 +50,7 @@ class HandleTable {
 };
 
 inline HandleTable& handle_table(Kind kind) {
-  struct Tables {
+  struct Tables : MadeAtLoad {
     HandleTable by_kind[kKindCount];
   };
   return immortal<Tables>().by_kind[static_cast<std::size_t>(kind)];

@@ -44,9 +44,8 @@ class Exchange : public Request {
 
 }  // namespace
 
-Ref<Request> make_exchange(Buffer outgoing, const Route& to, Buffer incoming, const Route& from) {
-  return make_ref<Exchange>(make_send(SendMode::kStandard, std::move(outgoing), to),
-                            make_receive(std::move(incoming), from));
+Ref<Request> make_exchange(const Buffer& outgoing, const Route& to, const Buffer& incoming, const Route& from) {
+  return make_ref<Exchange>(make_send(SendMode::kStandard, outgoing, to), make_receive(incoming, from));
 }
 
 Ref<Request> make_replacing_exchange(const Buffer& buffer, const Route& to, const Route& from) {

@@ -40,7 +40,7 @@ constexpr Status kFromNobody{.source = kProcNull};
 // The sender deals with these while the next are matched.
 constexpr std::size_t kAcknowledgedTogether = 12;
 
-struct Queues {
+struct Queues : MadeAtLoad {
   PostedReceives posted;
   // Owns its arrivals.
   ArrivedMessages arrived;
@@ -280,8 +280,8 @@ Message& message_from_nobody() {
   return the_predefined<Message>();
 }
 
-STRICTMPI_HOT Ref<Request> make_receive(Buffer buffer, const Route& route) {
-  return make_ref<Receive>(std::move(buffer), &route.comm, key_of(route));
+STRICTMPI_HOT Ref<Request> make_receive(const Buffer& buffer, const Route& route) {
+  return make_ref<Receive>(Buffer(buffer), &route.comm, key_of(route));
 }
 
 Ref<Request> make_matched_receive(Buffer buffer, Message& message) {

@@ -26,7 +26,7 @@ class Message : public Object {
 
 Message& message_from_nobody();
 
-Ref<Request> make_receive(Buffer buffer, const Route& route);
+Ref<Request> make_receive(const Buffer& buffer, const Route& route);
 // Uses up the message and the program's handle to it.
 Ref<Request> make_matched_receive(Buffer buffer, Message& message);
 

@@ -17,9 +17,14 @@ class Transfer;
 
 class Send : public Request {
  public:
-  // `described` is the program's datatype, which that of a copy no longer is.
-  Send(SendMode mode, OwnedBuffer data, LayoutRef described, const Route& route)
-      : Request(&route.comm), mode_(mode), data_(std::move(data)), described_(std::move(described)), route_(route) {
+  struct Copy {
+    Memory memory;
+    // The program's datatype, which that of the data no longer is.
+    LayoutRef described;
+  };
+
+  Send(SendMode mode, const Buffer& data, const Route& route)
+      : Request(&route.comm), mode_(mode), data_(data), bytes_(data.bytes()), route_(route) {
     if (mode != SendMode::kInternal) note_maker();
   }
 
@@ -30,6 +35,7 @@ class Send : public Request {
   void abandon() override;
   void list_needs(Needs& needs) const override;
   void leave_unattended();
+  void keep(Copy copy) { copy_ = std::make_unique<Copy>(std::move(copy)); }
 
  private:
   friend class Transfer;
@@ -38,18 +44,23 @@ class Send : public Request {
   bool is_held() const { return mode_ == SendMode::kStandard || mode_ == SendMode::kReady; }
   Peer peer() const { return route_.peer(); }
   MatchKey key() const { return {route_.context(), route_.own_rank(), route_.tag}; }
+  const Layout& described() const { return copy_ ? *copy_->described : *data_.layout; }
+  bool is_small() const { return bytes_ <= kEagerBytes; }
+  void send_small(Peer receiver, const Envelope& envelope) const;
 
   const SendMode mode_;
-  const OwnedBuffer data_;
-  const LayoutRef described_;
+  const Buffer data_;
+  const Count bytes_;
   const Route route_;
+  // Null if the data is the program's own.
+  std::unique_ptr<Copy> copy_;
   // Null once this run has completed.
   Transfer* transfer_ = nullptr;
 };
 
-void send_small(Peer peer, const Envelope& envelope, const Buffer& data) {
-  engine().outbox().send(peer, SmallMessage{envelope}, data.bytes(),
-                         [&](std::byte* to) { data.pack(0, data.bytes(), to); });
+void Send::send_small(Peer receiver, const Envelope& envelope) const {
+  engine().outbox().send(receiver, SmallMessage{envelope}, bytes_,
+                         [this](std::byte* to) { data_.pack(0, bytes_, to); });
 }
 
 // One message, from its envelope to the receiver's last word. It owns itself, and outlasts a send that is released.
@@ -72,18 +83,21 @@ class Transfer final : public HeldSend, public Pooled {
   bool is_matched() const { return is_matched_; }
 
   // The program will not wait for it.
-  void leave_unattended() { burden_.take_on(is_small() || send_->data_.memory ? bytes() : 0); }
+  void leave_unattended() { burden_.take_on(send_->is_small() || send_->copy_ ? bytes() : 0); }
 
   void announce(Stamp stamp) {
     const Envelope envelope{send_->key(), address_of(this), stamp};
-    if (is_small()) return send_small(peer_, envelope, data());
+    send_->is_small() ? send_->send_small(peer_, envelope) : announce_large(envelope);
+  }
+
+  [[gnu::noinline]] void announce_large(const Envelope& envelope) {
     const DataLocation location{data().is_contiguous() ? data().start() : 0, address_of(&withdrawn_)};
-    engine().outbox().send(peer_, LargeMessage{envelope, data().bytes()}, sizeof location,
+    engine().outbox().send(peer_, LargeMessage{envelope, bytes()}, sizeof location,
                            [&](std::byte* to) { std::memcpy(to, &location, sizeof location); });
   }
 
   void testify(Cookie receive) const {
-    send_letter(peer_, Answer{receive}, observer().testify(send_->made(), *send_->described_));
+    send_letter(peer_, Answer{receive}, observer().testify(send_->made(), send_->described()));
   }
 
   void stream(Cookie receive, Count bytes) {
@@ -133,13 +147,12 @@ class Transfer final : public HeldSend, public Pooled {
  private:
   static ListLinks<Transfer>& links_of(Transfer& transfer) { return transfer.links_; }
 
-  const Buffer& data() const { return copy_ ? copy_->buffer : send_->data_.buffer; }
-  bool is_small() const { return data().bytes() <= kEagerBytes; }
-  Count bytes() const override { return data().bytes(); }
+  const Buffer& data() const { return copy_ ? copy_->buffer : send_->data_; }
+  Count bytes() const override { return send_->bytes_; }
 
   void release() override {
     ++counters.sends_released;
-    if (!is_small()) {
+    if (!send_->is_small()) {
       const MovingDataOf moving(send_->made());
       copy_ = std::make_unique<OwnedBuffer>(OwnedBuffer::packed_copy_of(data()));
       withdrawn_ = 1;
@@ -171,20 +184,20 @@ STRICTMPI_HOT void Send::begin() {
   const Peer receiver = peer();
   if (route_.channel != Channel::kCollective) send_ahead(receiver, share_past());
   const bool is_internal = mode_ == SendMode::kInternal;
-  if (is_internal && data_.buffer.bytes() <= kEagerBytes) {
-    send_small(receiver, {key(), 0, 0}, data_.buffer);
+  if (is_internal && is_small()) {
+    send_small(receiver, {key(), 0, 0});
     return complete();
   }
 
   const bool is_ready = mode_ == SendMode::kReady;
   auto transfer = std::make_unique<Transfer>(*this, receiver);
   if (is_held()) transfer->site = made().site.stack;
-  transfer->announce(is_internal ? 0 : observer().stamp(*described_, made().site.stack, is_ready));
+  transfer->announce(is_internal ? 0 : observer().stamp(described(), made().site.stack, is_ready));
   transfer_ = transfer.release();
   if (is_internal) return;
   call_history.add(number_message(receiver, true));
   ++counters.messages_sent;
-  counters.bytes_sent += data_.buffer.bytes();
+  counters.bytes_sent += bytes_;
   // The receiver has to look at once, to see whether its receive is posted by now.
   if (is_ready) engine().transport().nudge_slow_peers(Nudging::kAll);
 }
@@ -216,15 +229,16 @@ void Send::cancel() {
 
 }  // namespace
 
-STRICTMPI_HOT Ref<Request> make_send(SendMode mode, Buffer data, const Route& route) {
-  if (mode == SendMode::kBuffered) return make_buffered_send(std::move(data), route);
-  LayoutRef layout = data.layout;
-  return make_ref<Send>(mode, OwnedBuffer{nullptr, std::move(data)}, std::move(layout), route);
+STRICTMPI_HOT Ref<Request> make_send(SendMode mode, const Buffer& data, const Route& route) {
+  if (mode == SendMode::kBuffered) return make_buffered_send(data, route);
+  return make_ref<Send>(mode, data, route);
 }
 
 Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& route) {
-  return make_ref<Send>(mode, OwnedBuffer::packed_copy_of(route.rank == kProcNull ? Buffer() : data), data.layout,
-                        route);
+  OwnedBuffer packed = OwnedBuffer::packed_copy_of(route.rank == kProcNull ? Buffer() : data);
+  const auto send = make_ref<Send>(mode, packed.buffer, route);
+  send->keep({std::move(packed.memory), data.layout});
+  return send;
 }
 
 void leave_unattended(Request& send) {

@@ -16,7 +16,7 @@ enum class SendMode {
   kInternal,
 };
 
-Ref<Request> make_send(SendMode mode, Buffer data, const Route& route);
+Ref<Request> make_send(SendMode mode, const Buffer& data, const Route& route);
 // As make_send(), from a copy that is taken now.
 Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& route);
 

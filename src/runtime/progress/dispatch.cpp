@@ -11,7 +11,7 @@ namespace strictmpi {
 namespace {
 
 template <class Header>
-void deliver(const Packet& packet) {
+[[gnu::noinline]] void deliver(const Packet& packet) {
   on_packet(packet.sender(), packet.header<Header>(), packet.data_after<Header>());
 }
 

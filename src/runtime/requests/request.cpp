@@ -6,8 +6,9 @@
 namespace strictmpi {
 
 void Request::start(Request* parent) {
-  const Ref<Watcher> watching = watcher;
-  if (watching) watching->starting();
+  // It can be gone once it has begun, but not if the program has made it, and only then is it watched.
+  Watcher* const watching = watcher.get();
+  if (watching != nullptr) watching->starting();
   if (std::exchange(has_run_, true)) forget_last_run();
   if (parent != nullptr) notify(*parent);
   reopen();
@@ -15,11 +16,11 @@ void Request::start(Request* parent) {
     begin();
   } catch (...) {
     state_ = State::kInactive;
-    if (watching) watching->abandoned();
+    if (watching != nullptr) watching->abandoned();
     drop_reference();
     throw;
   }
-  if (watching) watching->started();
+  if (watching != nullptr) watching->started();
 }
 
 [[gnu::noinline]] void Request::forget_last_run() {
