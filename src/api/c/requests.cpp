@@ -142,8 +142,8 @@ bool deliver(const std::optional<Probe>& probe, StatusOut status, HandleOut<Mess
   return deliver(probe, status);
 }
 
-Ref<Request> receive_matched(Buffer buffer, const HandleSlot<Message, MPI_Message>& message) {
-  Ref<Request> receive = make_matched_receive(std::move(buffer), *message);
+Ref<Request> receive_matched(const Buffer& buffer, const HandleSlot<Message, MPI_Message>& message) {
+  Ref<Request> receive = make_matched_receive(buffer, *message);
   message.clear();
   return receive;
 }

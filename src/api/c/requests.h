@@ -34,7 +34,7 @@ void start_all(Entry& entry, const RequestSlots& slots);
 bool deliver(const std::optional<Probe>& probe, StatusOut status);
 bool deliver(const std::optional<Probe>& probe, StatusOut status, HandleOut<Message, MPI_Message> message);
 
-Ref<Request> receive_matched(Buffer buffer, const HandleSlot<Message, MPI_Message>& message);
+Ref<Request> receive_matched(const Buffer& buffer, const HandleSlot<Message, MPI_Message>& message);
 
 Ref<AttachedBuffer> make_attached_buffer(Address buffer, Count size);
 

@@ -86,8 +86,8 @@ Need need_of(const Comm& comm, const MatchKey& key, const Call* started) {
 
 class Receive : public Request, public PostedEntry {
  public:
-  Receive(Buffer&& buffer, Comm* comm, MatchKey key, std::unique_ptr<Arrival> matched = nullptr)
-      : Request(comm), PostedEntry{.key = key}, buffer_(std::move(buffer)), matched_(std::move(matched)) {
+  Receive(const Buffer& buffer, Comm* comm, MatchKey key, std::unique_ptr<Arrival> matched = nullptr)
+      : Request(comm), PostedEntry{.key = key}, buffer_(buffer), room_(buffer.bytes()), matched_(std::move(matched)) {
     note_maker();
   }
 
@@ -109,7 +109,7 @@ class Receive : public Request, public PostedEntry {
   void accept(Peer sender, const Envelope& envelope, Count sent_bytes, Bytes data, const Arrival* early) {
     if (Strand::is_in_use && channel_of(key.context) != Channel::kCollective)
       preceding_ = early ? early->senders_past : clock_from(sender);
-    const Count fitting = std::min(sent_bytes, buffer_.bytes());
+    const Count fitting = std::min(sent_bytes, room_);
     const Count bytes = admits_data(fitting) ? fitting : 0;
     outcome_.status = {envelope.key.source, envelope.key.tag, bytes};
     const Match match{sender, envelope.stamp, sent_bytes, early != nullptr, buffer_, made()};
@@ -152,12 +152,12 @@ class Receive : public Request, public PostedEntry {
     }
     auto& queues = immortal<Queues>();
     if (channel_of(key.context) != Channel::kCollective) queues.before_posting.add(share_past());
-    std::unique_ptr<Arrival> arrival = std::move(matched_);
-    if (!arrival) {
-      ArrivedEntry* waiting = queues.arrived.find(key);
-      if (waiting == nullptr) return queues.posted.add(*this);
-      arrival = take(*waiting);
-    }
+    if (matched_) return accept_early(std::move(matched_));
+    ArrivedEntry* waiting = queues.arrived.find(key);
+    waiting != nullptr ? accept_early(take(*waiting)) : queues.posted.add(*this);
+  }
+
+  [[gnu::noinline]] STRICTMPI_HOT void accept_early(std::unique_ptr<Arrival> arrival) {
     if (arrival->end) call_history.add(*arrival->end);
     accept(arrival->sender, arrival->envelope, arrival->bytes, arrival->data, arrival.get());
     send_acknowledgements();
@@ -188,16 +188,15 @@ class Receive : public Request, public PostedEntry {
   bool is_partitioned() const { return channel_of(key.context) == Channel::kPartitioned; }
 
   bool has_right_size(const Match& match) const {
-    return match.bytes == buffer_.bytes() || (match.bytes < buffer_.bytes() && !is_partitioned());
+    return match.bytes == room_ || (match.bytes < room_ && !is_partitioned());
   }
 
   STRICTMPI_RARE void object_to_size(const Match& match, Testified sender) {
-    Problem problem =
-        is_partitioned()
-            ? Problem(problem::PartitionSize{match.sender.index, match.bytes, buffer_.bytes(), sender.send})
-            : problem::MessageTruncated{match.bytes, match.sender.index, buffer_.bytes(), sender.send};
+    Problem problem = is_partitioned()
+                          ? Problem(problem::PartitionSize{match.sender.index, match.bytes, room_, sender.send})
+                          : problem::MessageTruncated{match.bytes, match.sender.index, room_, sender.send};
     problem.history = std::move(sender.history);
-    if (match.bytes > buffer_.bytes()) return fail(std::move(problem));
+    if (match.bytes > room_) return fail(std::move(problem));
     problem.blame(made());
     observer().tolerated(problem);
   }
@@ -226,21 +225,25 @@ class Receive : public Request, public PostedEntry {
   }
 
   const Buffer buffer_;
+  const Count room_;
   std::unique_ptr<Arrival> matched_;
   std::unique_ptr<Match> inquired_;
   int open_questions_ = 0;
 };
 
-void arrive(Peer sender, const Envelope& envelope, Count bytes, Bytes data) {
-  auto& queues = immortal<Queues>();
+[[gnu::noinline]] STRICTMPI_HOT void arrive_early(Peer sender, const Envelope& envelope, Count bytes, Bytes data) {
   const auto end = envelope.stamp != 0 ? std::optional(number_message(sender, false)) : std::nullopt;
-  if (PostedEntry* posted = queues.posted.find(envelope.key)) {
-    if (end) call_history.add(*end);
-    queues.posted.remove(*posted);
-    return static_cast<Receive*>(posted)->accept(sender, envelope, bytes, data, nullptr);
-  }
   if (end) ++counters.messages_unexpected;
-  queues.arrived.add(*new Arrival(sender, envelope, bytes, end, data));
+  immortal<Queues>().arrived.add(*new Arrival(sender, envelope, bytes, end, data));
+}
+
+void arrive(Peer sender, const Envelope& envelope, Count bytes, Bytes data) {
+  PostedReceives& receives = immortal<Queues>().posted;
+  PostedEntry* posted = receives.find(envelope.key);
+  if (posted == nullptr) return arrive_early(sender, envelope, bytes, data);
+  receives.remove(*posted);
+  if (envelope.stamp != 0) call_history.add(number_message(sender, false));
+  static_cast<Receive*>(posted)->accept(sender, envelope, bytes, data, nullptr);
 }
 
 std::vector<const Arrival*> probed_arrivals(std::optional<SessionId> session = std::nullopt) {
@@ -281,12 +284,12 @@ Message& message_from_nobody() {
 }
 
 STRICTMPI_HOT Ref<Request> make_receive(const Buffer& buffer, const Route& route) {
-  return make_ref<Receive>(Buffer(buffer), &route.comm, key_of(route));
+  return make_ref<Receive>(buffer, &route.comm, key_of(route));
 }
 
-Ref<Request> make_matched_receive(Buffer buffer, Message& message) {
+Ref<Request> make_matched_receive(const Buffer& buffer, Message& message) {
   const MatchKey key = message.arrival ? message.arrival->key : MatchKey{0, kProcNull, kAnyTag};
-  Ref<Request> receive = make_ref<Receive>(std::move(buffer), message.comm.get(), key, std::move(message.arrival));
+  Ref<Request> receive = make_ref<Receive>(buffer, message.comm.get(), key, std::move(message.arrival));
   message.release();
   return receive;
 }

@@ -28,7 +28,7 @@ Message& message_from_nobody();
 
 Ref<Request> make_receive(const Buffer& buffer, const Route& route);
 // Uses up the message and the program's handle to it.
-Ref<Request> make_matched_receive(Buffer buffer, Message& message);
+Ref<Request> make_matched_receive(const Buffer& buffer, Message& message);
 
 struct Probe {
   Status status;

@@ -46,7 +46,7 @@ class Send : public Request {
   MatchKey key() const { return {route_.context(), route_.own_rank(), route_.tag}; }
   const Layout& described() const { return copy_ ? *copy_->described : *data_.layout; }
   bool is_small() const { return bytes_ <= kEagerBytes; }
-  void send_small(Peer receiver, const Envelope& envelope) const;
+  void send_small(Peer receiver, Cookie transfer, Stamp stamp) const;
 
   const SendMode mode_;
   const Buffer data_;
@@ -58,8 +58,8 @@ class Send : public Request {
   Transfer* transfer_ = nullptr;
 };
 
-void Send::send_small(Peer receiver, const Envelope& envelope) const {
-  engine().outbox().send(receiver, SmallMessage{envelope}, bytes_,
+void Send::send_small(Peer receiver, Cookie transfer, Stamp stamp) const {
+  engine().outbox().send(receiver, SmallMessage{{key(), transfer, stamp}}, bytes_,
                          [this](std::byte* to) { data_.pack(0, bytes_, to); });
 }
 
@@ -86,11 +86,11 @@ class Transfer final : public HeldSend, public Pooled {
   void leave_unattended() { burden_.take_on(send_->is_small() || send_->copy_ ? bytes() : 0); }
 
   void announce(Stamp stamp) {
-    const Envelope envelope{send_->key(), address_of(this), stamp};
-    send_->is_small() ? send_->send_small(peer_, envelope) : announce_large(envelope);
+    send_->is_small() ? send_->send_small(peer_, address_of(this), stamp) : announce_large(stamp);
   }
 
-  [[gnu::noinline]] void announce_large(const Envelope& envelope) {
+  [[gnu::noinline]] void announce_large(Stamp stamp) {
+    const Envelope envelope{send_->key(), address_of(this), stamp};
     const DataLocation location{data().is_contiguous() ? data().start() : 0, address_of(&withdrawn_)};
     engine().outbox().send(peer_, LargeMessage{envelope, bytes()}, sizeof location,
                            [&](std::byte* to) { std::memcpy(to, &location, sizeof location); });
@@ -185,7 +185,7 @@ STRICTMPI_HOT void Send::begin() {
   if (route_.channel != Channel::kCollective) send_ahead(receiver, share_past());
   const bool is_internal = mode_ == SendMode::kInternal;
   if (is_internal && is_small()) {
-    send_small(receiver, {key(), 0, 0});
+    send_small(receiver, 0, 0);
     return complete();
   }
 
