@@ -47,7 +47,7 @@ const std::vector<LauncherFlag>& launcher_flags() {
        kHostFile,
        "The same, with a line for each: HOST[:SLOTS] or HOST slots=N."},
       {{"-ppn", "-npernode", "-N"}, {"RANKS"}, kRanksPerHost, "How many ranks each host gets, whatever its slots."},
-      {{"-x"}, {"NAME[=VALUE]"}, kExport, "Set a variable for all ranks, which inherit all others anyway."},
+      {{"-x"}, {"NAME[=VALUE]"}, kExport, "Set a variable for all ranks. On one host, they inherit all others."},
       {{"-genv"}, {"NAME", "VALUE"}, kVariable, "The same."},
       {{"-env"}, {"NAME", "VALUE"}, kOwnVariable, "The same for the ranks of this program."},
       {{"-wdir", "-wd"}, {"DIR"}, kOwnDirectory, "Start this program, and those after it, in that directory."},
