@@ -55,15 +55,18 @@ class CheckingObserver : public Observer {
 
   void all_have_met(const Comm& comm, const VectorClock& past) override { ExposedMemory::forget_ordered(comm, past); }
 
-  VectorClock access_arrived(const Window& window, const ArrivedAccess& access) override {
+  STRICTMPI_HOT VectorClock access_arrived(const Window& window, const ArrivedAccess& access) override {
     return checks::access_arrived(window, access);
   }
 
-  void signal_arrived(const Window& window, const WindowSignal& signal, const VectorClock& past) override {
+  STRICTMPI_HOT void signal_arrived(const Window& window, const WindowSignal& signal,
+                                    const VectorClock& past) override {
     checks::signal_arrived(window, signal, past);
   }
 
-  void accesses_completed(const Window& window, int rank) override { checks::accesses_completed(window, rank); }
+  STRICTMPI_HOT void accesses_completed(const Window& window, int rank) override {
+    checks::accesses_completed(window, rank);
+  }
 
   void post_matched(const Window& window, int rank, unsigned assertions) override {
     check_start_against_post(window, rank, assertions);

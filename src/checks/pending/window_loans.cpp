@@ -4,6 +4,7 @@
 #include <absl/container/node_hash_map.h>
 
 #include "checks/memory/heap.h"
+#include "checks/windows/per_window.h"
 
 namespace strictmpi::checks {
 namespace {
@@ -29,10 +30,8 @@ struct WindowLoans {
   std::size_t tidy_at = kFirstTidying;
 };
 
-using AllLoans = absl::node_hash_map<Context, WindowLoans>;
-
 WindowLoans& loans_of(const Window& window) {
-  return immortal<AllLoans>()[window.id()];
+  return PerWindow<WindowLoans>::of(window);
 }
 
 // Accesses with requests can be completed one by one.
@@ -84,7 +83,7 @@ void return_origin_buffers(const Window& window, int rank) {
 }
 
 void end_window_loans(const Window& window) {
-  immortal<AllLoans>().erase(window.id());
+  PerWindow<WindowLoans>::forget(window);
 }
 
 }  // namespace strictmpi::checks

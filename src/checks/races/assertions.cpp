@@ -1,10 +1,10 @@
 #include "checks/races/assertions.h"
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/node_hash_map.h>
 
 #include "checks/pending/checksum.h"
 #include "checks/reports/reporter.h"
+#include "checks/windows/per_window.h"
 #include "generated/catalogue.h"
 #include "runtime/ordering/strand.h"
 #include "runtime/progress/introductions.h"
@@ -50,18 +50,16 @@ struct Assertions {
   bool has_exclusive_lock = false;
 };
 
-using AllAssertions = absl::node_hash_map<Context, Assertions>;
-
 Assertions& assertions_of(const Window& window) {
-  return immortal<AllAssertions>()[window.id()];
+  return PerWindow<Assertions>::of(window);
 }
 
-Witness call_of(const Window& window, int rank, Site site) {
+STRICTMPI_RARE Witness call_of(const Window& window, int rank, Site site) {
   return introduced(window.comm->members()[rank], site);
 }
 
-void report_false(const char* assertion, const Witness& asserting, const std::string& reason, const char* role,
-                  const Witness& evidence) {
+STRICTMPI_RARE void report_false(const char* assertion, const Witness& asserting, const std::string& reason,
+                                 const char* role, const Witness& evidence) {
   Problem problem = problem::WindowFalseAssertion{asserting.located("").function(), assertion, reason, {}};
   problem.places.clear();
   problem.show(role::kAsserted, asserting);
@@ -91,7 +89,7 @@ void check_no_store(const Window& window, unsigned assertions) {
   }
 }
 
-void check_lock(const Window& window, const WindowSignal& signal, const VectorClock& past) {
+[[gnu::noinline]] void check_lock(const Window& window, const WindowSignal& signal, const VectorClock& past) {
   Assertions& state = assertions_of(window);
   const bool is_exclusive = signal.meaning == WindowSignal::Meaning::kLockExclusive;
   const bool is_asserted = (signal.assertions & kNoCheck) != 0;
@@ -189,7 +187,7 @@ void check_against_assertions(const Window& window, const WindowSignal& signal, 
 }
 
 void forget_assertions(const Window& window) {
-  immortal<AllAssertions>().erase(window.id());
+  PerWindow<Assertions>::forget(window);
 }
 
 }  // namespace strictmpi::checks

@@ -70,7 +70,8 @@ bool polls_flag(const Record& load, const Record& update) {
   return is_load && sets_flag(update.patch, update.access) && (update.access.effect.is_atomic || load.access.may_poll);
 }
 
-bool report_if_conflicting(const Window& window, const Record& earlier, const Record& later, Interval common) {
+[[gnu::noinline]] bool report_if_conflicting(const Window& window, const Record& earlier, const Record& later,
+                                             Interval common) {
   if (!earlier.access.effect.writes && !later.access.effect.writes) return false;
   if (is_out_of_scope(earlier.access, later.access)) return false;
   if (polls_flag(earlier, later) || polls_flag(later, earlier)) return false;

@@ -1,17 +1,14 @@
 #include "checks/races/exposures.h"
 
-#include <absl/container/node_hash_map.h>
-
 #include "checks/instrumented/shadow.h"
 #include "checks/instrumented/threads.h"
 #include "checks/races/conflicts.h"
+#include "checks/windows/per_window.h"
 #include "runtime/job/job.h"
 #include "runtime/ordering/strand.h"
 
 namespace strictmpi::checks {
 namespace {
-
-using AllExposed = absl::node_hash_map<Context, ExposedMemory>;
 
 Effect effect_of(const AccessFragment& fragment) {
   const bool writes = fragment.op != Builtin::kNoOp;
@@ -28,18 +25,18 @@ bool has_all_of(const Comm& comm, const Window& window) {
 }  // namespace
 
 ExposedMemory& ExposedMemory::of(const Window& window) {
-  return immortal<AllExposed>().try_emplace(window.id(), window).first->second;
+  return PerWindow<ExposedMemory>::of(window);
 }
 
 void ExposedMemory::forget(const Window& window) {
-  immortal<AllExposed>().erase(window.id());
+  PerWindow<ExposedMemory>::forget(window);
 }
 
 void ExposedMemory::forget_ordered(const Comm& comm, const VectorClock& past) {
   // Other threads have not learnt what this one has.
   if (has_strands_apart()) return;
   const WindowAccess any_later{.source = WindowAccess::Source::kOneSided, .effect = {}, .site = {}, .past = past};
-  for (auto& [id, exposed] : immortal<AllExposed>()) {
+  for (auto& [id, exposed] : PerWindow<ExposedMemory>::all()) {
     if (exposed.history_.size() <= 2 * exposed.size_when_tidied_ || !has_all_of(comm, exposed.window_)) continue;
     exposed.history_.forget_if([&](const AccessHistory::Record& record) { return precedes(record.access, any_later); });
     exposed.size_when_tidied_ = exposed.history_.size();
@@ -85,14 +82,14 @@ VectorClock ExposedMemory::add(const ArrivedAccess& arrived) {
 }
 
 // Whoever gets the result of an atomic update knows that to be complete, though its origin may not.
-void ExposedMemory::forget_fetched(const Patch& patch, const WindowAccess& fetch) {
+[[gnu::noinline]] void ExposedMemory::forget_fetched(const Patch& patch, const WindowAccess& fetch) {
   history_.forget_within({patch.begin, patch.end()}, [&](const AccessHistory::Record& record) {
     const WindowAccess& other = record.access;
     return other.effect.is_atomic && other.effect.writes && other.done != fetch.done && patch.covers(record.patch);
   });
 }
 
-void ExposedMemory::note_polled(Address address) {
+[[gnu::noinline]] void ExposedMemory::note_polled(Address address) {
   history_.forget_within({address, address + 1},
                          [](const auto& record) { return sets_flag(record.patch, record.access); });
 }

@@ -22,7 +22,7 @@ AccessHistory::~AccessHistory() {
   while (!by_age_.empty()) forget(*by_age_.front());
 }
 
-void AccessHistory::add(const Patch& patch, const WindowAccess& access, Judge judge) {
+[[gnu::noinline]] STRICTMPI_HOT void AccessHistory::add(const Patch& patch, const WindowAccess& access, Judge judge) {
   if (patch.runs > 1 && patch.runs < kFewestRegularRuns) {
     for (Count index = 0; index < patch.runs; ++index) add(Patch::of(patch.run(index)), access, judge);
     return;

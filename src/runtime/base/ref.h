@@ -14,6 +14,7 @@ class RefCounted {
   RefCounted& operator=(const RefCounted&) = delete;
   virtual ~RefCounted() = default;
 
+  bool is_shared() const { return references_ > 1; }
   void add_reference() const { ++references_; }
   void drop_reference() const {
     if (--references_ == 0) destroy();

@@ -70,7 +70,7 @@ std::optional<Problem> delete_predefined_attributes() {
 
 }  // namespace
 
-const JobMemory& job_memory() {
+[[gnu::noinline]] const JobMemory& job_memory() {
   static const auto* const memory =
       new JobMemory(membership() ? JobMemory(Descriptor(membership()->memory_descriptor)) : JobMemory::create(1));
   return *memory;

@@ -1,21 +1,21 @@
 #include "runtime/ordering/carriage.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include "runtime/base/immortal.h"
+#include "runtime/base/per_peer.h"
+#include "runtime/job/job.h"
 #include "runtime/progress/letters.h"
 
 namespace strictmpi {
 namespace {
 
 struct LastClocks {
-  absl::flat_hash_map<Peer, VectorClock> sent;
-  absl::flat_hash_map<Peer, VectorClock> received;
+  PerPeer<VectorClock> sent{job().self.job};
+  PerPeer<VectorClock> received{job().self.job};
 };
 
 }  // namespace
 
-[[gnu::noinline]] void send_clock_ahead(Peer peer, const VectorClock& clock) {
+[[gnu::noinline]] STRICTMPI_HOT void send_clock_ahead(Peer peer, const VectorClock& clock) {
   VectorClock& last = immortal<LastClocks>().sent[peer];
   if (last.is_copy_of(clock)) return;
   last = clock;
@@ -27,10 +27,13 @@ struct LastClocks {
 }
 
 void on_packet(Peer sender, const ClockAhead& /*clock*/, Bytes data) {
-  const std::string letter = take_letter(sender, data);
-  VectorClock::Moments latest(letter.size() / sizeof(Moment));
-  letter.copy(reinterpret_cast<char*>(latest.data()), letter.size());
-  immortal<LastClocks>().received[sender] = VectorClock(std::move(latest));
+  VectorClock& last = immortal<LastClocks>().received[sender];
+  if (is_whole_letter(sender)) {
+    last = VectorClock(data);
+  } else {
+    const std::string letter = take_letter(sender, data);
+    last = VectorClock(std::as_bytes(std::span(letter)));
+  }
   Strand::is_in_use = true;
 }
 

@@ -11,7 +11,7 @@ namespace {
 // Strands take turns in them. Two that share a lane only seem more ordered than they are.
 constexpr int kLanesApart = 15;
 
-struct Lanes {
+struct Lanes : MadeAtLoad {
   std::array<Count, kLanesApart + 1> ticks{};
   int strands_made = 0;
   // What the root has done and learnt itself. Any other strand may have heard of that in ways that are not seen.

@@ -27,14 +27,13 @@ struct Moment {
 // The events that are known to lie in the past. It is a value that is cheap to copy, and free while it is empty.
 class VectorClock {
  public:
-  using Moments = absl::InlinedVector<Moment, 8>;
-
   VectorClock() = default;
-  // One for each actor, in their order.
-  explicit VectorClock(Moments latest);
+  // From the bytes of another's latest().
+  explicit VectorClock(Bytes latest);
 
   bool empty() const { return !latest_; }
   bool includes(Moment moment) const;
+  // One for each actor, in their order.
   std::span<const Moment> latest() const {
     return latest_ ? std::span<const Moment>(latest_->moments) : std::span<const Moment>();
   }
@@ -48,10 +47,11 @@ class VectorClock {
 
  private:
   struct Shared : RefCounted, Pooled {
-    Moments moments;
+    absl::InlinedVector<Moment, 8> moments;
   };
 
   void merge(const VectorClock& other);
+  void become_merged_with(std::span<const Moment> other);
 
   Ref<Shared> latest_;
 };

@@ -20,7 +20,7 @@ struct Acquaintances {
 
 }  // namespace
 
-void introduce(Peer peer, Site site) {
+[[gnu::noinline]] void introduce(Peer peer, Site site) {
   if (peer == job().self || !immortal<Acquaintances>().told.emplace(peer, site.function, site.stack).second) return;
   send_letter(peer, SiteIntroduction{site}, to_wire(locate(site)));
 }

@@ -15,8 +15,12 @@ std::string& append(Peer sender, Bytes data) {
 
 }  // namespace
 
+bool is_whole_letter(Peer sender) {
+  return immortal<Beginnings>().empty() || !immortal<Beginnings>().contains(sender);
+}
+
 std::string take_letter(Peer sender, Bytes end) {
-  if (immortal<Beginnings>().empty()) return {reinterpret_cast<const char*>(end.data()), end.size()};
+  if (is_whole_letter(sender)) return {reinterpret_cast<const char*>(end.data()), end.size()};
   std::string letter = std::move(append(sender, end));
   immortal<Beginnings>().erase(sender);
   return letter;

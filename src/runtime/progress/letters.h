@@ -24,6 +24,8 @@ void send_letter(Peer peer, const Header& header, std::string_view text) {
   send(header, text);
 }
 
+// Nothing has gone before the end that is arriving.
+bool is_whole_letter(Peer sender);
 // The whole of the letter that ends with `end`.
 std::string take_letter(Peer sender, Bytes end);
 

@@ -77,7 +77,7 @@ class Access : public Request {
   Window& window() const { return target_.window; }
   Peer peer() const { return window().comm->members()[target_.rank]; }
 
-  void begin() override {
+  STRICTMPI_HOT void begin() override {
     if (target_.rank == kProcNull) return complete();
     terms_ = terms_of(window(), work_.is_atomic);
     if (terms_.epoch == EpochKind::kFence) window().epochs.fence_access = terms_.site;
@@ -115,7 +115,7 @@ class Access : public Request {
     return target.pages.get();
   }
 
-  void send_direct_access() {
+  [[gnu::noinline]] void send_direct_access() {
     const Segment segment{target_.buffer.start(), total_bytes()};
     std::byte* const pages = map_target();
     const Address local = local_buffer().start();
@@ -182,12 +182,20 @@ class Access : public Request {
     while (true) {
       const Count bytes = std::min(end - sent_, std::max(fragment_bytes_ / element, Count{1}) * element);
       segments.clear();
-      for_each_run(*target_.buffer.layout, target_.buffer.address, sent_, bytes, [&](Address offset, Count length) {
-        segments.push_back({offset, length});
-      });
+      if (target_.buffer.is_contiguous()) {
+        segments.push_back({target_.buffer.start() + sent_, bytes});
+      } else {
+        list_segments(bytes, segments);
+      }
       if (std::ssize(segments) <= AccessFragment::kMaxSegments) return bytes;
       fragment_bytes_ = bytes / 2;
     }
+  }
+
+  [[gnu::noinline]] void list_segments(Count bytes, std::vector<Segment>& segments) const {
+    for_each_run(*target_.buffer.layout, target_.buffer.address, sent_, bytes, [&](Address offset, Count length) {
+      segments.push_back({offset, length});
+    });
   }
 
   bool only_fetches() const { return sent_ >= work_.bytes; }

@@ -76,7 +76,7 @@ void confirm_accesses(Window& window, RankRange ranks) {
   }
 }
 
-void complete_at_targets(Window& window, RankRange ranks) {
+[[gnu::noinline]] STRICTMPI_HOT void complete_at_targets(Window& window, RankRange ranks) {
   std::atomic_thread_fence(std::memory_order_seq_cst);
   Count resent = 0;
   do {

@@ -61,7 +61,7 @@ bool can_grant(const LockQueue& queue, LockType type) {
 
 // First come, first served, so that readers who poll cannot starve a writer. But the holders of a shared lock may be
 // waiting for the very rank that asks to join them, so one that has insisted overtakes.
-void grant_in_order(Window& window) {
+[[gnu::noinline]] void grant_in_order(Window& window) {
   LockQueue& queue = window.lock_queue;
   for (auto claim = queue.waiting.begin(); claim != queue.waiting.end() && can_grant(queue, LockType::kShared);) {
     const bool has_turn = claim == queue.waiting.begin() || claim->may_overtake;
@@ -148,7 +148,7 @@ void on_packet(Peer sender, const DirectAccess& direct, Bytes /*data*/) {
   engine().outbox().send(sender, DirectReply{direct.access, is_done ? kDone : kUnreadable});
 }
 
-void on_packet(Peer sender, const WindowSignal& signal, Bytes /*data*/) {
+STRICTMPI_HOT void on_packet(Peer sender, const WindowSignal& signal, Bytes /*data*/) {
   Window* window = find_window(signal.window);
   if (window == nullptr) return;
   const int rank = signal.sender_rank;

@@ -78,8 +78,9 @@ bool Window::has_attached(Address start, Count bytes) const {
 }
 
 Window* find_window(Context id) {
-  auto position = immortal<Windows>().find(id);
-  return position == immortal<Windows>().end() ? nullptr : position->second;
+  const auto& windows = immortal<Windows>();
+  const auto position = windows.find(id);
+  return position == windows.end() ? nullptr : position->second;
 }
 
 std::vector<const Window*> all_windows() {
