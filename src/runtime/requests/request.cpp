@@ -6,7 +6,7 @@
 namespace strictmpi {
 
 void Request::start(Request* parent) {
-  // It can be gone once it has begun, but not if the program has made it, and only then is it watched.
+  // A request can be gone once it has begun, but the caller keeps one that is watched.
   Watcher* const watching = watcher.get();
   if (watching != nullptr) watching->starting();
   if (std::exchange(has_run_, true)) forget_last_run();

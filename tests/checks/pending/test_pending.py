@@ -88,6 +88,13 @@ VARIANTS = [
 - if (rank == 0) values[123456] = 1;
   MPI_Wait(requests, MPI_STATUS_IGNORE);
 """),
+    *(case(f"the last of {size} bytes, and not the next", "buffer.modified", example=f"""
+  static char bytes[16];
+  MPI_Ibcast(bytes, {size}, MPI_CHAR, 0, MPI_COMM_WORLD, requests); // here
+- bytes[{size - 1}] = 1;
++ bytes[{size}] = 1;
+  MPI_Wait(requests, MPI_STATUS_IGNORE);
+""") for size in (4, 8, 9)),
     case("an element of a column, and not a gap", "buffer.modified", example="""
   MPI_Datatype column;
   MPI_Type_vector(64, 1, 64, MPI_DOUBLE, &column);

@@ -18,7 +18,8 @@ TEST(VectorClock, KnowsTheLatestTickOfEachActor) {
       const Moment moment = any_moment();
       clocks[other].add(moment);
       models[other][moment.actor] = std::max(models[other][moment.actor], moment.tick);
-      clocks[one].add(clocks[other]);
+      const bool has_travelled = pick(0, 1) == 1;
+      clocks[one].add(has_travelled ? VectorClock(std::as_bytes(clocks[other].latest())) : clocks[other]);
       for (const auto& [actor, tick] : models[other]) models[one][actor] = std::max(models[one][actor], tick);
 
       const Moment asked = any_moment();
