@@ -11,7 +11,9 @@ namespace strictmpi {
 class Request;
 
 inline pid_t this_thread_id() {
-  [[gnu::tls_model("initial-exec")]] static thread_local const pid_t id = gettid();
+  // An initializer that is no constant would need a guard, which is looked up through the loader.
+  [[gnu::tls_model("initial-exec")]] static thread_local pid_t id = 0;
+  if (id == 0) id = gettid();
   return id;
 }
 
