@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <concepts>
+#include <cstddef>
+#include <new>
 
 #include "runtime/base/tuning.h"
 
@@ -11,16 +13,20 @@ namespace strictmpi {
 // whether it is there yet.
 struct MadeAtLoad {};
 
-template <class T>
-union Undying {
-  Undying() : instance() {}
-  ~Undying() {}  // NOLINT(modernize-use-equals-default): that would be deleted
-
-  T instance;
+// clang 14 gives a priority only to an object whose type is no template's parameter.
+struct LoadAction {
+  explicit LoadAction(void (*act)()) { act(); }
 };
 
 template <class T>
-[[gnu::init_priority(101)]] inline Undying<T> made_at_load;
+struct RoomFor {
+  static void fill() { new (bytes) T(); }
+
+  alignas(T) static inline std::byte bytes[sizeof(T)];
+};
+
+template <class T>
+[[gnu::init_priority(101)]] inline LoadAction filling_room_for(RoomFor<T>::fill);
 
 template <class T>
 STRICTMPI_RARE T* make_immortal() {
@@ -39,7 +45,9 @@ template <class T>
 
 template <std::derived_from<MadeAtLoad> T>
 [[gnu::always_inline]] inline T& immortal() {
-  return made_at_load<T>.instance;
+  // To name it is what makes it exist.
+  static_cast<void>(&filling_room_for<T>);
+  return *std::launder(reinterpret_cast<T*>(RoomFor<T>::bytes));
 }
 
 }  // namespace strictmpi
