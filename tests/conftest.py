@@ -9,16 +9,19 @@ from pathlib import Path
 import jsonschema
 import pytest
 from lab import Lab, can_make_hosts
+from object_cache import cached_object
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("BUILD_DIR", ROOT / "build")).resolve()
 BIN = BUILD / "bin"
-# Only so that a hang fails the test.
-PATIENCE = 120
+# Only so that a hang fails the test. With sanitizers, the longest job takes about a minute.
+TIMEOUT = 300
+NO_CLUSTER = "this user may not make network namespaces"
 SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "docs/report.schema.json").read_text()))
 
 COMPILE_FLAGS = subprocess.check_output([BIN / "mpicc", "--showme:compile"], text=True).split()
-HAS_SANITIZERS = any("sanitize" in flag for flag in COMPILE_FLAGS)
+SANITIZER_FLAGS = [flag for flag in COMPILE_FLAGS if flag.startswith(("-fsanitize", "-fno-sanitize"))]
+HAS_SANITIZERS = bool(SANITIZER_FLAGS)
 WRAPPERS = {".cpp": "mpicxx", ".f": "mpifort", ".f90": "mpifort"}
 without_sanitizers = pytest.mark.skipif(HAS_SANITIZERS, reason="the build has sanitizers")
 
@@ -38,24 +41,35 @@ class Result:
     def ids(self):
         return sorted(finding["id"] for finding in self.findings)
 
+    @property
+    def unchecked(self):
+        return {entry["id"]: entry for entry in self.report["run"].get("unchecked", [])}
+
+    @property
+    def exploration(self):
+        return self.report["run"].get("exploration")
+
     def assert_unchecked(self):
         assert (self.status, self.ids, self.report["run"]["initialized"]) == (0, [], False), self.stderr
         assert self.stderr.startswith("strictmpi: no rank initialized MPI, so nothing was checked in the job ")
 
     def assert_clean(self):
-        assert (self.status, self.ids, self.stderr) == (0, [], ""), self.stdout + self.stderr
+        """An exploration says how far it has come, and nothing else."""
+        said = [line for line in self.stderr.splitlines() if not (self.exploration and " explored " in line)]
+        assert (self.status, self.ids, said) == (0, [], []), self.stdout + self.stderr
 
 
 def execute(*command, **options):
     options.setdefault("input", "")
     return subprocess.run(
-        list(map(str, command)), capture_output=True, text=True, errors="replace", timeout=PATIENCE, **options
+        list(map(str, command)), capture_output=True, text=True, errors="replace", timeout=TIMEOUT, **options
     )
 
 
 def read_report(path):
     report = json.loads(path.read_text())
-    SCHEMA.validate(report)
+    # The findings of one report are alike, and validating thousands would take half a minute.
+    SCHEMA.validate(report | {"findings": report["findings"][:100]})
     return report
 
 
@@ -71,6 +85,18 @@ class Workspace:
         # gfortran writes modules into the working directory.
         options.setdefault("cwd", self.folder)
         built = execute(*self.compiler_for(source), *flags, source, *libraries, "-o", program, **options)
+        assert built.returncode == 0, built.stderr
+        return program
+
+    def compiler_without_sanitizers(self, source):
+        flags = [flag for flag in COMPILE_FLAGS if flag not in SANITIZER_FLAGS]
+        return ["c++" if source.suffix == ".cpp" else "cc", *flags]
+
+    def link(self, source, *flags):
+        """For a C or C++ program of the repository. It is compiled only once, and linked with this build."""
+        compiled = cached_object([*self.compiler_without_sanitizers(source), *flags], source)
+        program = self.folder / "program"
+        built = execute(*self.compiler_for(source), *flags, compiled, "-o", program)
         assert built.returncode == 0, built.stderr
         return program
 
@@ -113,6 +139,13 @@ class MpichWorkspace(Workspace):
         return [super().compiler_for(source)[0].name + ".mpich", "-g", "-O0"]
 
 
+class OpenMpiWorkspace(Workspace):
+    """It builds with Debian's Open MPI, and still runs with our mpiexec."""
+
+    def compiler_for(self, source):
+        return [super().compiler_for(source)[0].name + ".openmpi", "-g", "-O0"]
+
+
 class ClusterWorkspace(Workspace):
     """Its jobs start on the first host of a lab."""
 
@@ -130,7 +163,7 @@ class ClusterWorkspace(Workspace):
         )
 
     def finish(self, launcher):
-        stdout, stderr = launcher.communicate(timeout=PATIENCE)
+        stdout, stderr = launcher.communicate(timeout=TIMEOUT)
         assert self.report.exists(), stdout + stderr
         return Result(launcher.returncode, stdout, stderr, read_report(self.report))
 
@@ -147,10 +180,22 @@ class ClusterWorkspace(Workspace):
         return self.launch(BIN / "mpiexec", "-hosts", ",".join(hosts), *words)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--require-clusters", action="store_true", help="fail the tests of clusters if they cannot run")
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = [report for report in terminalreporter.stats.get("skipped", []) if NO_CLUSTER in str(report.longrepr)]
+    if skipped:
+        terminalreporter.section("CLUSTERS WERE NOT TESTED", red=True, bold=True)
+        terminalreporter.line(f"{len(skipped)} tests were skipped, since {NO_CLUSTER}. Run the tests as root.")
+
+
 @pytest.fixture
-def cluster(tmp_path):
+def cluster(tmp_path, request):
     if not can_make_hosts():
-        pytest.skip("this user may not make network namespaces")
+        give_up = pytest.fail if request.config.getoption("require_clusters") else pytest.skip
+        give_up(NO_CLUSTER)
     lab = Lab(tmp_path / "lab")
     yield ClusterWorkspace(tmp_path, lab)
     lab.close()
@@ -164,6 +209,17 @@ def workspace(tmp_path):
 @pytest.fixture
 def mpich_workspace(tmp_path):
     return MpichWorkspace(tmp_path)
+
+
+@pytest.fixture
+def openmpi_workspace(tmp_path):
+    return OpenMpiWorkspace(tmp_path)
+
+
+@pytest.fixture
+def speed_up_clock(monkeypatch, without_the_users_options):
+    """Called with a rate, it makes all timeouts of the test's jobs pass that many times as fast."""
+    return lambda rate: monkeypatch.setenv("STRICTMPI_CLOCK_RATE", str(rate))
 
 
 @pytest.fixture(params=["gcc", "clang"])
@@ -185,4 +241,6 @@ def without_the_users_options(monkeypatch):
     if HAS_SANITIZERS:
         # Crashes are the library's to report, which leaves a sanitizer's handlers alone.
         options += ["handle_segv=0", "handle_sigbus=0", "handle_sigfpe=0", "use_sigaltstack=0"]
+        # Saving the whole stack of each allocation would take a fifth of the tools' time.
+        options.append("malloc_context_size=6")
     monkeypatch.setenv("ASAN_OPTIONS", ":".join(options))

@@ -25,8 +25,8 @@ def can_make_hosts():
     return subprocess.run([*ISOLATE, "true"], capture_output=True).returncode == 0
 
 
-def wait_until(condition, patience=60):
-    deadline = time.monotonic() + patience
+def wait_until(condition, timeout=60):
+    deadline = time.monotonic() + timeout
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -118,6 +118,7 @@ class Lab:
             "HYDRA_LAUNCHER": "rsh",
             "HYDRA_LAUNCHER_EXEC": str(self.remote_shell),
             "OMPI_MCA_plm_rsh_agent": str(self.remote_shell),
+            "PRTE_MCA_plm_ssh_agent": str(self.remote_shell),
             "OMPI_MCA_oob_tcp_if_include": "ctl0",
             "OMPI_ALLOW_RUN_AS_ROOT": "1",
             "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",

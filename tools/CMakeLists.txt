@@ -1,16 +1,19 @@
-# The sources of a folder, apart from a program's main.
-function(add_tool_library target folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main[.]cpp$")
-  add_library(${target} STATIC ${sources})
-  target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-  strictmpi_unite(${target})
-  strictmpi_precompile(${target})
-endfunction()
+# The tools mostly wait, so a quick build matters more than their speed.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT STRICTMPI_SANITIZERS)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    # At -Og it cannot inline xxHash, and it refuses headers that were precompiled at another level.
+    add_compile_options(-O1)
+    set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+  else()
+    add_compile_options(-Og)
+  endif()
+endif()
 
-function(add_tool name folder library)
+function(add_tool name folder)
   add_executable(${name} ${name}/main.cpp)
-  target_link_libraries(${name} PRIVATE ${library})
+  target_link_libraries(${name} PRIVATE strictmpi_tools)
+  # Each takes from the one library only the functions that it uses.
+  target_link_options(${name} PRIVATE LINKER:--gc-sections)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
   strictmpi_precompile(${name})
   install(TARGETS ${name} DESTINATION ${folder})
@@ -21,32 +24,26 @@ file(READ reports/html/page.css page_style)
 file(READ reports/html/page.js page_script)
 configure_file(reports/html/assets.h.in ${PROJECT_BINARY_DIR}/generated/html_assets.h @ONLY)
 
-add_tool_library(strictmpi_reports reports)
-target_sources(strictmpi_reports PRIVATE ${PROJECT_BINARY_DIR}/generated/explanations.cpp)
-target_link_libraries(strictmpi_reports
-  PUBLIC strictmpi_checks absl::flat_hash_set absl::str_format
-  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main[.]cpp$")
+add_library(strictmpi_tools STATIC ${sources} ${PROJECT_BINARY_DIR}/generated/explanations.cpp)
+target_include_directories(strictmpi_tools PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(strictmpi_tools PRIVATE -ffunction-sections -fdata-sections)
+target_link_libraries(strictmpi_tools
+  PUBLIC strictmpi_protocol
+  PRIVATE cereal::cereal nlohmann_json::nlohmann_json pugixml::pugixml tomlplusplus::tomlplusplus PkgConfig::libdw
+    PkgConfig::libelf PkgConfig::zstd)
+strictmpi_unite(strictmpi_tools)
+strictmpi_precompile(strictmpi_tools)
 
-add_tool_library(strictmpi_suppressions suppressions)
-target_link_libraries(strictmpi_suppressions PUBLIC strictmpi_reports PRIVATE tomlplusplus::tomlplusplus)
-
-add_tool_library(strictmpi_monitor monitor)
-target_link_libraries(strictmpi_monitor PUBLIC strictmpi_suppressions PRIVATE PkgConfig::libdw)
-
-add_tool_library(strictmpi_launcher mpiexec)
-target_link_libraries(strictmpi_launcher PUBLIC strictmpi_monitor PRIVATE PkgConfig::libdw)
-add_tool(mpiexec bin strictmpi_launcher)
-add_tool(monitor libexec/strictmpi strictmpi_launcher)
+add_tool(mpiexec bin)
+add_executable(StrictMPI::mpiexec ALIAS mpiexec)
+add_tool(monitor libexec/strictmpi)
+add_tool(host-monitor libexec/strictmpi)
+add_tool(strictmpi bin)
+target_link_libraries(strictmpi PRIVATE CLI11::CLI11)
 configure_file(mpiexec/valgrind.supp ${PROJECT_BINARY_DIR}/libexec/strictmpi/valgrind.supp COPYONLY)
 install(FILES mpiexec/valgrind.supp DESTINATION libexec/strictmpi)
-
-add_tool_library(strictmpi_cluster cluster)
-target_link_libraries(strictmpi_cluster PUBLIC strictmpi_launcher PRIVATE nlohmann_json::nlohmann_json)
-add_tool(host-monitor libexec/strictmpi strictmpi_cluster)
-
-add_tool_library(strictmpi_commands strictmpi)
-target_link_libraries(strictmpi_commands PUBLIC strictmpi_launcher CLI11::CLI11)
-add_tool(strictmpi bin strictmpi_commands)
 
 list(JOIN STRICTMPI_SANITIZER_FLAGS " " SANITIZER_FLAGS)
 
@@ -72,6 +69,9 @@ endforeach()
 add_alias(bin mpic++ mpicxx)
 add_alias(bin mpiCC mpicxx)
 
+configure_file(wrappers/StrictMPIConfig.cmake ${PROJECT_BINARY_DIR}/lib/cmake/StrictMPI/StrictMPIConfig.cmake COPYONLY)
+install(FILES wrappers/StrictMPIConfig.cmake DESTINATION lib/cmake/StrictMPI)
+
 configure_file(wrappers/strictmpi.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/strictmpi.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/strictmpi.pc DESTINATION lib/pkgconfig)
 # Meson asks only for Open MPI's names.
@@ -81,7 +81,11 @@ endforeach()
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/man/man1)
 
+# A page is made from its command's help, so the command has to run here.
 function(add_man_page name summary)
+  if(CMAKE_CROSSCOMPILING AND NOT CMAKE_SYSTEM_PROCESSOR STREQUAL CMAKE_HOST_SYSTEM_PROCESSOR)
+    return()
+  endif()
   set(page ${PROJECT_BINARY_DIR}/share/man/man1/${name}.1)
   add_custom_command(OUTPUT ${page}
     COMMAND ${Python3_EXECUTABLE} -B -m generator.man_page ${page} ${summary} ${PROJECT_BINARY_DIR}/bin/${name} ${ARGN}
@@ -100,6 +104,7 @@ add_man_page(strictmpi "merge reports, take baselines and explain findings"
 add_alias(share/man/man1 mpirun.1 mpiexec.1)
 
 if(STRICTMPI_FORTRAN)
+  string(REGEX MATCH "^[0-9]+" FORTRAN_MAJOR_VERSION ${CMAKE_Fortran_COMPILER_VERSION})
   add_wrapper(mpifort Fortran STRICTMPI_FC gfortran)
   add_alias(bin mpif90 mpifort)
   add_alias(bin mpif77 mpifort)

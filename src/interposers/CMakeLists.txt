@@ -11,9 +11,14 @@ function(add_interposer target kind folder)
 endfunction()
 
 add_interposer(strictmpi_heap SHARED heap ../runtime/calls/frame_rules.cpp ../runtime/calls/unwinding.cpp)
-target_compile_options(strictmpi_heap PRIVATE -fno-threadsafe-statics)
+target_compile_options(strictmpi_heap PRIVATE -fno-threadsafe-statics -foptimize-sibling-calls)
+strictmpi_unite(strictmpi_heap)
 target_link_libraries(strictmpi_heap PRIVATE llvm_unwind)
 target_link_options(strictmpi_heap PRIVATE -fno-sanitize=all LINKER:--exclude-libs,ALL,-z,nodelete,-z,defs,-z,now)
+
+add_interposer(strictmpi_new SHARED new)
+target_link_libraries(strictmpi_new PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(strictmpi_new PRIVATE -fno-sanitize=all LINKER:--as-needed,-z,defs)
 
 add_interposer(strictmpi_redirect SHARED redirect)
 target_compile_options(strictmpi_redirect PRIVATE
@@ -22,7 +27,8 @@ target_link_options(strictmpi_redirect PRIVATE -fno-sanitize=all -nostdlib LINKE
 
 # A program takes from an archive only the files that it needs, and calls them directly.
 add_interposer(strictmpi_hooks STATIC hooks)
-target_compile_options(strictmpi_hooks PRIVATE -fno-builtin -falign-functions=32)
+# The symbolizer knows the hooks' frames by their source files.
+target_compile_options(strictmpi_hooks PRIVATE -g1 -fno-builtin -falign-functions=32)
 
 file(GLOB hook_sources hooks/*.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${hook_sources})
@@ -35,4 +41,5 @@ endforeach()
 set(hook_files ${PROJECT_BINARY_DIR}/share/strictmpi)
 file(CONFIGURE OUTPUT ${hook_files}/hooks.ldflags CONTENT ${wrap_flags})
 configure_file(hooks/hooks.specs ${hook_files}/hooks.specs COPYONLY)
+configure_file(hooks/clang_hooks.h ${hook_files}/clang_hooks.h COPYONLY)
 install(DIRECTORY ${hook_files} DESTINATION share)

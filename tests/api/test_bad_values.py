@@ -1,11 +1,13 @@
 import re
 
-from conftest import BIN, BUILD, ROOT, execute
+import pytest
+from conftest import BIN, BUILD, ROOT, execute, without_sanitizers
 
 
-def test_each_bad_value_of_each_parameter_is_refused_and_changes_nothing(workspace):
+@pytest.mark.parametrize("program", ["bad_values", pytest.param("bad_values_openmpi", marks=without_sanitizers)])
+def test_each_bad_value_of_each_parameter_is_refused_and_changes_nothing(workspace, program):
     result = workspace.run("-n", 2, "--initial-errhandler", "mpi_errors_return", "--fail-on", "never",
-                           "--max-findings", 100000, BUILD / "tests/bad_values")
+                           "--max-findings", 100000, BUILD / "tests" / program)
     assert result.status == 0, result.stdout
     refusals = sum(map(int, re.findall(r"^refused (\d+)$", result.stdout, re.MULTILINE)))
     assert refusals > 5000
@@ -24,7 +26,7 @@ def test_the_library_exports_what_its_headers_declare_and_nothing_else():
     headers = "".join(path.read_text() for path in (BUILD / "include").glob("*mpi.h"))
     declared = re.findall(r"^(?!typedef)\w[\w *]* (\w+)\(", headers, re.MULTILINE)
     variables = re.findall(r"^extern .* (\w+);", headers, re.MULTILINE)
-    for_hooks = re.findall(r"strictmpi_hook_\w+", (ROOT / "src/checks/instrumented/hook_interface.h").read_text())
+    for_hooks = re.findall(r"strictmpi_hook_\w+", (ROOT / "src/checks/happens_before/hook_interface.h").read_text())
     assert sorted(exported_symbols()) == sorted([*declared, *variables, *for_hooks, "strictmpi_announce_fortran"])
 
 

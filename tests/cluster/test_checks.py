@@ -4,7 +4,9 @@ import pytest
 from conftest import without_sanitizers
 from errmsgs.examples import ENTRIES, check_fixed_program, check_wrong_program
 
-BETWEEN_RANKS = {name: entry for name, entry in ENTRIES.items() if entry.ranks > 1}
+BETWEEN_RANKS = {name: entry for name, entry in ENTRIES.items() if entry.ranks > 1 and "--explore" not in entry.options}
+# Two hosts can have different files at one path, so their separate opens are not compared.
+del BETWEEN_RANKS["file.not-unique"]
 
 
 @without_sanitizers

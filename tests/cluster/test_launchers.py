@@ -26,6 +26,7 @@ OURS = [BIN / "mpiexec", "-n", 4]
 EXPORTS = ["-x", "FI_NET_IFACE", "-x", "ASAN_OPTIONS"]
 COMMANDS = {
     "hydra": ["mpiexec.hydra", "-hosts", "host0:2,host1:2", "-n", 4],
+    "hydra-port": ["mpiexec.hydra", "-pmi-port", "-hosts", "host0:2,host1:2", "-n", 4],
     "openmpi": ["mpirun.openmpi", "--bind-to", "none", *EXPORTS, "--host", "host0:2,host1:2", "-n", 4],
     "srun-pmix": ["srun", "--mpi=pmix", "--nodes=2", "--ntasks=4"],
     "srun-pmi2": ["srun", "--mpi=pmi2", "--nodes=2", "--ntasks=4"],
@@ -64,6 +65,16 @@ def test_a_binary_for_mpich_is_checked_behind_strictmpi_run(cluster):
     assert result.findings[0]["ranks"] == [0, 1, 2, 3]
 
 
+@pytest.mark.parametrize("container", [
+    ["unshare", "--pid", "--fork", "--mount-proc"],
+    ["unshare", "--uts", "sh", "-c", 'hostname "box$PMI_RANK" && exec "$0"'],
+], ids=["pid", "name"])
+def test_ranks_in_containers_that_share_only_the_network(cluster, container):
+    result = cluster.launch(*cluster.hydra(3, hosts=1), *container, cluster.build_body(SUMS))
+    result.assert_clean()
+    assert [line.partition(" on ")[0] for line in sorted_lines(result)] == [f"{rank}: 3, one of 1" for rank in range(3)]
+
+
 def test_every_rank_exits_with_the_jobs_status(cluster):
     program = cluster.build_body("""
         unsigned received;
@@ -71,6 +82,14 @@ def test_every_rank_exits_with_the_jobs_status(cluster):
         if (rank == 3) MPI_Recv(&received, 1, MPI_UNSIGNED, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);""")
     result = cluster.launch(*cluster.hydra(4, hosts=2), "sh", "-c", '"$0"; echo $?', program)
     assert (result.ids, sorted_lines(result)) == (["type.mismatch"], ["66"] * 4)
+
+
+def test_a_declaration_is_shown_when_another_hosts_finding_goes_through_suppression(cluster):
+    program = cluster.build_body("static int cell; if (rank == 1) MPI_Bcast(&cell, 1, MPI_FLOAT, 0, MPI_COMM_SELF);")
+    rules = cluster.write("rules.toml", '[[suppress]]\nid = "leak.*"\nreason = "known"\n')
+    result = cluster.launch(*cluster.hydra(2, hosts=2), program, STRICTMPI_SUPPRESS=str(rules))
+    assert (result.status, result.ids) == (66, ["variable.type"]), result.stderr
+    assert result.findings[0]["locations"][1]["stack"][0]["line"] == 10
 
 
 def test_spawning_is_an_error_that_says_why(cluster):
@@ -94,6 +113,22 @@ def test_each_of_open_mpis_launchers_gets_its_own_spelling(tmp_path, launcher, t
     ran = execute(*OURS, "-ppn", 2, "--tag-output", "/bin/true", env=variables)
     assert ran.stdout.startswith("--map-by ppr:2:node:OVERSUBSCRIBE --bind-to none "), ran.stderr
     assert f" {tagging} -n 4 " in ran.stdout
+
+
+def test_srun_gets_our_variables_and_no_count_of_nodes_beside_a_list_of_them(tmp_path):
+    (tmp_path / "srun").symlink_to("/bin/echo")
+    variables = {"PATH": str(tmp_path), "SLURM_JOB_NUM_NODES": "3", "SLURM_EXPORT_ENV": "NONE"}
+    words = execute(*OURS, "-hosts", "a.invalid:3,b.invalid:1", "/bin/true", env=variables).stdout.split()
+    assert {"--export=ALL", "--distribution=arbitrary", f"--nodelist={'a.invalid,' * 3}b.invalid"} < set(words)
+    assert not any(word.startswith("--nodes") for word in words)
+
+
+def test_options_reach_the_ranks_of_a_batch_job_that_exports_nothing(cluster):
+    cluster.lab.names(2)
+    program = cluster.build_body("MPI_Info info; MPI_Info_create(&info);")
+    result = cluster.launch("salloc", "--quiet", "--nodes=2", "--ntasks=4", "env", "SLURM_EXPORT_ENV=NONE", *OURS,
+                            "-hosts", "host1:4", "--fail-on", "warning", program, **start_slurm(cluster.lab))
+    assert (result.status, result.ids) == (66, ["leak.info"]), result.stderr
 
 
 def test_open_mpis_launcher_is_told_to_take_the_sanitizers_options_along(tmp_path):

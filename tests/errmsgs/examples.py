@@ -7,7 +7,8 @@ from conftest import HAS_SANITIZERS, ROOT
 from generator.catalogue import load_catalogue
 
 CATALOGUE = load_catalogue(ROOT / "errmsgs").entries
-ENTRIES = {entry.id: entry for entry in CATALOGUE if not entry.needs_hosts}
+ENTRIES = {entry.id: entry for entry in CATALOGUE if not entry.needs_hosts and entry.language != "python"}
+PYTHON_ENTRIES = {entry.id: entry for entry in CATALOGUE if entry.language == "python"}
 CLUSTER_ENTRIES = {entry.id: entry for entry in CATALOGUE if entry.needs_hosts}
 
 
@@ -25,11 +26,12 @@ def check_variant(workspace, entry, says):
 
 
 def suffix_of(entry):
-    return ".f90" if entry.is_fortran else ".c"
+    return {"fortran": ".f90", "cpp": ".cpp"}.get(entry.language, ".c")
 
 
 def lines_marked(text, mark):
-    return [number for number, code in enumerate(text.splitlines(), 1) if code.endswith((f"// {mark}", f"! {mark}"))]
+    comments = (f"// {mark}", f"! {mark}", f"# {mark}")
+    return [number for number, code in enumerate(text.splitlines(), 1) if code.endswith(comments)]
 
 
 def run(workspace, entry, text):

@@ -20,7 +20,7 @@ def check_program(workspace, name, *flags):
 
 
 # With MPICH's mpi_f08, gfortran passes copies of components.
-@pytest.mark.parametrize("name", [*PROGRAMS, "components.f90"])
+@pytest.mark.parametrize("name", [*PROGRAMS, "components.f90", "handles.f90"])
 def test_program(workspace, name):
     check_program(workspace, name)
 
@@ -36,6 +36,23 @@ def test_program_with_flags(workspace, name, flags):
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_program_built_for_mpich(mpich_workspace, name):
     check_program(mpich_workspace, name)
+
+
+@without_sanitizers
+@pytest.mark.parametrize("name", ["include_file.f", "handles.f90", "spawning.f90", "two_languages.f90"])
+def test_program_built_for_open_mpi(openmpi_workspace, name):
+    check_program(openmpi_workspace, name, "-fallow-argument-mismatch")
+
+
+@without_sanitizers
+def test_another_version_of_gfortran_gets_modules_of_its_own(workspace, monkeypatch):
+    other = workspace.write("old-gfortran", '#!/bin/sh\n[ "$1" != -dumpversion ] || exec echo 7\nexec gfortran "$@"\n')
+    other.chmod(0o755)
+    monkeypatch.setenv("STRICTMPI_FC", str(other))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(workspace.folder / "cache"))
+    check_program(workspace, "f08_module.f90")
+    [module] = workspace.folder.glob("cache/strictmpi/gfortran-7-*/mpi_f08.mod")
+    assert execute(BIN / "mpifort", "--showme:compile").stdout.startswith(f"-I{module.parent} ")
 
 
 def test_each_procedure_of_the_modules_is_in_the_library():

@@ -14,7 +14,7 @@ PROGRAM = """  program example
 
 
 def in_f08(name, finding, example, **fields):
-    return variant(name, finding, example.lstrip("\n"), is_fortran=True, **{"definitions": ""} | fields)
+    return variant(name, finding, example.lstrip("\n"), language="fortran", **{"definitions": ""} | fields)
 
 
 def in_binding(binding, name, finding, body, **fields):
@@ -55,6 +55,14 @@ VARIANTS = [
 -                               0, MPI_COMM_WORLD)
 +                               0, MPI_COMM_WORLD, ierr)
 """),
+    in_binding("include 'mpif.h'", "no ierror in a preprocessed file", "argument.no-ierror", """
+  integer :: mine, most
+  #define ALL_RANKS MPI_COMM_WORLD, ierr
+  call MPI_Bcast(ierr, 0, MPI_INTEGER, 0, ALL_RANKS)
+  call MPI_Bcast(ierr, 0, MPI_INTEGER, 0, FROM_A_FLAG)
+- call MPI_Allreduce(mine, most, 1, MPI_INTEGER, MPI_MAX, MPI_COMM_WORLD) ! here
++ call MPI_Allreduce(mine, most, 1, MPI_INTEGER, MPI_MAX, MPI_COMM_WORLD, ierr)
+""", flags=["-cpp", "-DFROM_A_FLAG=ALL_RANKS"]),
     in_binding("include 'mpif.h'", "displacements of the default kind", "argument.wrong-kind", """
 - integer :: places(2) ! and here
 + integer(MPI_ADDRESS_KIND) :: places(2)

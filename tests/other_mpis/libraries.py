@@ -11,6 +11,6 @@ def library_named(workspace, name, text):
 def plain_program(workspace, text, *flags):
     """One that is built without our wrapper."""
     program = workspace.folder / "plain"
-    built = execute("cc", "-w", "-o", program, "-xc", "-", "-xnone", *flags, input=text)
+    built = execute("cc", "-w", "-std=gnu89", "-o", program, "-xc", "-", "-xnone", *flags, input=text)
     assert built.returncode == 0, built.stderr
     return program

@@ -31,7 +31,7 @@ def test_the_constants_are_those_of_mpichs_header(mpich_workspace):
             for name, value in group.items() if isinstance(value, int)}
     header = execute("mpicc.mpich", "-E", "-dD", "-xc", "-", input="#include <mpi.h>").stdout
     # MPICH 4.0 is older than we are, and has no 16-byte integer.
-    names = sorted(ours.keys() & set(re.findall(r"\w+", header)) - {"MPI_VERSION", "MPI_INTEGER16"})
+    names = sorted(ours.keys() & set(re.findall(r"\w+", header)) - {"MPI_VERSION", "MPI_SUBVERSION", "MPI_INTEGER16"})
     program = mpich_workspace.build_body("".join(f'printf("%u\\n", (unsigned)(long){name});' for name in names))
     theirs = map(int, mpich_workspace.run(program).stdout.split())
     assert len(names) > 300

@@ -3,11 +3,11 @@
 from other_mpis.libraries import library_named, plain_program
 
 OTHER_MPI = "int MPI_Init() { return 0; } int PMPI_Init() { return 0; }"
-ADVICE = "so it cannot be checked; rebuild it with StrictMPI's mpicc, or link it dynamically against MPICH"
+ADVICE = "so it cannot be checked; rebuild it with StrictMPI's mpicc, or link it dynamically against MPICH or Open MPI"
 
 
-def test_a_rank_that_loads_open_mpi_is_stopped(workspace):
-    library = library_named(workspace, "libmpi.so.40", OTHER_MPI)
+def test_a_rank_that_loads_an_unknown_mpi_is_stopped(workspace):
+    library = library_named(workspace, "libmpi.so.20", OTHER_MPI)
     program = plain_program(workspace, 'int main() { puts("ran"); MPI_Init(); }', library, "-Wl,-rpath,$ORIGIN")
     result = workspace.run("sh", "-c", program)
     assert (result.status, result.stdout) == (66, "")

@@ -3,7 +3,8 @@
 import os
 
 import pytest
-from conftest import BUILD, Workspace, execute, without_sanitizers
+from conftest import BUILD, ROOT, Workspace, execute, without_sanitizers
+from errmsgs.examples import ENTRIES
 
 pytestmark = without_sanitizers
 
@@ -54,6 +55,21 @@ def test_cmake(workspace, tmp_path_factory):
     spaced = install(tmp_path_factory.mktemp("installed"), "with a space")
     commands = "cmake -B build -G Ninja; cmake --build build; build/b; build/c; cd build; ctest -V"
     check_builds(workspace, spaced, commands)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_the_cmake_target_for_the_sanitizer(workspace, prefix, compiler):
+    workspace.write("CMakeLists.txt", """cmake_minimum_required(VERSION 3.20)
+project(sample C)
+find_package(StrictMPI REQUIRED)
+add_executable(early early.c)
+target_link_libraries(early StrictMPI::sanitize)
+""")
+    workspace.write("early.c", ENTRIES["buffer.accessed"].program(fixed=False))
+    commands = f"PATH={prefix}/bin:$PATH CC={compiler} cmake -B build -G Ninja && cmake --build build"
+    built = execute("sh", "-c", commands, cwd=workspace.folder)
+    assert built.returncode == 0, built.stdout + built.stderr
+    assert workspace.run("build/early").ids == ["buffer.accessed"]
 
 
 @pytest.mark.parametrize("name", ["strictmpi", "mpi-c"])
@@ -108,7 +124,7 @@ def package(tmp_path_factory):
 def test_the_package_names_its_libraries_and_takes_no_name_of_another_mpi(package):
     file, root = package
     depends = execute("dpkg-deb", "--field", file, "Depends").stdout
-    assert all(name in depends for name in ("libabsl", "libdw1", "libpugixml", "libstdc++6", "c-compiler"))
+    assert all(name in depends for name in ("libdw1", "libpugixml", "libstdc++6", "c-compiler"))
     files = [path.relative_to(root) for path in root.rglob("*") if path.is_symlink() or not path.is_dir()]
     assert all("strictmpi" in str(path) and (root / path).exists() for path in files)
 
@@ -132,3 +148,22 @@ def test_a_project_takes_a_baseline_passes_and_fails_at_a_new_mistake(tmp_path, 
         ctest --test-dir build -j2 && exit 1
         strictmpi report reports && exit 1
         true""")
+
+
+def test_as_part_of_another_project_it_leaves_that_projects_settings_and_installation_alone(workspace):
+    workspace.write("CMakeLists.txt", f"""cmake_minimum_required(VERSION 3.25)
+project(User C)
+set(STRICTMPI_FORTRAN OFF CACHE BOOL "")
+include(FetchContent)
+FetchContent_Declare(StrictMPI SOURCE_DIR "{ROOT}")
+FetchContent_MakeAvailable(StrictMPI)
+add_executable(solver EXCLUDE_FROM_ALL a.c)
+target_link_libraries(solver StrictMPI::mpi)
+file(GENERATE OUTPUT launcher CONTENT "$<TARGET_FILE:StrictMPI::mpiexec> $<CONFIG>")
+""")
+    workspace.write("a.c", "")
+    commands = "cmake -B build -G Ninja && cmake --install build --prefix installed"
+    configured = execute("sh", "-c", commands, cwd=workspace.folder)
+    assert configured.returncode == 0, configured.stdout + configured.stderr
+    assert (workspace.folder / "build/launcher").read_text().endswith("/strictmpi-build/bin/mpiexec ")
+    assert not (workspace.folder / "installed").exists()

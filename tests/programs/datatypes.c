@@ -116,6 +116,15 @@ static void fortrans_types_are_found_by_their_precision(void) {
   CHECK(type == MPI_REAL8);
 }
 
+static void reals_of_two_bytes_can_be_found_and_added(void) {
+  const unsigned short one_and_a_half = 0x3e00;
+  unsigned short sum = 0x3400;
+  MPI_Datatype type;
+  MPI_Type_match_size(MPI_TYPECLASS_REAL, 2, &type);
+  MPI_Reduce_local(&one_and_a_half, &sum, 1, type, MPI_SUM);
+  CHECK(type == MPI_REAL2 && sum == 0x3f00);
+}
+
 static void selected_types_are_predefined(void) {
   MPI_Datatype first;
   MPI_Datatype second;
@@ -144,6 +153,7 @@ int main(void) {
   packing_has_a_portable_form();
   types_have_names();
   fortrans_types_are_found_by_their_precision();
+  reals_of_two_bytes_can_be_found_and_added();
   selected_types_are_predefined();
   MPI_Finalize();
 }

@@ -84,6 +84,7 @@ void check_count() {
 
 // Returns what was read back.
 Ints round_trip(void (*set_view)(), auto write, auto read) {
+  settle();
   MPI_File_set_size(file, 0);
   set_view();
   write(values_of(rank).data());
@@ -163,6 +164,7 @@ void pointers_count_etypes_of_the_view() {
 
 void atomic_writes_never_mix() {
   int is_atomic = 0;
+  settle();
   MPI_File_set_atomicity(file, 1);
   MPI_File_get_atomicity(file, &is_atomic);
   CHECK(is_atomic);

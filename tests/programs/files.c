@@ -49,7 +49,14 @@ static void a_file_describes_itself(void) {
   MPI_File_get_info(file, &info);
   MPI_Info_get_string(info, "filename", &length, text, &is_set);
   CHECK(is_set && strcmp(text, "described") == 0);
+  // No hint makes the library claim a kind of memory that it does not support.
+  MPI_Info_set(info, "mpi_memory_alloc_kinds", "cuda:device");
   MPI_File_set_info(file, info);
+  MPI_Info_free(&info);
+  MPI_File_get_info(file, &info);
+  length = sizeof text;
+  MPI_Info_get_string(info, "mpi_memory_alloc_kinds", &length, text, &is_set);
+  CHECK(is_set && strcmp(text, "mpi,system") == 0);
   MPI_Info_free(&info);
 
   MPI_Offset displacement = 0;

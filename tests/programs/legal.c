@@ -88,10 +88,6 @@ static void add_pairs(void* in, void* inout, int* count, MPI_Datatype* type) {
   MPI_Reduce_local(in, inout, *count * bytes / (int)sizeof(int), MPI_INT, MPI_SUM);
 }
 
-static void add_pairs_too(void* in, void* inout, int* count, MPI_Datatype* type) {
-  add_pairs(in, inout, count, type);
-}
-
 static void what_a_pending_operation_uses_can_be_freed(void) {
   int sums[2] = {rank, 5};
   MPI_Comm comm;
@@ -101,7 +97,7 @@ static void what_a_pending_operation_uses_can_be_freed(void) {
   MPI_Comm_dup(MPI_COMM_WORLD, &comm);
   MPI_Type_contiguous(2, MPI_INT, &pair);
   MPI_Type_commit(&pair);
-  MPI_Op_create(rank == 0 ? add_pairs : add_pairs_too, 1, &op);
+  MPI_Op_create(add_pairs, 1, &op);
   MPI_Iallreduce(MPI_IN_PLACE, sums, 1, pair, op, comm, &request);
   MPI_Type_free(&pair);
   MPI_Op_free(&op);

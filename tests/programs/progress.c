@@ -1,5 +1,6 @@
 // run: -n 2
 // run: -n 2 --single-copy no
+// clock rate: 4
 // What must get done while the other rank computes outside MPI.
 #include "check.h"
 
@@ -30,7 +31,6 @@ static void standard_send_is_held_until_it_is_matched(SharedFlag flag) {
   }
 }
 
-// Were each of them held for a second, this would not finish.
 static void held_sends_are_released_with_their_data(SharedFlag flag) {
   enum { SENDS = 400 };
   for (int round = 0; round < SENDS; round++) {
@@ -52,8 +52,10 @@ static void a_polled_send_is_released_by_the_clock(SharedFlag flag) {
   if (rank == 0) {
     MPI_Isend(data, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, requests);
     MPI_Test(requests, &is_done, MPI_STATUS_IGNORE);
-    usleep(1100000);
-    MPI_Test(requests, &is_done, MPI_STATUS_IGNORE);
+    // At the clock rate above, this is longer than a send is held.
+    usleep(20000);
+    // Two tests of a released send answer "not yet".
+    for (int tests = 0; tests < 3 && !is_done; tests++) MPI_Test(requests, &is_done, MPI_STATUS_IGNORE);
     CHECK(is_done);
     raise_flag(flag);
   } else {

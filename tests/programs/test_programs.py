@@ -2,6 +2,7 @@
 
   // run: FLAGS      once for each such line; `alone` is without mpiexec
   // findings: IDS   exactly these, if it makes mistakes on purpose
+  // clock rate: N   its timeouts pass N times as fast
   // one host: WHY   it is not also run with a host for each rank
 """
 
@@ -22,11 +23,12 @@ FOR_FORTRAN = 28
 class GeneratedMpichWorkspace(Workspace):
     """Debian's MPICH lacks the newest functions, so this builds with our own header for its ABI."""
 
+    def compiler_without_sanitizers(self, source):
+        return ["c++" if source.suffix == ".cpp" else "cc", "-g", f"-I{BUILD}/generated/mpich", f"-I{BUILD}/include"]
+
     def compiler_for(self, source):
-        return [
-            "c++" if source.suffix == ".cpp" else "cc", "-g", f"-I{BUILD}/generated/mpich",
-            f"-I{BUILD}/include", f"-Wl,-rpath,{BUILD}/lib", "-Wl,--no-as-needed", BUILD / "lib/libstrictmpi_mpich.so",
-        ]
+        library = BUILD / "lib/libstrictmpi_mpich.so"
+        return [*self.compiler_without_sanitizers(source), f"-Wl,-rpath,{BUILD}/lib", "-Wl,--no-as-needed", library]
 
 
 ABIS = {"standard": Workspace} if HAS_SANITIZERS else {"standard": Workspace, "mpich": GeneratedMpichWorkspace}
@@ -41,19 +43,27 @@ def program_of(tmp_path_factory):
     @cache
     def compile_once(source, abi="standard"):
         standard = "-std=gnu++20" if source.suffix == ".cpp" else "-std=gnu11"
-        return ABIS[abi](tmp_path_factory.mktemp(source.stem)).compile(source, standard, "-Wall", "-Werror", "-pthread")
+        return ABIS[abi](tmp_path_factory.mktemp(source.stem)).link(source, standard, "-Wall", "-Werror", "-pthread")
 
     return compile_once
 
 
-def check_runs(workspace, source, program, runs):
+@pytest.fixture
+def run_program(speed_up_clock):
+    def run(workspace, source, program, flags):
+        [rate] = directions(source, "clock rate") or [1]
+        speed_up_clock(rate)
+        return workspace.run_alone(program) if flags == ["alone"] else workspace.run(*flags, program)
+
+    return run
+
+
+def check_runs(run_program, workspace, source, program, runs):
     expected = sorted(" ".join(directions(source, "findings")).split())
     assert runs
     for flags in runs:
-        if flags == "alone":
-            result = workspace.run_alone(program)
-        else:
-            result = workspace.run("--fail-on", "never", *flags.split(), program)
+        words = flags.split() if flags == "alone" else ["--fail-on", "never", *flags.split()]
+        result = run_program(workspace, source, program, words)
         assert (result.status, result.ids) == (0, expected), f"{flags}\n{result.stdout}{result.stderr}"
 
 
@@ -65,28 +75,29 @@ def runs_across_hosts(source):
 
 @pytest.mark.parametrize("abi", ABIS)
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.name)
-def test_program(workspace, program_of, source, abi):
-    check_runs(workspace, source, program_of(source, abi), directions(source, "run"))
+def test_program(workspace, program_of, run_program, source, abi):
+    check_runs(run_program, workspace, source, program_of(source, abi), directions(source, "run"))
 
 
 @pytest.mark.parametrize("source", filter(runs_across_hosts, SOURCES), ids=lambda source: source.name)
-def test_program_with_a_host_for_each_rank(cluster, program_of, source):
-    check_runs(cluster, source, program_of(source), runs_across_hosts(source))
+def test_program_with_a_host_for_each_rank(cluster, program_of, run_program, source):
+    check_runs(run_program, cluster, source, program_of(source), runs_across_hosts(source))
 
 
 @pytest.mark.parametrize("name", ["bulk.c", "progress.c", "send_modes.c"])
-def test_program_where_the_kernel_refuses_to_copy(workspace, program_of, name):
+def test_program_where_the_kernel_refuses_to_copy(workspace, program_of, run_program, name):
     folder = Path(__file__).parent
     confine = workspace.folder / "confine"
     subprocess.run(["cc", folder.parent / "confine.c", "-o", confine], check=True)
-    check_runs(workspace, folder / name, program_of(folder / name), [f"-n 2 {confine}"])
+    check_runs(run_program, workspace, folder / name, program_of(folder / name), [f"-n 2 {confine}"])
 
 
-def test_each_function_succeeds_in_some_program(workspace, program_of):
+def test_each_function_succeeds_in_some_program(workspace, program_of, run_program):
     declared = set(re.findall(r"\bP(MPI_\w+)\(", (BUILD / "include/mpi.h").read_text()))
     succeeded = set()
     for source in SOURCES:
-        trace = workspace.run("--trace", *directions(source, "run")[-1].split(), program_of(source)).stderr
+        flags = ["--trace", *directions(source, "run")[-1].split()]
+        trace = run_program(workspace, source, program_of(source), flags).stderr
         succeeded.update(re.findall(r"^\[rank \d+\] < (\w+)\(.*\) = (?!MPI_ERR_|MPI_T_ERR_)", trace, re.MULTILINE))
 
     # This one succeeds by not returning.

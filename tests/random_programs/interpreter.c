@@ -1,9 +1,11 @@
 // Runs a script from scripts.py. A line is a rank, an action, and five numbers whose meaning is the action's.
 
 #include <mpi.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 enum { COMMS = 4, TYPES = 7, MOST_RANKS = 16, MOST_PENDING = 256, BUFFER_BYTES = 1 << 22 };
@@ -172,11 +174,33 @@ static void perform(Step step, int rank) {
   if (requests[pending] != MPI_REQUEST_NULL) pending++;
 }
 
+// For some ranks, starts a process that stops the rank at random times, wherever it is.
+static void stop_now_and_then(unsigned* seed) {
+  const pid_t rank = getpid();
+  if (rand_r(seed) % 3 != 0 || fork() != 0) return;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  while (getppid() == rank) {
+    usleep(rand_r(seed) % 30000);
+    kill(rank, SIGSTOP);
+    usleep(rand_r(seed) % 25000);
+    kill(rank, SIGCONT);
+  }
+  _exit(0);
+}
+
+static void delay(unsigned* seed) {
+  static const int kMicroseconds[] = {1, 1, 1, 1, 1, 50, 50, 500, 4000, 12000};
+  usleep(kMicroseconds[rand_r(seed) % 10]);
+}
+
+// A second argument is the seed of delays.
 int main(int argc, char** argv) {
   int rank = 0;
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   set_up(rank);
+  unsigned seed = argc > 2 ? (unsigned)strtoul(argv[2], NULL, 10) * MOST_RANKS + rank : 0;
+  if (argc > 2) stop_now_and_then(&seed);
   FILE* script = fopen(argv[1], "r");
   Step step;
   int actor = 0;
@@ -186,6 +210,7 @@ int main(int argc, char** argv) {
                 &step.count) == 7) {
     step.comm = comms[comm];
     step.type = types[type];
+    if (actor == rank && argc > 2) delay(&seed);
     if (actor == rank) perform(step, rank);
   }
   fclose(script);

@@ -24,7 +24,7 @@ def with_open_files(limit):
 
 @pytest.mark.parametrize("ranks, open_files", [(1024, 1024), (45, 64)])
 def test_more_ranks_than_the_launcher_may_have_files_for(workspace, ranks, open_files):
-    result = workspace.run("-n", ranks, workspace.compile(HERE / "crowd.c"), **with_open_files(open_files))
+    result = workspace.run("-n", ranks, workspace.link(HERE / "crowd.c"), **with_open_files(open_files))
     result.assert_clean()
     kilobytes, *greetings = sorted(result.stdout.splitlines())
     assert greetings == sorted(f"rank {rank}" for rank in range(ranks))
@@ -40,7 +40,7 @@ def test_a_deadlock_of_very_many_ranks_is_one_short_finding(workspace):
 
 
 def growth_in(workspace, kind, steps):
-    result = workspace.run("-n", 2, workspace.compile(HERE / "endurance.c", "-O2"), kind, steps)
+    result = workspace.run("-n", 2, workspace.link(HERE / "endurance.c", "-O2"), kind, steps)
     result.assert_clean()
     return int(result.stdout)
 
@@ -85,3 +85,61 @@ def test_the_deepest_datatype_can_be_used_on_a_small_stack(workspace):
         MPI_Type_free(&type);
         if (received[1000] != 7) return 1;""")
     workspace.run(program, **limited(resource.RLIMIT_STACK, 512 << 10)).assert_clean()
+
+
+def test_a_recursion_that_reaches_a_call_in_very_many_ways_takes_little_memory(workspace):
+    result = workspace.run(workspace.build("""
+        #include <mpi.h>
+        #include <stdio.h>
+        #include <sys/resource.h>
+        static void visit(int depth) {
+          if (depth == 0) MPI_Bcast(&depth, 1, MPI_INT, 0, MPI_COMM_SELF);
+          if (depth > 0) visit(depth - 1);
+          if (depth > 0) visit(depth - 1);
+        }
+        int main(void) {
+          struct rusage usage;
+          MPI_Init(0, 0);
+          visit(18);
+          MPI_Finalize();
+          getrusage(RUSAGE_SELF, &usage);
+          printf("%ld", usage.ru_maxrss);
+        }"""))
+    result.assert_clean()
+    assert int(result.stdout) < 50 * MEGABYTE
+
+
+def test_a_late_mistake_in_a_recursion_keeps_the_frames_outside_it(workspace):
+    result = workspace.run(workspace.build("""#include <mpi.h>
+        static int leaves;
+        static void visit(int depth) {
+          if (depth == 0) MPI_Bcast(&depth, 1, ++leaves == 5000 ? MPI_FLOAT : MPI_INT, 0, MPI_COMM_SELF);
+          if (depth > 0) visit(depth - 1);
+          if (depth > 0) visit(depth - 1);
+        }
+        int main(void) {
+          MPI_Init(0, 0);
+          visit(12);
+          visit(12);
+          MPI_Finalize();
+        }"""))
+    assert result.ids == ["variable.type"]
+    assert [frame["line"] for frame in result.findings[0]["locations"][0]["stack"]] == [4, 6, 11]
+
+
+def test_appending_to_a_buffer_seldom_moves_it(workspace):
+    result = workspace.run(workspace.build_body("""
+        enum { kStep = 512, kSteps = 8000 };
+        char *log = NULL;
+        long moved = 0;
+        for (long step = 0; step < kSteps; step++) {
+          const long before = (long)log;
+          log = realloc(log, (step + 1) * kStep);
+          if ((long)log != before) moved += step * kStep;
+          MPI_Bcast(log + step * kStep, kStep, MPI_BYTE, 0, MPI_COMM_SELF);
+        }
+        free(log);
+        printf("%ld", moved / (kSteps * kStep));"""))
+    result.assert_clean()
+    # A move at each step gives 4,000. The C library itself remaps the block now and then.
+    assert int(result.stdout) < 400

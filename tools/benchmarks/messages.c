@@ -42,6 +42,13 @@ static void burst(int is_reversed) {
   MPI_Barrier(MPI_COMM_WORLD);
 }
 
+static void exchange(void) {
+  MPI_Request requests[2];
+  MPI_Irecv(incoming, amount, MPI_DOUBLE, partner, 0, MPI_COMM_WORLD, &requests[0]);
+  MPI_Isend(outgoing, amount, MPI_DOUBLE, partner, 0, MPI_COMM_WORLD, &requests[1]);
+  MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+}
+
 static void burst_in_order(void) {
   burst(0);
 }
@@ -74,7 +81,11 @@ static void stencil(void) {
 }
 
 const struct Kernel kMessageKernels[] = {
-    {"round-trip", contiguous}, {"strided", strided, make_strided_type, free_strided_type},
-    {"burst", burst_in_order},  {"reversed-burst", burst_in_reverse},
-    {"stencil", stencil},       {0},
+    {"round-trip", contiguous},
+    {"strided", strided, make_strided_type, free_strided_type},
+    {"burst", burst_in_order},
+    {"reversed-burst", burst_in_reverse},
+    {"stencil", stencil},
+    {"exchange", exchange},
+    {0},
 };

@@ -3,27 +3,30 @@
 #include <poll.h>
 
 #include "monitor/monitor.h"
+#include "runtime/config/timeouts.h"
 
 namespace strictmpi::cluster {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t kPieceBytes = 32 << 10;
-constexpr char kLastPiece = '.';
-constexpr char kEarlierPiece = '+';
-constexpr Clock::duration kRetryInterval = 2ms;
-constexpr Clock::duration kLongestBeat = 1s;
-constexpr int kLeastBeats = 10;
+constexpr std::size_t kFragmentBytes = 32 << 10;
+constexpr char kLastFragment = '.';
+constexpr char kEarlierFragment = '+';
+constexpr int kLeastHeartbeats = 10;
 
 }  // namespace
 
-// Silence is counted in our own beats, so that a job that has been suspended as a whole loses no host.
+// The timeout is counted in our own heartbeats rather than in time, so that a job that has been suspended as a whole
+// loses no host.
 HostLinks::HostLinks(const Cluster& cluster, Clock::duration timeout)
     : own_host_(cluster.own_host),
-      beat_interval_(timeout == 0s ? kLongestBeat
-                                   : std::clamp<Clock::duration>(timeout / kLeastBeats, 1ms, kLongestBeat)),
-      most_missed_beats_(timeout == 0s ? 0 : std::max(static_cast<int>(timeout / beat_interval_), kLeastBeats)),
+      heartbeat_interval_(timeout == 0s
+                              ? timeout::kLongestHeartbeat
+                              : std::clamp<Clock::duration>(timeout / kLeastHeartbeats, timeout::kShortestHeartbeat,
+                                                            timeout::kLongestHeartbeat)),
+      most_missed_heartbeats_(
+          timeout == 0s ? 0 : std::max(static_cast<int>(timeout / heartbeat_interval_), kLeastHeartbeats)),
       links_(cluster.hosts.size()) {
   if (links_.size() == 1) return;
   auto address_of_host = [&cluster](int host) { return std::string_view(cluster.hosts[host].address); };
@@ -34,9 +37,9 @@ void HostLinks::send(int host, const Message& message) {
   if (host == own_host_) return inbox_.push_back({host, message});
   if (links_[host].is_given_up) return;
   const std::string bytes = encode_message(message);
-  for (std::size_t start = 0; start < bytes.size(); start += kPieceBytes) {
-    const char mark = start + kPieceBytes >= bytes.size() ? kLastPiece : kEarlierPiece;
-    links_[host].unsent.push_back(mark + bytes.substr(start, kPieceBytes));
+  for (std::size_t start = 0; start < bytes.size(); start += kFragmentBytes) {
+    const char mark = start + kFragmentBytes >= bytes.size() ? kLastFragment : kEarlierFragment;
+    links_[host].unsent.push_back(mark + bytes.substr(start, kFragmentBytes));
   }
   backlogged_.insert(host);
 }
@@ -49,12 +52,12 @@ void HostLinks::send_to_others(const Message& message) {
 
 void HostLinks::exchange() {
   if (!network_) return;
-  for (Bytes piece = network_->peek(); !piece.empty(); network_->consume(), piece = network_->peek()) {
+  for (Bytes fragment = network_->peek(); !fragment.empty(); network_->consume(), fragment = network_->peek()) {
     Link& link = links_[network_->sender()];
-    const std::string_view text(reinterpret_cast<const char*>(piece.data()), piece.size());
-    link.missed_beats = 0;
+    const std::string_view text(reinterpret_cast<const char*>(fragment.data()), fragment.size());
+    link.missed_heartbeats = 0;
     link.partial += text.substr(1);
-    if (text.front() != kLastPiece) continue;
+    if (text.front() != kLastFragment) continue;
     std::optional<Message> message = decode_message(std::exchange(link.partial, {}));
     if (message && !link.is_given_up) inbox_.push_back({network_->sender(), std::move(*message)});
   }
@@ -85,16 +88,17 @@ std::optional<HostLinks::Received> HostLinks::receive() {
 
 std::pair<int, Clock::time_point> HostLinks::prepare_to_wait() {
   exchange();
-  if (!network_) return {-1, monitor::kNever};
+  if (!network_) return {-1, kNever};
   if (network_->look()) return {-1, Clock::now()};
   const bool may_wait = network_->fabric().may_wait();
   const bool must_retry = !may_wait || network_->has_unsent();
-  return {may_wait ? network_->fabric().descriptor() : -1, must_retry ? Clock::now() + kRetryInterval : next_beat_};
+  return {may_wait ? network_->fabric().descriptor() : -1,
+          must_retry ? Clock::now() + timeout::kHostLinkRetry : next_heartbeat_};
 }
 
 void HostLinks::wait(Clock::time_point deadline) {
   pollfd readable{prepare_to_wait().first, POLLIN, 0};
-  poll(&readable, 1, monitor::milliseconds_until(std::min(deadline, Clock::now() + kRetryInterval)));
+  poll(&readable, 1, milliseconds_until(std::min(deadline, Clock::now() + timeout::kHostLinkRetry)));
 }
 
 std::optional<Message> HostLinks::await(const std::function<bool(const Message&)>& is_wanted,
@@ -118,17 +122,17 @@ void HostLinks::await_delivery(Clock::time_point deadline) {
   }
 }
 
-bool HostLinks::beat() {
-  if (!network_ || Clock::now() < next_beat_) return false;
-  next_beat_ = Clock::now() + beat_interval_;
-  for (Link& link : links_) ++link.missed_beats;
+bool HostLinks::advance_heartbeat() {
+  if (!network_ || Clock::now() < next_heartbeat_) return false;
+  next_heartbeat_ = Clock::now() + heartbeat_interval_;
+  for (Link& link : links_) ++link.missed_heartbeats;
   return true;
 }
 
 std::vector<int> HostLinks::silent_hosts() const {
   std::vector<int> hosts;
-  for (int host = 0; host < std::ssize(links_) && most_missed_beats_ > 0; ++host) {
-    if (host != own_host_ && links_[host].missed_beats > most_missed_beats_) hosts.push_back(host);
+  for (int host = 0; host < std::ssize(links_) && most_missed_heartbeats_ > 0; ++host) {
+    if (host != own_host_ && links_[host].missed_heartbeats > most_missed_heartbeats_) hosts.push_back(host);
   }
   return hosts;
 }

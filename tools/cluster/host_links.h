@@ -1,3 +1,5 @@
+// Carries messages of any length between the monitors of a job's hosts, over the same network layer that the ranks use,
+// and counts missed heartbeats to notice lost hosts. Sending never blocks, and a host can send to itself.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +10,6 @@
 
 namespace strictmpi::cluster {
 
-// Carries messages of any length to the hosts' monitors, its own included, and notices which have fallen silent.
 class HostLinks {
  public:
   struct Received {
@@ -16,36 +17,37 @@ class HostLinks {
     Message message;
   };
 
-  // The other hosts' addresses may be filled in later. Throws std::runtime_error.
+  // The other hosts' addresses may be filled into `cluster` later. Throws std::runtime_error.
   HostLinks(const Cluster& cluster, Clock::duration timeout);
 
-  // Empty if there is only one host.
+  // Returns this monitor's network address, or an empty string if there is only one host.
   std::string address() const { return network_ ? network_->fabric().address() : ""; }
 
   void send(int host, const Message& message);
   void send_to_others(const Message& message);
   std::optional<Received> receive();
   bool has_received() const { return !inbox_.empty(); }
-  // It leaves other messages for receive(). None if the deadline comes first.
+  // Waits for a wanted message, and leaves the others for receive(). Returns nullopt if the deadline comes first.
   std::optional<Message> await(const std::function<bool(const Message&)>& is_wanted, Clock::time_point deadline);
   void await_delivery(Clock::time_point deadline);
 
-  // For poll(): what to wait for, and at most until when.
+  // Returns the descriptor to poll, or -1, and the time by which to stop waiting.
   std::pair<int, Clock::time_point> prepare_to_wait();
 
-  // True if it is time for a sign of life.
-  bool beat();
+  // Returns true if a heartbeat is due, which the caller must then send.
+  bool advance_heartbeat();
+  // Returns the hosts from which nothing has arrived within the timeout.
   std::vector<int> silent_hosts() const;
-  // Nothing more is sent there, or waited for.
+  // Stops sending to the host and waiting for it.
   void give_up_on(int host);
   bool has_given_up() const { return std::ranges::any_of(links_, &Link::is_given_up); }
 
  private:
   struct Link {
-    // Pieces of messages, each behind a byte that says whether it is the last.
+    // Fragments of messages, each behind a byte that says whether it is its message's last.
     std::deque<std::string> unsent;
     std::string partial;
-    int missed_beats = 0;
+    int missed_heartbeats = 0;
     bool is_given_up = false;
   };
 
@@ -54,13 +56,13 @@ class HostLinks {
   void wait(Clock::time_point deadline);
 
   const int own_host_;
-  const Clock::duration beat_interval_;
-  const int most_missed_beats_;
+  const Clock::duration heartbeat_interval_;
+  const int most_missed_heartbeats_;
   std::unique_ptr<Network> network_;
   std::vector<Link> links_;
   std::set<int> backlogged_;
   std::deque<Received> inbox_;
-  Clock::time_point next_beat_;
+  Clock::time_point next_heartbeat_;
 };
 
 }  // namespace strictmpi::cluster

@@ -2,18 +2,19 @@
 
 #include <poll.h>
 #include <sys/epoll.h>
-#include <sys/syscall.h>
 
 #include "monitor/monitor.h"
 #include "mpiexec/other_mpis.h"
-#include "runtime/launchers/door.h"
+#include "runtime/base/local_sockets.h"
+#include "runtime/base/own_processes.h"
+#include "runtime/config/timeouts.h"
+#include "runtime/launchers/bootstrap_socket.h"
 #include "runtime/transport/shared_memory.h"
 
 namespace strictmpi::cluster {
 namespace {
 
 constexpr int kNoRank = -1;
-constexpr std::chrono::seconds kTimeToLeave{1};
 
 struct Source {
   int descriptor;
@@ -22,17 +23,17 @@ struct Source {
 
 bool becomes_readable(int descriptor, Clock::time_point deadline) {
   pollfd readable{descriptor, POLLIN, 0};
-  return poll(&readable, 1, monitor::milliseconds_until(deadline)) > 0;
+  return poll(&readable, 1, milliseconds_until(deadline)) > 0;
 }
 
 }  // namespace
 
-LocalRanks::LocalRanks(const JobMemory& memory, RankSet ranks, Descriptor door)
-    : Roster(memory),
+LocalRanks::LocalRanks(const JobMemory& memory, RankSet ranks, Descriptor listener)
+    : RankAccess(memory),
       ranks_(std::move(ranks)),
       events_(or_throw(epoll_create1(EPOLL_CLOEXEC), "cannot watch the ranks")),
-      door_(std::move(door)) {
-  watch(door_.get(), kNoRank);
+      listener_(std::move(listener)) {
+  watch(listener_.get(), kNoRank);
 }
 
 void LocalRanks::watch(int descriptor, int rank) {
@@ -41,56 +42,56 @@ void LocalRanks::watch(int descriptor, int rank) {
   epoll_ctl(events_.get(), EPOLL_CTL_ADD, descriptor, &interest);
 }
 
-void LocalRanks::admit(int socket) {
-  Descriptor connection = std::move(strangers_.extract(socket).mapped());
-  const std::optional<Caller> caller = identify_caller(socket, memory().secret());
+void LocalRanks::register_connection(int socket) {
+  Descriptor connection = std::move(unidentified_.extract(socket).mapped());
+  const std::optional<Caller> caller = authenticate_rank(socket, memory().secret());
   if (!caller || !ranks_.contains(caller->rank) || connections_.contains(caller->rank)) return;
-  // A child that the rank has forked keeps the socket open.
-  Descriptor process(static_cast<int>(syscall(SYS_pidfd_open, caller->process, 0)));
+  // The process is watched too, since a child that the rank has forked keeps the socket open.
+  Descriptor process = open_process(caller->process);
   watch(socket, caller->rank);
   watch(process.get(), caller->rank);
   hand_over_memory(socket, memory().descriptor());
   connections_[caller->rank] = {std::move(connection), std::move(process)};
   if (std::ssize(connections_) < ranks_.size()) return;
-  epoll_ctl(events_.get(), EPOLL_CTL_DEL, door_.get(), nullptr);
-  door_ = {};
-  strangers_.clear();
+  epoll_ctl(events_.get(), EPOLL_CTL_DEL, listener_.get(), nullptr);
+  listener_ = {};
+  unidentified_.clear();
 }
 
-LocalRanks::Event LocalRanks::listen_to(int rank) {
+LocalRanks::Event LocalRanks::read_event(int rank) {
   Connection& connection = connections_.at(rank);
   const int socket = connection.socket.get();
   if (becomes_readable(socket, Clock::now())) {
-    if (mpiexec::is_greeted_by_pmi(socket)) {
-      receive_notice(socket);
+    if (mpiexec::has_pmi_greeting(socket)) {
+      receive_monitor_message(socket);
       return Event{rank, Event::Kind::kOtherMpi};
     }
-    if (std::optional<Notice> notice = receive_notice(socket))
-      return Event{rank, Event::Kind::kNotice, std::move(*notice)};
+    if (std::optional<MonitorMessage> monitor_message = receive_monitor_message(socket))
+      return Event{rank, Event::Kind::kMonitorMessage, std::move(*monitor_message)};
   }
   // The socket stays open, since a rank that has crashed waits on it.
   for (const int descriptor : {socket, connection.process.get()})
     epoll_ctl(events_.get(), EPOLL_CTL_DEL, descriptor, nullptr);
-  return Event{rank, Event::Kind::kSilence};
+  return Event{rank, Event::Kind::kDisconnected};
 }
 
 std::optional<LocalRanks::Event> LocalRanks::next_event() {
   for (epoll_event ready{}; epoll_wait(events_.get(), &ready, 1, 0) > 0;) {
     const auto [descriptor, rank] = std::bit_cast<Source>(std::uint64_t{ready.data.u64});
-    if (rank != kNoRank) return listen_to(rank);
-    if (descriptor != door_.get()) {
-      admit(descriptor);
-    } else if (Descriptor stranger = accept_at_door(descriptor)) {
-      const int socket = stranger.get();
+    if (rank != kNoRank) return read_event(rank);
+    if (descriptor != listener_.get()) {
+      register_connection(descriptor);
+    } else if (Descriptor accepted = accept_same_user(descriptor)) {
+      const int socket = accepted.get();
       watch(socket, kNoRank);
-      strangers_[socket] = std::move(stranger);
+      unidentified_[socket] = std::move(accepted);
     }
   }
   return std::nullopt;
 }
 
-void LocalRanks::answer(int rank, const Notice& notice) {
-  if (connections_.contains(rank)) send_notice(connections_.at(rank).socket.get(), notice);
+void LocalRanks::answer(int rank, const MonitorMessage& monitor_message) {
+  if (connections_.contains(rank)) send_monitor_message(connections_.at(rank).socket.get(), monitor_message);
 }
 
 std::uint64_t LocalRanks::progress() {
@@ -100,30 +101,31 @@ std::uint64_t LocalRanks::progress() {
 }
 
 void LocalRanks::wake_all() const {
-  for (const auto& [rank, connection] : connections_) ring_bell(slot(rank));
+  for (const auto& [rank, connection] : connections_) ring_doorbell(slot(rank));
 }
 
-void LocalRanks::dismiss(int status) {
+void LocalRanks::shut_down(int status) {
   std::set<int> awaited;
   for (const int rank : ranks_.list()) {
     if (slot(rank).has_exited) {
-      answer(rank, notice::Exit{status});
+      answer(rank, protocol::Exit{status});
     } else {
       awaited.insert(rank);
-      slot(rank).orders.must_end = true;
-      deliver_orders(rank);
+      slot(rank).commands.must_end = true;
+      deliver_commands(rank);
     }
   }
-  for (const Clock::time_point deadline = Clock::now() + kTimeToLeave; !awaited.empty();) {
+  for (const Clock::time_point deadline = Clock::now() + timeout::kRanksExiting; !awaited.empty();) {
     if (Clock::now() >= deadline || !becomes_readable(descriptor(), deadline)) break;
     const std::optional<Event> event = next_event();
-    if (!event || !(event->kind == Event::Kind::kSilence || std::holds_alternative<notice::Exit>(event->notice)))
+    if (!event ||
+        !(event->kind == Event::Kind::kDisconnected || std::holds_alternative<protocol::Exit>(event->monitor_message)))
       continue;
-    if (awaited.erase(event->rank) > 0) answer(event->rank, notice::Exit{status});
+    if (awaited.erase(event->rank) > 0) answer(event->rank, protocol::Exit{status});
   }
   // `strictmpi run` finds the answer once its child has been killed.
   for (const int rank : awaited) {
-    answer(rank, notice::Exit{status});
+    answer(rank, protocol::Exit{status});
     kill(rank);
   }
 }

@@ -1,32 +1,70 @@
 #include "cluster/messages.h"
 
-#include "runtime/job/wire.h"
+#include "runtime/protocol/wire.h"
 
 namespace strictmpi::cluster {
 namespace message {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankState, rank, pid, phase, uses_world, has_exited, address)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Update, changes, progress)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FromRank, rank, notice)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ToRank, rank, notice)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Findings, report)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Crashed, rank, remains)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Left, rank, has_vanished, status, signal, time)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, rank, survey, release, must_end)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Kill, rank)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReadStack, rank)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunningStack, rank, stack)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Silent, hosts)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finish, status)
+void serialize(auto& archive, RankState& value) {
+  archive(value.rank, value.pid, value.phase, value.uses_world, value.has_exited, value.address);
+}
+
+void serialize(auto& archive, Update& value) {
+  archive(value.changes, value.progress);
+}
+
+void serialize(auto& archive, FromRank& value) {
+  archive(value.rank, value.monitor_message);
+}
+
+void serialize(auto& archive, ToRank& value) {
+  archive(value.rank, value.monitor_message);
+}
+
+void serialize(auto& archive, Findings& value) {
+  archive(value.report);
+}
+
+void serialize(auto& archive, Crashed& value) {
+  archive(value.rank, value.crash_record);
+}
+
+void serialize(auto& archive, RankExit& value) {
+  archive(value.rank, value.has_vanished, value.status, value.signal, value.has_unsent_records, value.time);
+}
+
+void serialize(auto& archive, Commands& value) {
+  archive(value.rank, value.snapshot, value.must_end, value.loop_proof, value.freedom);
+}
+
+void serialize(auto& archive, Kill& value) {
+  archive(value.rank);
+}
+
+void serialize(auto& archive, ReadStack& value) {
+  archive(value.rank);
+}
+
+void serialize(auto& archive, RunningStack& value) {
+  archive(value.rank, value.stack);
+}
+
+void serialize(auto& archive, Silent& value) {
+  archive(value.hosts);
+}
+
+void serialize(auto& archive, Finish& value) {
+  archive(value.status);
+}
 
 }  // namespace message
 
 std::string encode_message(const Message& message) {
-  return variant_to_wire(message);
+  return to_wire(message);
 }
 
 std::optional<Message> decode_message(std::string_view bytes) {
-  return variant_from_wire<Message>(bytes);
+  return try_from_wire<Message>(bytes);
 }
 
 message::RankState state_of(int rank, const RankSlot& slot) {

@@ -1,9 +1,10 @@
+// The messages between the monitors of a job's hosts. Every host runs an agent (agent.h). The first host also runs the
+// head (head.h), and the second is the deputy: a standby that writes the reports if the head's host is lost.
 #pragma once
 
-#include "runtime/job/monitor_protocol.h"
+#include "runtime/protocol/monitor_protocol.h"
 #include "runtime/transport/job_memory.h"
 
-// What the monitors of a job's hosts say to each other. The first host's is the head, and the second's its deputy.
 namespace strictmpi::cluster {
 
 inline constexpr int kHead = 0;
@@ -11,7 +12,7 @@ inline constexpr int kDeputy = 1;
 
 namespace message {
 
-// What other hosts copy of a rank's slot.
+// The part of a rank's slot that other hosts keep a copy of.
 struct RankState {
   int rank = 0;
   pid_t pid = 0;
@@ -23,48 +24,53 @@ struct RankState {
   friend bool operator==(const RankState&, const RankState&) = default;
 };
 
-// To all. With no changes, it is a sign of life.
+// Sent to all hosts. An update with no changes serves as a heartbeat.
 struct Update {
   std::vector<RankState> changes;
   std::uint64_t progress = 0;
 };
 
-// From a rank to the head, or the other way.
+// FromRank and ToRank carry an encoded MonitorMessage between a rank and the head.
 struct FromRank {
   int rank = 0;
-  std::string notice;
+  std::string monitor_message;
 };
 
 struct ToRank {
   int rank = 0;
-  std::string notice;
+  std::string monitor_message;
 };
 
-// As a JSON report. To the head: those that are new on a host. To the deputy: all so far.
+// Findings as a JSON report. An agent sends the head its host's new findings, and the head sends the deputy all so far.
 struct Findings {
   std::string report;
 };
 
+// Sent to the head, with the bytes of a rank's CrashRecord.
 struct Crashed {
   int rank = 0;
-  std::string remains;
+  std::string crash_record;
 };
 
-struct Left {
+// Sent to the head when a rank has ended.
+struct RankExit {
   int rank = 0;
-  // It has not said how.
+  // The rank's connection closed without an Exit message, so its status is unknown.
   bool has_vanished = false;
   int status = 0;
   int signal = 0;
-  // When that was seen, in microseconds of the calendar.
+  bool has_unsent_records = false;
+  // The wall-clock time at which the agent saw the rank end, in microseconds.
   Count time = 0;
 };
 
-struct Order {
+// Sent by the head, with the MonitorCommands to put into a rank's slot.
+struct Commands {
   int rank = 0;
-  std::uint32_t survey = 0;
-  std::uint32_t release = 0;
+  std::uint32_t snapshot = 0;
   bool must_end = false;
+  std::uint32_t loop_proof = 0;
+  Freedom freedom = Freedom::kNone;
 };
 
 struct Kill {
@@ -81,12 +87,12 @@ struct RunningStack {
   CodeStack stack;
 };
 
-// To the head, of hosts that the sender no longer hears.
+// Sent to the head, with the hosts whose heartbeats no longer reach the sender.
 struct Silent {
   std::vector<int> hosts;
 };
 
-// To all, when the reports have been written.
+// Sent to all hosts when the reports have been written.
 struct Finish {
   int status = 0;
 };
@@ -94,11 +100,11 @@ struct Finish {
 }  // namespace message
 
 using Message = std::variant<message::Update, message::FromRank, message::ToRank, message::Findings, message::Crashed,
-                             message::Left, message::Order, message::Kill, message::ReadStack, message::RunningStack,
-                             message::Silent, message::Finish>;
+                             message::RankExit, message::Commands, message::Kill, message::ReadStack,
+                             message::RunningStack, message::Silent, message::Finish>;
 
 std::string encode_message(const Message& message);
-// None if it is from a monitor of another version.
+// Returns nullopt if the bytes cannot be decoded, as when they come from a monitor of another version.
 std::optional<Message> decode_message(std::string_view bytes);
 
 message::RankState state_of(int rank, const RankSlot& slot);

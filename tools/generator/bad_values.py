@@ -2,7 +2,7 @@
 
 import json
 
-from .c_header import NOTICE
+from .kinds import NOTICE
 from .table import Function
 
 

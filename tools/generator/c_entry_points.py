@@ -2,7 +2,7 @@
 
 import zlib
 
-from .c_header import NOTICE
+from .kinds import NOTICE
 from .table import Function, Parameter, raw_name
 
 
@@ -14,13 +14,14 @@ def description(function: Function) -> str:
         print_result = kind.code("print_result") if kind.has("print_result") else "nullptr"
         rows += f'    {{"{parameter.name}", {kind.code("print")}, {print_result}}},\n'
     keys = ", ".join(f"{zlib.crc32(text.encode())}U" for text in (function.operation, function.form))
+    obeys_level = str(not function.is_for_any_thread).lower()
     return f"""constexpr std::array<Parameter, {len(function.parameters)}> k{function.name}Parameters = {{{{
 {rows}}}}};
-constexpr Function k{function.name}{{"{function.name}", k{function.name}Parameters, {keys}}};
+constexpr Function k{function.name}{{"{function.name}", k{function.name}Parameters, {keys}, {obeys_level}}};
 """
 
 
-def validation(parameter: Parameter) -> list[str]:
+def validation(parameter: Parameter, function: Function) -> list[str]:
     kind = parameter.kind
     read = kind.code("absent" if parameter.is_absent else "read")
     if parameter.condition:
@@ -33,6 +34,8 @@ def validation(parameter: Parameter) -> list[str]:
         checks.append(f"entry.raise_on({kind.code('raise_on')})")
     if kind.has("then"):
         checks.append(kind.code("then"))
+    if kind.has("if_kept") and function.keeps_buffers:
+        checks.append(kind.code("if_kept"))
     guard = f"if ({parameter.condition}) " if parameter.condition else ""
     return statements + [guard + check for check in checks]
 
@@ -40,7 +43,7 @@ def validation(parameter: Parameter) -> list[str]:
 def body(function: Function) -> list[str]:
     statements = [] if function.is_always_available else ["checks::library_is_running()"]
     if function.needs_tools:
-        statements.append("tools_are_running()")
+        statements.append("require_tools_initialized()")
     if not function.is_for_any_thread:
         statements.append("checks::thread_may_call()")
     # This needs the monitor, which MPI_Init has yet to find.
@@ -48,7 +51,7 @@ def body(function: Function) -> list[str]:
     statements += [] if function.is_always_available else from_fortran
     statements += dict.fromkeys(each.kind.code("first") for each in function.parameters if each.kind.has("first"))
     for parameter in function.validation_order():
-        statements += validation(parameter)
+        statements += validation(parameter, function)
     statements += function.rules
     if function.returns:
         return [*statements, f"return entry.succeed_with({function.run})"]
@@ -58,29 +61,45 @@ def body(function: Function) -> list[str]:
     return [*statements, "return entry.succeed()"]
 
 
+def tuning(function: Function) -> str:
+    return "STRICTMPI_HOT" if function.is_hot else "STRICTMPI_UNOPTIMIZED"
+
+
 def entry_point(function: Function) -> str:
     name = function.name
-    arguments = "".join(f", {raw_name(parameter.name)}" for parameter in function.parameters)
+    arguments = ", ".join(f"to_word({raw_name(parameter.name)})" for parameter in function.parameters)
     statements = "".join(f"    {statement};\n" for statement in body(function))
     failure = "entry.fail();\n  return {};" if function.returns else "return entry.fail();"
     if function.is_for_tools:
         failure = "return entry.fail_for_tools();"
-    tuning = "STRICTMPI_HOT " if function.is_hot else ""
+    shortcut = ""
+    if function.lock_free_if:
+        shortcut = f"  if ({function.lock_free_if} && !Entry::is_tracing()) return {function.run};\n"
     return f"""{description(function)}
-extern "C" {tuning}[[gnu::visibility("default")]] {function.signature("P", raw_name)} {{
-  Entry entry(k{name}, STRICTMPI_ENTRY_FRAME{arguments});
+extern "C" {tuning(function)} [[gnu::visibility("default")]] {function.signature("P", raw_name)} {{
+{shortcut}  Entry entry(k{name}, STRICTMPI_ENTRY_FRAME, {{{arguments}}});
   try {{
 {statements}  }} catch (...) {{
     entry.note_failure();
   }}
   {failure}
 }}
-extern "C" {tuning}[[gnu::visibility("default"), gnu::weak, gnu::alias("P{name}")]] decltype(P{name}) {name};
+extern "C" {tuning(function)} [[gnu::visibility("default"), gnu::weak, gnu::alias("P{name}")]] decltype(P{name}) {name};
 """
 
 
-def source(functions: list[Function]) -> str:
+def names_before_mpi_4(function: Function) -> str:
+    """Open MPI 4 has the persistent collectives as extensions."""
+    name = function.name
+    attributes = f'gnu::visibility("default"), gnu::weak, gnu::alias("P{name}")'
+    extension = name.replace("MPI_", "MPIX_")
+    return "".join(f'extern "C" [[{attributes}]] decltype(P{name}) {prefix}{extension};\n' for prefix in ("", "P"))
+
+
+def source(functions: list[Function], abi: str) -> str:
     entry_points = "\n".join(map(entry_point, functions))
+    if abi == "openmpi":
+        entry_points += "".join(names_before_mpi_4(each) for each in functions if each.was_extension)
     return f"""{NOTICE}#include "api/c/vocabulary.h"
 
 namespace strictmpi::api {{

@@ -52,6 +52,9 @@ class Entry:
     message: str
     section: str
     fix: str
+    # The fix for a caller in Fortran or Python. Empty if `fix` suits that language too.
+    fortran_fix: str
+    python_fix: str
     role: str
     related: list[str]
     ranks: int
@@ -64,7 +67,8 @@ class Entry:
     suits_sanitizers: bool
     # What the wrong program exits with.
     status: int
-    is_fortran: bool
+    # As Markdown names it: c, cpp, fortran or python.
+    language: str
     definitions: str
     example: str
 
@@ -80,10 +84,19 @@ class Entry:
             return "".join(line[2:] + "\n" for line in lines if not line.startswith("-" if fixed else "+"))
 
         body = pick(self.example)
-        if self.is_fortran:
+        if self.language == "python":
+            return body
+        if self.language == "fortran":
             return pick(self.definitions) + fortran_program(body)
         main = body if "int main(" in body else MAIN.format(body=textwrap.indent(body, "  "))
         return HEADERS + pick(self.definitions) + main
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    id: str
+    text: str
+    is_limit: bool
 
 
 @dataclass(frozen=True)
@@ -92,6 +105,7 @@ class Catalogue:
     classes: dict[str, str]
     roles: dict[str, str]
     phrases: dict[str, str]
+    unchecked: list[Unchecked]
 
 
 def make_entry(finding: str, fields: Fields, default_role: str) -> Entry:
@@ -104,6 +118,8 @@ def make_entry(finding: str, fields: Fields, default_role: str) -> Entry:
             message=fields["message"],
             section=fields["section"],
             fix=fields["fix"],
+            fortran_fix=fields.get("fortran_fix", ""),
+            python_fix=fields.get("python_fix", ""),
             role=fields.get("role", default_role),
             related=fields.get("related", []),
             ranks=fields.get("ranks", 1),
@@ -112,7 +128,7 @@ def make_entry(finding: str, fields: Fields, default_role: str) -> Entry:
             flags=fields.get("flags", []),
             suits_sanitizers=fields.get("sanitizers", True),
             status=fields.get("status", 66),
-            is_fortran=fields.get("language") == "fortran",
+            language=fields.get("language", "c"),
             definitions=fields.get("definitions", ""),
             example=fields["example"],
         )
@@ -128,4 +144,8 @@ def load_catalogue(folder: Path) -> Catalogue:
         defaults = family.pop("DEFAULTS", {})
         for name, fields in family.items():
             entries.append(make_entry(f"{path.stem}.{name}", defaults | fields, general["roles"]["default"]))
-    return Catalogue(entries, general["classes"], general["roles"], general["phrases"])
+    unchecked = [
+        Unchecked(name, fields["text"], fields.get("limit", False))
+        for name, fields in read_toml(folder / "unchecked.toml").items()
+    ]
+    return Catalogue(entries, general["classes"], general["roles"], general["phrases"], unchecked)

@@ -3,9 +3,8 @@
 import json
 from string import Formatter
 
-from .c_header import NOTICE
 from .catalogue import Catalogue, Entry, placeholders_of
-from .kinds import camel_case
+from .kinds import NOTICE, camel_case
 
 
 def literal(text: str) -> str:
@@ -42,6 +41,20 @@ inline constexpr int kErrorClassConstants[] = {{{", ".join(catalogue.classes)}}}
 """
 
 
+def unchecked_kinds(catalogue: Catalogue) -> str:
+    enumerators = "".join(f"  k{camel_case(kind.id)},\n" for kind in catalogue.unchecked)
+    return f"""{NOTICE}#pragma once
+
+namespace strictmpi {{
+
+enum class Unchecked {{
+{enumerators}}};
+inline constexpr int kUncheckedKinds = {len(catalogue.unchecked)};
+
+}}  // namespace strictmpi
+"""
+
+
 def pieces_of(template: str) -> str:
     pieces = []
     for text, name, _, _ in Formatter().parse(template):
@@ -52,7 +65,7 @@ def pieces_of(template: str) -> str:
 def declaration(entry: Entry) -> str:
     fields = [] if entry.error_class else ["ErrorClass error_class"]
     fields += [f"Text {name}" for name in entry.placeholders]
-    fields += [f"Witness {role}" for role in entry.related]
+    fields += [f"ShownCall {role}" for role in entry.related]
     members = "".join(f"  {field};\n" for field in fields)
     return f"struct {camel_case(entry.id)} {{\n{members}  STRICTMPI_RARE operator Problem() const;\n}};\n"
 
@@ -64,6 +77,8 @@ def fixed_part(entry: Entry) -> str:
         str(entry.is_misuse).lower(),
         literal(entry.role) if entry.role else "nullptr",
         literal(entry.fix),
+        literal(entry.fortran_fix or entry.fix),
+        literal(entry.python_fix or entry.fix),
     ]
     return f"    {{{', '.join(fields)}}},\n"
 
@@ -85,23 +100,29 @@ def phrase_definition(name: str, template: str) -> str:
     return f"std::string phrase::{phrase_signature(name, template)} {{ return joined({{{pieces_of(template)}}}); }}\n"
 
 
-def header(catalogue: Catalogue) -> str:
-    declarations = "\n".join(map(declaration, catalogue.entries))
-    roles = "".join(
+def roles(catalogue: Catalogue) -> str:
+    constants = "".join(
         f"inline constexpr const char* k{camel_case(name)} = {literal(text)};\n"
         for name, text in catalogue.roles.items()
     )
+    return f"""{NOTICE}#pragma once
+
+namespace strictmpi::role {{
+{constants}}}  // namespace strictmpi::role
+"""
+
+
+def header(catalogue: Catalogue) -> str:
+    declarations = "\n".join(map(declaration, catalogue.entries))
     phrases = "".join(f"STRICTMPI_RARE std::string {phrase_signature(*each)};\n" for each in catalogue.phrases.items())
     return f"""{NOTICE}#pragma once
 
+#include "generated/roles.h"
 #include "runtime/errors/problem.h"
 
 namespace strictmpi {{
 
 std::span<const CatalogueEntry> catalogue();
-
-namespace role {{
-{roles}}}  // namespace role
 
 namespace phrase {{
 {phrases}}}  // namespace phrase
@@ -118,7 +139,13 @@ def source(catalogue: Catalogue) -> str:
     classes = "".join(f"    {{{literal(name)}, {literal(text)}}},\n" for name, text in catalogue.classes.items())
     definitions = [definition(index, entry) for index, entry in enumerate(catalogue.entries)]
     definitions += [phrase_definition(*phrase) for phrase in catalogue.phrases.items()]
+    unchecked = "".join(
+        f"    {{{literal(kind.id)}, {literal(kind.text)}, {str(kind.is_limit).lower()}}},\n"
+        for kind in catalogue.unchecked
+    )
     return f"""{NOTICE}#include "generated/catalogue.h"
+
+#include "runtime/errors/unchecked.h"
 
 namespace strictmpi {{
 
@@ -132,6 +159,10 @@ static constexpr CatalogueEntry kEntries[] = {{
 {"".join(map(fixed_part, catalogue.entries))}}};
 
 std::span<const CatalogueEntry> catalogue() {{ return kEntries; }}
+
+static constexpr UncheckedEntry kUnchecked[] = {{
+{unchecked}}};
+std::span<const UncheckedEntry> unchecked_catalogue() {{ return kUnchecked; }}
 
 {"".join(definitions)}
 }}  // namespace strictmpi

@@ -7,9 +7,9 @@ import itertools
 import shlex
 from pathlib import Path
 
-from .c_header import NOTICE
 from .catalogue import Catalogue, Entry, load_catalogue
 from .catalogue_code import literal
+from .kinds import NOTICE
 
 INTRODUCTION = """# Catalogue
 
@@ -28,6 +28,7 @@ def row(entry: Entry) -> str:
     commands.append([*launcher, "-n", str(entry.ranks), *entry.options])
     fields = [entry.id, entry.severity, entry.error_class or "", summary(entry), entry.section, entry.fix]
     fields.append(", ".join(map(shlex.join, commands)))
+    fields.append(entry.language)
     fields += [entry.program(fixed=False), entry.program(fixed=True).replace(" // here", "")]
     return f"    {{{', '.join(map(literal, fields))}}},\n"
 
@@ -57,6 +58,9 @@ def manual(catalogue: Catalogue) -> str:
     for family, entries in itertools.groupby(catalogue.entries, lambda entry: entry.id.partition(".")[0]):
         text += f"\n## {family}\n\n| Id | Severity | Message | Fix | Section |\n|---|---|---|---|---|\n"
         text += "".join(map(manual_row, entries))
+    text += "\n## What can go unchecked\n\n| Id | Not checked | Is a limit |\n|---|---|---|\n"
+    for kind in catalogue.unchecked:
+        text += f"| `{kind.id}` | {kind.text} | {'Yes' if kind.is_limit else 'No'} |\n"
     return text
 
 

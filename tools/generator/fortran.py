@@ -67,7 +67,9 @@ def binding_label(specific_name: str) -> str:
 
 
 class Passings:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, has_descriptors: bool = True) -> None:
+        """Without descriptors, mpi_f08 passes a buffer as the other bindings do."""
+        self._has_descriptors = has_descriptors
         self._passings = read_toml(path)
         self._types = self._passings.pop("TYPES")
 
@@ -93,6 +95,8 @@ class Passings:
         fields = self._inherit(usual)
         if parameter.kind.has("fortran"):
             fields |= self._inherit(parameter.kind.code("fortran"))
+        if not self._has_descriptors and "(..)" in fields.get("f08_type", ""):
+            fields = {name: value for name, value in fields.items() if not name.startswith("f08_")}
         if "type" not in fields and base not in self._types:
             raise TableError(f"the parameter {parameter.name} has no Fortran type")
 

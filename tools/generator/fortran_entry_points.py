@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from .c_header import NOTICE
 from .fortran import Passings, Procedure, binding_label
+from .kinds import NOTICE
 from .table import Function, raw_name
 
 
@@ -15,6 +15,8 @@ def symbols(procedure: Procedure, abi: str) -> Iterator[str]:
         names.append(name + "_cptr")
     if abi == "mpich" and procedure.function.is_twin:
         names.append(name.removesuffix("_c") + procedure.suffix + "_large")
+    if abi == "openmpi" and procedure.function.was_extension:
+        names.append(name.replace("mpi_", "mpix_") + procedure.suffix)
     for each in names:
         yield from (f"p{each}_", f"{each}_")
         if abi == "mpich" and procedure.is_f08:
@@ -35,7 +37,12 @@ def body(procedure: Procedure) -> str:
         expected = 0 if procedure.is_f08 else len(procedure.arguments) + 1
         announcement = f"STRICTMPI_ENTRY_FRAME, ierror, {expected}"
         return f"  AnnouncedCall call({announcement});\n  call.finish({call});\n"
-    return f"  AnnouncedCall call(STRICTMPI_ENTRY_FRAME);\n  {'return ' if procedure.result else ''}{call};\n"
+    kind = "LockFreeCall" if procedure.function.lock_free_if else "AnnouncedCall"
+    return f"  {kind} call(STRICTMPI_ENTRY_FRAME);\n  {'return ' if procedure.result else ''}{call};\n"
+
+
+def tuning(function: Function) -> str:
+    return "" if function.is_hot else "STRICTMPI_UNOPTIMIZED "
 
 
 def bound_to_c(procedure: Procedure) -> str:
@@ -64,7 +71,7 @@ def entry_points(function: Function, passings: Passings, abi: str) -> str:
         names_by_definition.setdefault(definition, []).extend(symbols(procedure, abi))
     text = ""
     for definition, (first, *others) in names_by_definition.items():
-        text += f"{function.returns or 'void'} {first}{definition}"
+        text += f"{tuning(function)}{function.returns or 'void'} {first}{definition}"
         for name in others:
             weak = "" if name.startswith("p") else "gnu::weak, "
             text += f'[[{weak}gnu::alias("{first}")]] decltype({first}) {name};\n'

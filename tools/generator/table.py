@@ -10,8 +10,8 @@ from .kinds import Fields, Kind, Kinds, TableError, read_toml
 __all__ = ["Function", "Parameter", "TableError", "load_chapters"]
 
 SETTINGS = {
-    "ALSO", "ALWAYS_LARGE_IN", "FORMS", "FORTRAN", "HOT", "KEEPS_BUFFERS", "LARGE", "LIKE", "MATCHES", "OPERATION",
-    "RETURNS", "RULES", "RUN", "THREAD", "VARIADIC", "WHEN",
+    "ALSO", "ALWAYS_LARGE_IN", "FORMS", "FORTRAN", "HOT", "KEEPS_BUFFERS", "LARGE", "LIKE", "LOCK_FREE_IF", "MATCHES",
+    "OPERATION", "RETURNS", "RULES", "RUN", "THREAD", "VARIADIC", "WHEN",
 }
 USE_OF_KIND = re.compile(r"(?P<kind>\w*)(\((?P<arguments>.*?)\))?( if (?P<condition>.*))?")
 # A name that is neither a member nor, with an @, the raw argument.
@@ -50,6 +50,8 @@ class Function:
     run: str
     # Empty for the usual error code.
     returns: str
+    # When its result can be returned without entering the library, if ever.
+    lock_free_if: str
     # The same for all functions that can stand for each other in a collective call, apart from their forms.
     operation: str
     # The same for a function and its large-count twin.
@@ -69,6 +71,10 @@ class Function:
     @property
     def parameters(self) -> list[Parameter]:
         return [parameter for parameter in self.all_parameters if not parameter.is_absent]
+
+    @property
+    def was_extension(self) -> bool:
+        return self.form == "persistent_collective" and not self.is_twin
 
     def signature(self, prefix: str, name_of: Callable[[str], str]) -> str:
         declarations = [parameter.declaration(name_of(parameter.name)) for parameter in self.parameters]
@@ -118,7 +124,7 @@ def make_parameter(name: str, use: str, kinds: Kinds, is_large: bool) -> Paramet
 
 
 def make_function(name: str, entry: Fields, kinds: Kinds, abi: str, is_twin: bool) -> Function:
-    is_large = is_twin or entry.get("ALWAYS_LARGE_IN") == abi
+    is_large = is_twin or abi in entry.get("ALWAYS_LARGE_IN", [])
     is_for_tools = entry.get("WHEN") in ("tools", "before tools")
 
     def fill(code: str) -> str:
@@ -139,6 +145,7 @@ def make_function(name: str, entry: Fields, kinds: Kinds, abi: str, is_twin: boo
         rules=[fill(rule) for rule in entry.get("RULES", [])],
         run=fill(entry["RUN"]),
         returns=entry.get("RETURNS", ""),
+        lock_free_if=entry.get("LOCK_FREE_IF", ""),
         operation=entry["MATCHES"].replace("$function", name),
         form=entry.get("FORM", ""),
         is_always_available="WHEN" in entry,

@@ -1,32 +1,31 @@
-// The monitor on one host of a job that a cluster's launcher has started. Its arguments are the job's command line, and
-// its standard input is the socket to the rank that starts it. It is handed the door, and any socket to the launcher.
+// The monitor on one host of a job that a cluster's launcher has started; see cluster/agent.h. The arguments are the
+// job's command line, and standard input is the socket to the rank that starts this program. That rank also hands over
+// the bootstrap socket, and its socket to the launcher if it has one.
 
 #include <sys/resource.h>
 
 #include <csignal>
-#include <thread>
 
 #include "cluster/agent.h"
-#include "reports/output.h"
-#include "runtime/job/exit_status.h"
-#include "runtime/job/own_monitor.h"
+#include "reports/output_queue.h"
+#include "reports/tool_main.h"
+#include "runtime/config/timeouts.h"
 #include "runtime/launchers/launcher.h"
+#include "runtime/launchers/own_monitor.h"
 
 namespace strictmpi::cluster {
 namespace {
 
-constexpr int kStarter = STDIN_FILENO;
-constexpr int kDoor = kHandedDescriptor;
+constexpr int kStartingRankSocket = STDIN_FILENO;
+constexpr int kBootstrapSocket = kHandedDescriptor;
 constexpr int kLauncherSocket = kHandedDescriptor + 1;
-constexpr std::chrono::milliseconds kTimeToForwardOutput{300};
-constexpr unsigned kSecondsToPart = 20;
 
-std::optional<Cluster> hear_of_cluster() {
-  const std::optional<Notice> notice = receive_notice(kStarter);
-  return notice ? std::optional(std::get<Cluster>(*notice)) : std::nullopt;
+std::optional<Cluster> receive_cluster() {
+  const std::optional<MonitorMessage> message = receive_monitor_message(kStartingRankSocket);
+  return message ? std::optional(std::get<Cluster>(*message)) : std::nullopt;
 }
 
-// What ends the ranks closes their sockets, and the reports are written then.
+// A signal that ends the ranks closes their sockets, and the monitor must survive to write the reports then.
 void detach() {
   if (or_throw(fork(), "cannot start") != 0) _exit(0);
   setsid();
@@ -38,29 +37,31 @@ void detach() {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
-// A launcher would wait for a dead host, perhaps for ever.
-void part(std::optional<int> abort_status) {
-  if (abort_status) std::this_thread::sleep_for(kTimeToForwardOutput);
-  alarm(kSecondsToPart);
+// The alarm bounds this step, since a launcher would wait for a dead host, perhaps for ever.
+void leave_launcher(std::optional<int> abort_status) {
+  if (abort_status) sleep_for(timeout::kLauncherForwardingOutput);
+  alarm(std::chrono::ceil<std::chrono::seconds>(Clock::in_real_time(timeout::kLeavingLauncher)).count());
   try {
-    part_from_launcher(kLauncherSocket, abort_status);
+    disconnect_from_launcher(kLauncherSocket, abort_status);
   } catch (const std::runtime_error&) {
     // The launcher has ended the job itself, and the reports are written.
   }
 }
 
-void serve(std::vector<std::string> command) {
+int serve(std::vector<std::string> command) {
   detach();
-  Cluster cluster = hear_of_cluster().value();
-  Agent agent(options_from_environment(), std::move(command), cluster, Descriptor(kDoor));
-  send_notice(kStarter, notice::Reachable{agent.address()});
-  // Without the others' addresses, one of them has failed.
-  const std::optional<Cluster> whole = hear_of_cluster();
-  if (!whole) return;
+  Cluster cluster = receive_cluster().value();
+  Agent agent(options_from_environment(), std::move(command), cluster, Descriptor(kBootstrapSocket));
+  send_monitor_message(kStartingRankSocket, protocol::Reachable{agent.address()});
+  // If the other hosts' addresses do not come, one of those hosts has failed.
+  const std::optional<Cluster> whole = receive_cluster();
+  if (!whole) return 0;
   cluster = *whole;
   const int status = agent.run();
-  part(agent.has_given_up_on_hosts() ? std::optional(status) : std::nullopt);
-  agent.dismiss_ranks(status);
+  reports::output_queue().flush();
+  leave_launcher(agent.has_given_up_on_hosts() ? std::optional(status) : std::nullopt);
+  agent.shut_down_ranks(status);
+  return 0;
 }
 
 }  // namespace
@@ -68,11 +69,5 @@ void serve(std::vector<std::string> command) {
 
 int main(int argc, char** argv) {
   program_invocation_short_name = const_cast<char*>("strictmpi");
-  try {
-    strictmpi::cluster::serve({argv + 1, argv + argc});
-    return 0;
-  } catch (const std::exception& error) {
-    strictmpi::reports::say(error.what());
-    return strictmpi::kUsageStatus;
-  }
+  return strictmpi::reports::run_tool([=] { return strictmpi::cluster::serve({argv + 1, argv + argc}); });
 }

@@ -1,16 +1,17 @@
+// Tracks the findings that ranks have declared they will cause (protocol::Expect). Each declaring call site covers one
+// finding with its repeats, which is then suppressed. An expectation that stays unmet becomes a finding itself.
 #pragma once
 
 #include "reports/finding.h"
 
 namespace strictmpi::monitor {
 
-// The findings that ranks have said they will cause. Each place that says so covers one finding, with its repeats.
 class Expectations {
  public:
   struct Expectation {
     std::string id;
     reports::SourceLocation location;
-    // The identity of the finding, once it has come.
+    // The identity of the finding that has met the expectation, or empty.
     std::string met_by = {};
   };
 

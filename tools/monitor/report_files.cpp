@@ -8,18 +8,17 @@
 #include "reports/formats.h"
 #include "reports/output.h"
 #include "reports/paths.h"
+#include "runtime/config/timeouts.h"
 
 namespace strictmpi::monitor {
 namespace {
 
 namespace fs = std::filesystem;
 
-// A short job writes its reports only at its start and its end.
-constexpr std::chrono::milliseconds kDelayOfAnUpdate{200};
-constexpr int kRestPerWork = 20;
+constexpr int kPauseToWriteRatio = 20;
 constexpr std::size_t kLongestStem = 64;
 
-// Process ids repeat across containers that share a folder.
+// The name has a random part, since process ids repeat across containers that share a folder.
 std::string unique_path(const std::string& folder, const reports::Run& run) {
   std::error_code error;
   fs::create_directories(folder, error);
@@ -37,7 +36,7 @@ std::string unique_path(const std::string& folder, const reports::Run& run) {
 }  // namespace
 
 ReportFiles::ReportFiles(const Options& options, const reports::Report& report)
-    : report_(report), setting_{reports::find_source_root(options.source_root), options.fail_on} {
+    : report_(report), settings_{reports::find_source_root(options.source_root), options.fail_on} {
   std::vector<std::string> paths = options.reports;
   if (!options.report_folder.empty()) paths.push_back(unique_path(options.report_folder, report.runs.front()));
   for (const std::string& path : paths) files_.push_back({format_of_report(path), {path, "the report"}});
@@ -47,33 +46,33 @@ ReportFiles::ReportFiles(const Options& options, const reports::Report& report)
 void ReportFiles::write_interim() {
   const Clock::time_point start = Clock::now();
   for (const auto& [format, output] : files_) {
-    if (output.can_be_rewritten()) output.write(reports::render(report_, format, setting_));
+    if (output.can_be_rewritten()) output.write(reports::render(report_, format, settings_));
   }
-  rested_at_ = Clock::now() + kRestPerWork * (Clock::now() - start);
+  earliest_update_ = Clock::now() + kPauseToWriteRatio * (Clock::now() - start);
 }
 
 void ReportFiles::note_change() {
-  update_at_ = std::min(update_at_, std::max(Clock::now() + kDelayOfAnUpdate, rested_at_));
+  update_at_ = std::min(update_at_, std::max(Clock::now() + timeout::kReportUpdate, earliest_update_));
 }
 
 Clock::time_point ReportFiles::update() {
   if (Clock::now() < update_at_) return update_at_;
-  update_at_ = Clock::time_point::max();
+  update_at_ = kNever;
   try {
     write_interim();
   } catch (const std::system_error&) {
-    // The last one stands. If the disk is still full at the end, that is told then.
+    // The previous version of the file remains. If the disk is still full at the end, the error is printed then.
   }
   return update_at_;
 }
 
-bool ReportFiles::write_for_good() const {
+bool ReportFiles::write_final() const {
   bool has_written_all = true;
   for (const auto& [format, output] : files_) {
     try {
-      output.write(reports::render(report_, format, setting_));
+      output.write(reports::render(report_, format, settings_));
     } catch (const std::system_error& error) {
-      reports::say(error.what());
+      reports::print_diagnostic(error.what());
       has_written_all = false;
     }
   }

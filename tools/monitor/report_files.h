@@ -1,3 +1,5 @@
+// Writes the report files that the options ask for. The files are written when the job starts and kept up to date, so
+// that even a monitor that is killed leaves complete files. A pipe or device is written only once, at the end.
 #pragma once
 
 #include "reports/files.h"
@@ -5,20 +7,18 @@
 
 namespace strictmpi::monitor {
 
-// The reports that the options ask for. They are written from the start and kept up to date, so that even a monitor
-// that is killed leaves them whole.
 class ReportFiles {
  public:
-  // Throws std::system_error if one cannot be written.
+  // Throws std::system_error if a report cannot be written.
   ReportFiles(const Options& options, const reports::Report& report);
 
-  const reports::Setting& setting() const { return setting_; }
+  const reports::FormatSettings& settings() const { return settings_; }
 
   void note_change();
-  // Returns when to call it again.
+  // Rewrites the files if an update is due. Returns the time at which the next call is due.
   Clock::time_point update();
-  // Says what it cannot write, and returns whether it wrote all.
-  bool write_for_good() const;
+  // Writes the final reports, and prints an error for each that fails. Returns whether all were written.
+  bool write_final() const;
 
  private:
   struct File {
@@ -29,10 +29,11 @@ class ReportFiles {
   void write_interim();
 
   const reports::Report& report_;
-  const reports::Setting setting_;
+  const reports::FormatSettings settings_;
   std::vector<File> files_;
-  Clock::time_point rested_at_;
-  Clock::time_point update_at_ = Clock::time_point::max();
+  // Updates are spaced so that writing takes only a small share of the monitor's time.
+  Clock::time_point earliest_update_;
+  Clock::time_point update_at_ = kNever;
 };
 
 }  // namespace strictmpi::monitor

@@ -3,16 +3,20 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/strip.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 
 namespace strictmpi::monitor {
 namespace {
 
-constexpr std::size_t kLongestLine = 200;
+constexpr std::size_t kLongestShownLine = 200;
 constexpr std::uintmax_t kLargestFile = 64 << 20;
 constexpr int kSurroundingLines = 2;
-constexpr int kLongestStatement = 16;
+
+std::string shown_part(const std::string& line) {
+  return line.substr(0, kLongestShownLine);
+}
 
 }  // namespace
 
@@ -23,21 +27,20 @@ const std::vector<std::string>& SourceFiles::lines_of(const std::string& path) {
       std::filesystem::file_size(path, error) <= kLargestFile) {
     std::ifstream file(path);
     for (std::string line; std::getline(file, line);) {
-      const absl::string_view text = absl::StripTrailingAsciiWhitespace(absl::StripPrefix(line, "\xEF\xBB\xBF"));
-      position->second.emplace_back(text.substr(0, kLongestLine));
+      position->second.emplace_back(absl::StripTrailingAsciiWhitespace(absl::StripPrefix(line, "\xEF\xBB\xBF")));
     }
   }
   return position->second;
 }
 
-std::string SourceFiles::statement_at(const SourceFrame& frame) {
-  const std::vector<std::string>& lines = lines_of(frame.file);
-  const Count end = frame.line < 1 ? 0 : std::min<Count>(std::ssize(lines), frame.line + kLongestStatement);
-  std::string text;
-  for (Count index = std::max(frame.line - 1, 0); index < end && text.find(';') == std::string::npos; ++index) {
-    text += lines[index] + "\n";
-  }
-  return text;
+CTokens SourceFiles::c_tokens_of(const std::string& path) {
+  auto [position, is_new] = c_tokens_.try_emplace(path);
+  if (is_new) position->second = tokenize_c(lines_of(path));
+  return position->second;
+}
+
+const CMacros& SourceFiles::macros_of(const std::string& path) {
+  return macros_.try_emplace(path, lines_of(path)).first->second;
 }
 
 void SourceFiles::add_text(SourceStack& stack, bool with_surroundings) {
@@ -45,10 +48,12 @@ void SourceFiles::add_text(SourceStack& stack, bool with_surroundings) {
     const std::vector<std::string>& lines = lines_of(frame.file);
     if (frame.line < 1 || frame.line > std::ssize(lines)) continue;
     const auto line = lines.begin() + frame.line - 1;
-    frame.source = *line;
+    frame.source = shown_part(*line);
     if (!std::exchange(with_surroundings, false)) continue;
-    frame.before.assign(line - std::min(frame.line - 1, kSurroundingLines), line);
-    frame.after.assign(line + 1, line + 1 + std::min<Count>(std::ssize(lines) - frame.line, kSurroundingLines));
+    const auto first = line - std::min(frame.line - 1, kSurroundingLines);
+    const auto end = line + 1 + std::min<Count>(std::ssize(lines) - frame.line, kSurroundingLines);
+    std::transform(first, line, std::back_inserter(frame.before), shown_part);
+    std::transform(line + 1, end, std::back_inserter(frame.after), shown_part);
   }
 }
 

@@ -1,9 +1,13 @@
 #include "monitor/symbolizer.h"
 
+#include <absl/strings/str_split.h>
 #include <algorithm>
+
 #include <filesystem>
 
 #include "generated/catalogue.h"
+#include "monitor/debug_info/argument_tracer.h"
+#include "monitor/debug_info/instrumentation.h"
 #include "monitor/debug_info/variable_finder.h"
 #include "monitor/fortran_statements.h"
 #include "reports/source_text.h"
@@ -13,20 +17,20 @@ namespace {
 
 constexpr std::string_view kMemoryRoles[] = {role::kAllocated, role::kFreed, role::kRead, role::kWritten};
 
-bool is_in_c_library(const std::string& path) {
+bool is_c_library_file(const std::string& path) {
   const std::string module = std::filesystem::path(path).filename();
   return module.starts_with("libc.so") || module == "libstrictmpi_heap.so";
 }
 
 bool is_c_library(const SourceFrame& frame) {
-  return is_in_c_library(frame.module) || frame.function == "_start";
+  return is_c_library_file(frame.module) || frame.function == "_start";
 }
 
-// A stack ends in the C library, or in the code that calls that to run main. None of it is shown, and its debug
-// information, where that is installed, takes long to unpack.
+// Drops the outermost frames: the C library's, and the start-up code that calls the C library to run main. They are
+// never shown, and the C library's debug information, where installed, takes long to unpack.
 std::span<const CodeAddress> without_start(std::span<const CodeAddress> stack) {
   auto ends_in_c_library = [&stack](std::size_t from_end) {
-    return stack.size() > from_end && is_in_c_library(stack[stack.size() - 1 - from_end].module);
+    return stack.size() > from_end && is_c_library_file(stack[stack.size() - 1 - from_end].module);
   };
   if (stack.size() > 3 && ends_in_c_library(1) && ends_in_c_library(2)) stack = stack.first(stack.size() - 1);
   while (ends_in_c_library(0)) stack = stack.first(stack.size() - 1);
@@ -39,7 +43,7 @@ bool is_cxx_library(const SourceFrame& frame) {
          frame.file.find("/include/c++/") != std::string::npos;
 }
 
-// What a container does with memory is told at the line that uses the container.
+// A container's allocations and accesses are reported at the line that uses the container.
 void skip_containers(SourceLocation& location) {
   const bool is_about_memory =
       std::ranges::count(kMemoryRoles, location.role) > 0 && !location.call.starts_with("MPI_");
@@ -49,12 +53,14 @@ void skip_containers(SourceLocation& location) {
 
 bool is_own_library(const SourceFrame& frame) {
   const std::string module = std::filesystem::path(frame.module).filename();
-  return module.starts_with("libmpi_abi.so") || module == "libstrictmpi_mpich.so";
+  return module.starts_with("libmpi_abi.so") || module == "libstrictmpi_mpich.so" ||
+         module == "libstrictmpi_openmpi.so";
 }
 
 bool is_own_fortran_library(const SourceFrame& frame) {
   const std::string module = std::filesystem::path(frame.module).filename();
-  return module.starts_with("libmpifort_abi.so") || module == "libstrictmpi_mpichfort.so";
+  return module.starts_with("libmpifort_abi.so") || module == "libstrictmpi_mpichfort.so" ||
+         module == "libstrictmpi_openmpifort.so";
 }
 
 SourceFrame python_frame(const CodeAddress& code) {
@@ -66,16 +72,26 @@ SourceFrame python_frame(const CodeAddress& code) {
           .module = file};
 }
 
+SourceFrame declaration_frame(const CodeAddress& code) {
+  const std::string text = code.module.substr(protocol::kDeclarationPrefix.size());
+  const std::vector<std::string> parts = absl::StrSplit(text, absl::MaxSplits('\n', 3));
+  return {.function = parts.at(0), .file = parts.at(2), .line = static_cast<int>(code.offset), .module = parts.at(3)};
+}
+
 // gfortran writes a main() that calls the main program.
 bool is_fortran_start(const SourceStack& frames) {
   return frames.size() > 1 && frames.back().function == "main" && reports::is_fortran_source(frames.back().file);
 }
 
-// Of the library's frames round a callback, or in a rank that is looked at from outside, only the entry point matters.
+// Keeps only the entry point of our library's own frames, which appear around a callback or in a stack that was read
+// from outside.
 SourceStack without_internals(SourceStack frames) {
   SourceStack kept;
   for (SourceFrame& frame : frames) {
     if (frame.file.find("/src/interposers/hooks/") != std::string::npos) continue;
+    const bool is_forwarder =
+        frame.function.starts_with("forward_") || frame.function.find("::forward_") != std::string::npos;
+    if (is_own_library(frame) && is_forwarder) continue;
     if (is_own_fortran_library(frame) && !kept.empty()) continue;
     const bool is_entry_point = is_own_library(frame) && frame.function.starts_with("PMPI_");
     if (is_entry_point) {
@@ -89,29 +105,31 @@ SourceStack without_internals(SourceStack frames) {
 
 }  // namespace
 
-Symbolizer::Symbolizer() : variables_(std::make_unique<VariableFinder>()) {}
+Symbolizer::Symbolizer()
+    : variables_(std::make_unique<VariableFinder>()), arguments_(std::make_unique<ArgumentTracer>()) {}
 Symbolizer::~Symbolizer() = default;
 
-Module& Symbolizer::module_at(const std::string& path) {
-  std::unique_ptr<Module>& module = modules_[path];
-  if (!module) module = std::make_unique<Module>(path);
+Module& Symbolizer::module_of(const CodeAddress& code) {
+  std::unique_ptr<Module>& module = modules_[{code.module, code.version}];
+  if (module && module->is_overwritten()) overwritten_modules_.push_back(std::exchange(module, nullptr));
+  if (!module) module = std::make_unique<Module>(code.module, code.version);
   return *module;
 }
 
-const notice::Variables& Symbolizer::find_variables(const notice::FindVariables& question) {
-  return variables_->find(module_at(question.address.module), question, sources_);
+const protocol::Variables& Symbolizer::find_variables(const protocol::FindVariables& question) {
+  return variables_->find(module_of(question.address), question, sources_);
 }
 
 SourceStack Symbolizer::symbolize(const CodeStack& stack) {
   SourceStack frames;
   for (const CodeAddress& code : without_start(stack)) {
-    if (code.module == notice::kDeclarations) return {variables_->declaration(code.offset)};
+    if (code.module.starts_with(protocol::kDeclarationPrefix)) return {declaration_frame(code)};
     if (code.module.starts_with(kPythonModule)) {
       frames.push_back(python_frame(code));
       continue;
     }
-    const SourceStack& found = module_at(code.module).frames_at(code.offset);
-    // That is where a stripped program begins.
+    const SourceStack& found = module_of(code).frames_at(code.offset);
+    // A stripped program has no symbol for main, so its stack is cut at the C library's start-up code.
     if (found.back().function.starts_with("__libc_start_")) break;
     frames.insert(frames.end(), found.begin(), found.end());
     if (frames.back().function == "main") break;
@@ -152,15 +170,41 @@ std::vector<SourceLocation> Symbolizer::symbolize(const std::vector<Location>& l
   return symbolized;
 }
 
-reports::Finding Symbolizer::symbolize(const notice::Finding& told) {
-  return {told, symbolize(told.locations), told.ranks, told.count, symbolize_history(told.history)};
+reports::Finding Symbolizer::symbolize(const protocol::Finding& reported) {
+  return {reported, symbolize(reported.locations), reported.ranks, reported.count, symbolize_history(reported.history)};
 }
 
-std::optional<Notice> Symbolizer::answer(const Notice& notice) {
-  if (const auto* question = std::get_if<notice::Symbolize>(&notice))
-    return notice::Symbolized{symbolize(question->stack)};
-  if (const auto* question = std::get_if<notice::FindVariables>(&notice)) return find_variables(*question);
-  return std::nullopt;
+bool Symbolizer::has_ended(const protocol::ScopeEnd& question) {
+  const Scope* scope = arguments_->scope(question.scope);
+  if (scope == nullptr || question.stack.empty()) return false;
+  const CodeAddress& own = question.stack.back();
+  const std::optional<Module::CallSite> site = module_of(own).call_site(own.offset);
+  std::vector<std::string> callees{question.function};
+  for (const CodeAddress& code : question.stack) {
+    for (const SourceFrame& frame : module_of(code).frames_at(code.offset)) callees.push_back(frame.function);
+  }
+  callees.pop_back();
+  return site && scope->has_ended(site->address, module_of(own).frames_at(own.offset), callees);
+}
+
+bool Symbolizer::can_answer(const MonitorMessage& message) {
+  return std::holds_alternative<protocol::Symbolize>(message) ||
+         std::holds_alternative<protocol::FindVariables>(message) ||
+         std::holds_alternative<protocol::TraceArgument>(message) ||
+         std::holds_alternative<protocol::ScopeEnd>(message) ||
+         std::holds_alternative<protocol::Instrumentation>(message);
+}
+
+MonitorMessage Symbolizer::answer(const MonitorMessage& message) {
+  if (const auto* question = std::get_if<protocol::Symbolize>(&message))
+    return protocol::Symbolized{symbolize(question->stack)};
+  if (const auto* question = std::get_if<protocol::Instrumentation>(&message))
+    return protocol::Instrumentation{{}, is_wholly_instrumented(module_of(question->module))};
+  if (const auto* question = std::get_if<protocol::TraceArgument>(&message))
+    return arguments_->trace(module_of(question->address), *question, sources_);
+  if (const auto* question = std::get_if<protocol::ScopeEnd>(&message))
+    return protocol::ScopeEnd{0, "", {}, has_ended(*question)};
+  return find_variables(std::get<protocol::FindVariables>(message));
 }
 
 }  // namespace strictmpi::monitor

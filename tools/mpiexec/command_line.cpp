@@ -29,7 +29,7 @@ enum class Meaning {
   kNothing
 };
 
-// The flags that are no options, since they come from other launchers.
+// A flag that comes from other launchers, and so is not in the table of options.
 struct LauncherFlag {
   std::vector<std::string> spellings;
   std::vector<const char*> values;
@@ -84,7 +84,7 @@ class Parser {
 
   CommandLine parse() {
     line_.options = options_from_environment();
-    // A flag that can be repeated replaces its variable too.
+    // A repeatable flag replaces the value of its environment variable, as other flags do, rather than add to it.
     const Options inherited = line_.options;
     line_.options.reports.clear();
     line_.options.suppression_files.clear();
@@ -126,12 +126,12 @@ class Parser {
                           option->placeholder != nullptr ? take_value() : attached_.value_or("yes"));
     }
     for (const LauncherFlag& flag : launcher_flags()) {
-      if (std::ranges::count(flag.spellings, name, without_dashes) > 0) return obey(flag, program);
+      if (std::ranges::count(flag.spellings, name, without_dashes) > 0) return apply_flag(flag, program);
     }
     throw UsageError(unknown_name("flag", flag_, all_spellings()));
   }
 
-  void obey(const LauncherFlag& flag, Program& program) {
+  void apply_flag(const LauncherFlag& flag, Program& program) {
     switch (flag.meaning) {
       case Meaning::kHelp:
         line_.action = CommandLine::Action::kHelp;
@@ -176,7 +176,7 @@ class Parser {
       return;
     }
     const std::string value = equals != std::string::npos ? word.substr(equals + 1) : take_value();
-    // An option is the whole job's.
+    // An option applies to the whole job, even if it is set with -env.
     if (meaning != Meaning::kOwnVariable || option_of_variable(name) != nullptr) return set_variable(name, value);
     program.environment[name] = value;
   }
@@ -256,7 +256,7 @@ Runs an MPI job, and reports the mistakes that it makes.
   }
   return text + R"(
 Exit status: the program's own if it fails by itself; 66 if a finding reaches --fail-on, or
-the job has to be ended; else 0.
+the job has to be ended; 70 for a bug in StrictMPI itself; else 0.
 )";
 }
 

@@ -1,3 +1,5 @@
+// Parses mpiexec's command line: StrictMPI's options, which come from the table in runtime/config/options.cpp, and the
+// flags that scripts pass to MPICH's and Open MPI's launchers.
 #pragma once
 
 #include <map>
@@ -5,7 +7,7 @@
 #include <vector>
 
 #include "mpiexec/hosts.h"
-#include "runtime/job/options.h"
+#include "runtime/config/options.h"
 
 namespace strictmpi::mpiexec {
 
@@ -16,7 +18,7 @@ struct Program {
   std::string directory = {};
 };
 
-// What stands before each line of output.
+// The prefix of each line of a rank's output.
 enum class Tagging { kNone, kAsMpich, kAsOpenMpi };
 
 struct CommandLine {
@@ -25,11 +27,11 @@ struct CommandLine {
   Action action = Action::kRun;
   std::vector<Program> programs;
   Hosts hosts;
-  // Zero leaves it to the hosts' slots.
+  // With zero, the hosts' slots decide how many ranks each host gets.
   int ranks_per_host = 0;
   Options options;
   Tagging tagging = Tagging::kNone;
-  // For all ranks. Some pass the flags on to them.
+  // The variables to set for all ranks. Options that were given as flags reach the ranks this way.
   std::map<std::string, std::string> environment;
 
   int size() const;

@@ -24,7 +24,8 @@ int slurm_count(const char* variable) {
   return text != nullptr && absl::SimpleAtoi(text, &count) ? count : 0;
 }
 
-// A task of a step that has several is meant to stay where it is.
+// Whether to spread the job over a Slurm allocation. An mpiexec that is one of several tasks of a step is meant to stay
+// on its node.
 bool has_slurm_nodes() {
   return slurm_count("SLURM_JOB_NUM_NODES") > 1 && slurm_count("SLURM_STEP_NUM_TASKS") <= 1;
 }
@@ -72,7 +73,7 @@ Words for_open_mpi(const CommandLine& line, const Hosts& hosts, const Words& tag
   if (!hosts.empty()) append(words, {"--host", with_slots(hosts)});
   if (line.tagging != Tagging::kNone) append(words, tag_output);
 
-  // It takes to other hosts only the variables that are named.
+  // Open MPI's launcher passes only the named variables on to other hosts.
   Words names = {"PATH", "LD_LIBRARY_PATH", "FI_PROVIDER", "FI_NET_IFACE", "FI_TCP_IFACE"};
   append(names, {"ASAN_OPTIONS", "LSAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS"});
   for (const Option& option : option_table()) names.push_back(option.variable());
@@ -93,19 +94,21 @@ Words for_orterun(const CommandLine& line, const Hosts& hosts) {
   return for_open_mpi(line, hosts, {"--tag-output"});
 }
 
-// Its pmi2 plugin is always built.
+// The pmi2 plugin is chosen because Slurm always builds it.
 Words for_srun(const CommandLine& line, const Hosts& hosts) {
-  Words words = {"--mpi=pmi2", "--overcommit", absl::StrCat("--ntasks=", line.size())};
+  // Our options travel as variables, and after `sbatch --export=NONE`, srun passes on none unless it is told to.
+  Words words = {"--mpi=pmi2", "--overcommit", "--export=ALL", absl::StrCat("--ntasks=", line.size())};
   Words host_of_each;
   for (const HostEntry& host : hosts) host_of_each.insert(host_of_each.end(), host.slots, host.name);
   if (!hosts.empty()) {
+    // srun counts the nodes of this list itself, and refuses --nodes with it.
     append(words, {"--distribution=arbitrary", "--nodelist=" + absl::StrJoin(host_of_each, ",")});
-  } else if (line.ranks_per_host > 0) {
-    words.push_back(absl::StrCat("--ntasks-per-node=", line.ranks_per_host));
+  } else {
+    if (line.ranks_per_host > 0) words.push_back(absl::StrCat("--ntasks-per-node=", line.ranks_per_host));
+    const int per_host = std::max(line.ranks_per_host, 1);
+    const int most_nodes = (line.size() + per_host - 1) / per_host;
+    if (most_nodes < slurm_count("SLURM_JOB_NUM_NODES")) words.push_back(absl::StrCat("--nodes=", most_nodes));
   }
-  const int per_host = std::max(line.ranks_per_host, 1);
-  const int most_nodes = hosts.empty() ? (line.size() + per_host - 1) / per_host : static_cast<int>(hosts.size());
-  if (most_nodes < slurm_count("SLURM_JOB_NUM_NODES")) words.push_back(absl::StrCat("--nodes=", most_nodes));
   if (line.tagging != Tagging::kNone) words.emplace_back("--label");
   append(words, {"--input=0"});
   append(words, rank_command(line.programs.front()));
@@ -114,7 +117,7 @@ Words for_srun(const CommandLine& line, const Hosts& hosts) {
 
 struct ClusterLauncher {
   std::string name;
-  // Not `mpiexec` or `mpirun`, which could be ours.
+  // The program is never `mpiexec` or `mpirun`, which could be ours.
   std::string program;
   const char* advice;
   Words (*arguments)(const CommandLine&, const Hosts&);
@@ -149,6 +152,7 @@ void hand_over_if_on_other_hosts(const CommandLine& line) {
       hosts.empty() ? has_slurm_nodes() && line.size() > 1 : !std::ranges::all_of(hosts, is_this_host);
   if (!needs_others) return;
 
+  if (line.options.explores()) throw UsageError(kExploreNeedsOneHost);
   export_lists(line.options);
   Words advice;
   for (const ClusterLauncher& launcher : launchers_for(line)) {

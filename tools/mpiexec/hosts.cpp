@@ -11,8 +11,8 @@
 #include <algorithm>
 
 #include "reports/files.h"
-#include "runtime/job/environment.h"
-#include "runtime/job/options.h"
+#include "runtime/base/host.h"
+#include "runtime/config/options.h"
 #include "runtime/transport/job_memory.h"
 
 namespace strictmpi::mpiexec {

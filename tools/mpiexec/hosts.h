@@ -1,14 +1,15 @@
+// Parses the lists and files of hosts that a job is asked to run on, and places ranks on those hosts. The parsing
+// functions throw UsageError.
 #pragma once
 
 #include <string>
 #include <vector>
 
-// The hosts that a job is asked to run on. All functions throw UsageError.
 namespace strictmpi::mpiexec {
 
 struct HostEntry {
   std::string name;
-  // Zero if none are given.
+  // Zero if no number of slots was given.
   int slots = 0;
 
   friend bool operator==(const HostEntry&, const HostEntry&) = default;
@@ -16,9 +17,9 @@ struct HostEntry {
 
 using Hosts = std::vector<HostEntry>;
 
-// "a:2,b"
+// Parses a list such as "a:2,b".
 Hosts parse_host_list(const std::string& list);
-// A host on each line, as "a", "a:2" or "a slots=2".
+// Reads a file with a host on each line, as "a", "a:2" or "a slots=2".
 Hosts read_host_file(const std::string& path);
 
 bool is_this_host(const HostEntry& host);

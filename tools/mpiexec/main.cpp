@@ -1,60 +1,60 @@
-#include <fcntl.h>
+// mpiexec starts the ranks of a job on this host (supervisor.h) and is also their monitor (monitor/monitor.h). A job
+// that needs other hosts is handed to a cluster's launcher instead (hand_over.h).
+
 #include <csignal>
 
+#include "mpiexec/exploring.h"
 #include "mpiexec/hand_over.h"
 #include "mpiexec/supervisor.h"
 #include "reports/output.h"
-#include "runtime/job/exit_status.h"
+#include "reports/output_queue.h"
+#include "reports/tool_main.h"
+#include "runtime/config/exit_status.h"
 
 namespace strictmpi::mpiexec {
 namespace {
 
-// If one were closed, the next descriptor that we open would take its place.
-void open_standard_streams() {
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
-  }
-}
-
-int supervise(const CommandLine& line, monitor::Monitor& monitor) {
+void run_or_explore(const CommandLine& line, const std::vector<std::string>& arguments, monitor::Monitor& monitor) {
   try {
+    if (line.options.explores()) return monitor.adopt(explore_job(line, arguments));
     const JobMemory memory = JobMemory::create(line.size());
-    return Supervisor(monitor, memory, line.tagging).run(line.programs);
+    const int status = Supervisor(monitor, memory, {line.tagging}).run(line.programs);
+    monitor.conclude(status);
   } catch (const LaunchError& error) {
-    reports::say(error.what());
-    return error.status;
+    reports::print_diagnostic(error.what());
+    monitor.conclude(error.status);
   } catch (const std::exception& error) {
-    reports::say(error.what());
-    return kCannotRunStatus;
+    reports::print_diagnostic(error.what());
+    monitor.conclude(kCannotRunStatus);
   }
 }
 
-int run(const CommandLine& line) {
+int run(const std::vector<std::string>& arguments) {
+  const CommandLine line = parse_command_line(arguments);
   if (line.action != CommandLine::Action::kRun) {
     const bool wants_help = line.action == CommandLine::Action::kHelp;
-    reports::write_all(STDOUT_FILENO, wants_help ? help_text() : "mpiexec (StrictMPI) " STRICTMPI_VERSION "\n");
+    reports::output_queue().write(STDOUT_FILENO,
+                                  wants_help ? help_text() : "mpiexec (StrictMPI) " STRICTMPI_VERSION "\n");
     return 0;
   }
   for (const auto& [variable, value] : line.environment) setenv(variable.c_str(), value.c_str(), 1);
   hand_over_if_on_other_hosts(line);
-  // The reports are ours: an MPI program that a rank starts must not write over them.
-  unsetenv("STRICTMPI_REPORT");
-  // A limit on the size of files is then an error that can be told, like a full disk.
+  if (line.options.explores() && (line.options.gdb_rank || line.options.debug_on_error))
+    throw UsageError(
+        "--explore does not go with a debugger; explore first, and then debug the run that --replay repeats");
+  unset_variables_of_one_job();
+  // With SIGXFSZ ignored, a limit on the size of files is an error that can be reported, like a full disk.
   const auto file_limit_action = std::signal(SIGXFSZ, SIG_IGN);
   monitor::Monitor monitor(line.options, {line.command(), line.size()});
   std::signal(SIGXFSZ, file_limit_action);
-  return monitor.finish(supervise(line, monitor));
+  run_or_explore(line, arguments, monitor);
+  return monitor.publish();
 }
 
 }  // namespace
 }  // namespace strictmpi::mpiexec
 
 int main(int argc, char** argv) {
-  strictmpi::mpiexec::open_standard_streams();
-  try {
-    return strictmpi::mpiexec::run(strictmpi::mpiexec::parse_command_line({argv + 1, argv + argc}));
-  } catch (const std::exception& error) {
-    strictmpi::reports::say(error.what());
-    return strictmpi::kUsageStatus;
-  }
+  using namespace strictmpi;
+  return reports::run_tool([=] { return mpiexec::run({argv + 1, argv + argc}); });
 }

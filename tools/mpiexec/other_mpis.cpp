@@ -33,25 +33,33 @@ fs::path file_of(const Program& program) {
 
 }  // namespace
 
-// mpiexec is one folder below it, and the monitor of a program that was started alone two.
+// mpiexec is one folder below the prefix, and the monitor of a program that was started alone is two below.
 fs::path installation_prefix() {
   const fs::path above = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
   return above.filename() == "libexec" ? above.parent_path() : above;
 }
 
-void lead_to_own_libraries() {
+void redirect_to_own_libraries() {
   const fs::path prefix = installation_prefix();
   // The folder has no other libraries.
   put_first("LD_LIBRARY_PATH", ":", prefix / "libexec/strictmpi/lib");
   put_first("LD_AUDIT", ":", prefix / "lib/libstrictmpi_redirect.so");
   // With an auditor, the C library's last clean-up frees a block that it has not allocated.
   put_first("VALGRIND_OPTS", " ", "--run-libc-freeres=no");
-  // That variable has no way to quote a space.
+  // VALGRIND_OPTS has no way to quote a space.
   const std::string rules = prefix / "libexec/strictmpi/valgrind.supp";
   if (rules.find(' ') == std::string::npos) put_first("VALGRIND_OPTS", " ", "--suppressions=" + rules);
 }
 
-bool is_greeted_by_pmi(int socket) {
+void export_position_as_other_launchers(int rank, int size) {
+  for (const char* name : {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_NODE_RANK",
+                           "PMI_RANK", "MPI_LOCALRANKID"})
+    setenv(name, absl::StrCat(rank).c_str(), 1);
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE", "PMI_SIZE", "MPI_LOCALNRANKS"})
+    setenv(name, absl::StrCat(size).c_str(), 1);
+}
+
+bool has_pmi_greeting(int socket) {
   constexpr std::string_view kGreeting = "cmd=";
   std::array<char, kGreeting.size()> start{};
   recv(socket, start.data(), start.size(), MSG_PEEK | MSG_DONTWAIT);

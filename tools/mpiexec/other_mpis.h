@@ -1,20 +1,27 @@
+// Deals with programs that were built for another MPI: redirects them to our libraries where that is possible, and
+// detects those that still use their own.
 #pragma once
 
 #include <filesystem>
 
 #include "mpiexec/command_line.h"
 
-// Programs that were built for another MPI: running those that can be, and noticing those that cannot.
 namespace strictmpi::mpiexec {
 
 std::filesystem::path installation_prefix();
 
-// Sets the variables by which a program that this process becomes finds our libraries, and not those it was built with.
-void lead_to_own_libraries();
+// Sets the variables that make a program which this process executes load our libraries, and not those it was built
+// with.
+void redirect_to_own_libraries();
 
-// Whether what waits on a rank's socket is no notice, but what MPICH says to its own launcher.
-bool is_greeted_by_pmi(int socket);
+// Sets the variables from which programs and scripts learn their rank under Open MPI's and MPICH's launchers, for a
+// world on one host.
+void export_position_as_other_launchers(int rank, int size);
 
+// Whether the unread data on a rank's socket is no monitor message, but the PMI greeting that MPICH sends its launcher.
+bool has_pmi_greeting(int socket);
+
+// Whether the program's file has another MPI linked into it.
 bool has_own_mpi(const Program& program);
 
 }  // namespace strictmpi::mpiexec

@@ -1,3 +1,4 @@
+// A pipe whose ends are owned descriptors, and are closed on exec.
 #pragma once
 
 #include <fcntl.h>

@@ -3,20 +3,20 @@
 #include <array>
 
 #include "mpiexec/pipe.h"
-#include "reports/output.h"
+#include "reports/output_queue.h"
+#include "runtime/config/timeouts.h"
 
 namespace strictmpi::mpiexec {
 namespace {
-
-constexpr std::chrono::milliseconds kPromptDelay{100};
 
 using Chunk = std::array<char, 1 << 16>;
 
 }  // namespace
 
-LineForwarder::LineForwarder(Switchboard::Line source, int destination, std::string tag)
+LineForwarder::LineForwarder(Multiplexer::Connection source, int destination, std::string tag, SavedOutput* saved)
     : source_(std::move(source)),
       destination_(destination),
+      saved_(saved),
       is_to_terminal_(isatty(destination) != 0),
       tag_(std::move(tag)) {}
 
@@ -53,8 +53,14 @@ std::string LineForwarder::tagged(std::string_view text) {
 
 void LineForwarder::pass_on(std::size_t bytes) {
   const std::string_view text = std::string_view(pending_).substr(0, bytes);
-  // If nobody reads any more, the rank learns it as it would in a pipeline of its own.
-  if (!reports::write_all(destination_, tag_.empty() ? text : std::string_view(tagged(text)))) source_.close();
+  const std::string with_tags = tag_.empty() ? "" : tagged(text);
+  const std::string_view shown = tag_.empty() ? text : with_tags;
+  if (saved_ != nullptr) {
+    saved_->add(destination_, shown);
+  } else if (!reports::output_queue().write(destination_, shown)) {
+    // If nobody reads our output any more, closing the pipe gives the rank SIGPIPE, as in a pipeline of its own.
+    source_.close();
+  }
   pending_.erase(0, bytes);
 }
 
@@ -64,12 +70,21 @@ void LineForwarder::flush() {
 
 bool LineForwarder::flush_stale_prompt() {
   if (!is_to_terminal_ || pending_.empty()) return false;
-  if (Clock::now() - last_read_ >= kPromptDelay) flush();
+  if (Clock::now() - last_read_ >= timeout::kPrompt) flush();
   return !pending_.empty();
 }
 
-InputForwarder::InputForwarder(Descriptor destination) : destination_(std::move(destination)) {
+InputForwarder::InputForwarder(Descriptor destination, Spool* saved)
+    : destination_(std::move(destination)), saved_(saved) {
   make_nonblocking(destination_);
+  read_saved();
+}
+
+void InputForwarder::read_saved() {
+  if (saved_ == nullptr || !pending_.empty()) return;
+  pending_ = saved_->read(position_, sizeof(Chunk));
+  position_ += std::ssize(pending_);
+  if (pending_.empty() && saved_->is_complete) *this = {};
 }
 
 pollfd InputForwarder::interest() const {
@@ -83,13 +98,20 @@ void InputForwarder::forward() {
   if (pending_.empty()) {
     Chunk chunk;
     const ssize_t size = read(STDIN_FILENO, chunk.data(), chunk.size());
+    const bool has_ended = size == 0 || (size < 0 && errno != EAGAIN);
     if (size > 0) pending_.assign(chunk.data(), size);
-    if (size == 0 || (size < 0 && errno != EAGAIN)) *this = {};
+    if (saved_ != nullptr) {
+      saved_->append(pending_);
+      saved_->is_complete = has_ended;
+      position_ += std::ssize(pending_);
+    }
+    if (has_ended) *this = {};
     return;
   }
   const ssize_t written = write(destination_.get(), pending_.data(), pending_.size());
   if (written >= 0) pending_.erase(0, written);
   if (written < 0 && errno != EAGAIN) *this = {};
+  read_saved();
 }
 
 }  // namespace strictmpi::mpiexec

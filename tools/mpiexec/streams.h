@@ -1,10 +1,13 @@
+// Forwards the ranks' standard output and error to mpiexec's, and the terminal's input to rank 0. The supervisor's
+// event loop drives the forwarders, so they never wait for a rank or a reader.
 #pragma once
 
 #include <poll.h>
 
 #include <string>
 
-#include "mpiexec/switchboard.h"
+#include "mpiexec/multiplexer.h"
+#include "mpiexec/spool.h"
 #include "runtime/base/types.h"
 
 namespace strictmpi::mpiexec {
@@ -16,23 +19,24 @@ class LineForwarder {
   static constexpr std::size_t kLongestLine = 1 << 20;
 
   LineForwarder() = default;
-  // The source does not block. `tag` goes before each line.
-  LineForwarder(Switchboard::Line source, int destination, std::string tag);
+  // `source` must be nonblocking. `tag` goes before each line. With `saved`, the lines go there instead.
+  LineForwarder(Multiplexer::Connection source, int destination, std::string tag, SavedOutput* saved);
 
   // Reads once. Returns whether there may be more.
   bool forward();
   // Passes on an unfinished line too.
   void flush();
-  // On a terminal, an unfinished line that has stood for a while is a prompt, and is shown.
-  // Returns whether one is still waiting.
+  // On a terminal, an unfinished line that has been pending for a while is taken for a prompt, and is shown. Returns
+  // whether such a line is still pending.
   bool flush_stale_prompt();
 
  private:
   void pass_on(std::size_t bytes);
   std::string tagged(std::string_view text);
 
-  Switchboard::Line source_;
+  Multiplexer::Connection source_;
   int destination_ = -1;
+  SavedOutput* saved_ = nullptr;
   bool is_to_terminal_ = false;
   std::string tag_;
   bool is_in_line_ = false;
@@ -44,13 +48,18 @@ class LineForwarder {
 class InputForwarder {
  public:
   InputForwarder() = default;
-  explicit InputForwarder(Descriptor destination);
+  // With `saved`, the input that earlier runs have read comes first, and what is read anew is added to it.
+  InputForwarder(Descriptor destination, Spool* saved);
 
   pollfd interest() const;
   void forward();
 
  private:
+  void read_saved();
+
   Descriptor destination_;
+  Spool* saved_ = nullptr;
+  Count position_ = 0;
   std::string pending_;
 };
 

@@ -26,8 +26,8 @@ std::string Explanation::text() const {
 }
 
 std::string Explanation::markdown() const {
-  return absl::StrCat("**Fix:** ", fix, "\n\n**MPI 5.0 standard:** ", section, "\n\nWrong:\n\n```c\n", wrong_program,
-                      "```\n\nFixed:\n\n```c\n", fixed_program, "```\n");
+  return absl::StrCat("**Fix:** ", fix, "\n\n**MPI 5.0 standard:** ", section, "\n\nWrong:\n\n```", language, "\n",
+                      wrong_program, "```\n\nFixed:\n\n```", language, "\n", fixed_program, "```\n");
 }
 
 const Explanation* find_explanation(std::string_view id) {

@@ -1,3 +1,4 @@
+// The catalogue's entries (errmsgs/findings/) in the form that `strictmpi explain` and SARIF's rules show.
 #pragma once
 
 #include <span>
@@ -5,29 +6,30 @@
 
 namespace strictmpi::reports {
 
-// All that the catalogue says of a finding.
 struct Explanation {
   std::string text() const;
   std::string markdown() const;
 
   const char* id;
   const char* severity;
-  // Empty if it varies.
+  // Empty if the error class varies.
   const char* mpi_class;
-  // With each placeholder as <name>.
+  // The message, with each placeholder written as <name>.
   const char* message;
   const char* section;
   const char* fix;
   // How the programs are built and run.
   const char* commands;
+  // The programs' language, as Markdown names it.
+  const char* language;
   const char* wrong_program;
   const char* fixed_program;
 };
 
-// It is generated.
+// tools/generator writes the definition of this function.
 std::span<const Explanation> explanations();
 
-// Null for an id of a later version.
+// Returns null for an unknown id, such as one of a later version.
 const Explanation* find_explanation(std::string_view id);
 
 }  // namespace strictmpi::reports

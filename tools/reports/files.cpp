@@ -7,7 +7,7 @@
 #include <random>
 
 #include "reports/output.h"
-#include "runtime/job/options.h"
+#include "runtime/config/options.h"
 
 namespace strictmpi::reports {
 
@@ -30,7 +30,7 @@ std::string read_file(const std::string& path, const char* what, std::size_t mos
 
 OutputFile::OutputFile(const std::string& path, const char* what)
     : failure_(absl::StrCat("cannot write ", what, " ", path)) {
-  // A link stays a link.
+  // Symbolic links are resolved, so that the link's target is replaced rather than the link.
   std::error_code error;
   target_ = fs::weakly_canonical(fs::absolute(path), error);
   if (fs::exists(path, error) && !fs::is_regular_file(path, error)) {
@@ -51,7 +51,7 @@ void OutputFile::write(std::string_view text) const {
   absl::Cleanup discard = [&] { unlink(draft.c_str()); };
   if (struct stat replaced{}; stat(target_.c_str(), &replaced) == 0) fchmod(file.get(), replaced.st_mode);
   or_throw(write_all(file.get(), text) ? 0 : -1, failure_);
-  // A network file system tells of a full disk only when a descriptor is closed.
+  // A network file system reports a full disk only when a descriptor is closed.
   or_throw(close(dup(file.get())), failure_);
   or_throw(rename(draft.c_str(), target_.c_str()), failure_);
   std::move(discard).Cancel();

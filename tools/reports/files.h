@@ -1,3 +1,5 @@
+// Reads the tools' input files, up to a limit on their size, and replaces their output files atomically. In both,
+// `what` names the kind of file for error messages, as in "the report".
 #pragma once
 
 #include <filesystem>
@@ -7,11 +9,11 @@
 
 namespace strictmpi::reports {
 
-// `what` it is goes into the errors. Throws UsageError.
+// Throws UsageError.
 std::string read_file(const std::string& path, const char* what, std::size_t most_mebibytes);
 
-// A file that is replaced whole, so that no reader ever finds half of it. A pipe or a device is simply written to.
-// Both functions throw std::system_error.
+// A file that is replaced whole, so that no reader ever finds half of it. A pipe or a device is simply written to. The
+// constructor and write() throw std::system_error.
 class OutputFile {
  public:
   OutputFile(const std::string& path, const char* what);

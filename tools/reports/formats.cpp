@@ -4,14 +4,14 @@
 
 namespace strictmpi::reports {
 
-std::string render(const Report& report, ReportFormat format, const Setting& setting) {
+std::string render(const Report& report, ReportFormat format, const FormatSettings& settings) {
   switch (format) {
     case ReportFormat::kSarif:
-      return sarif_report(report, setting);
+      return sarif_report(report, settings);
     case ReportFormat::kJunit:
-      return junit_report(report, setting);
+      return junit_report(report, settings);
     case ReportFormat::kHtml:
-      return html_report(report, setting);
+      return html_report(report, settings);
     case ReportFormat::kJson:
       break;
   }

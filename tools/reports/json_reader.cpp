@@ -1,4 +1,5 @@
-// What version 1 did not have from the start may be absent.
+// Reads a JSON report back (see json_report.h). The file may come from anywhere, so its values are validated. Fields
+// that version 1 of the format did not have from the start may be absent.
 
 #include <absl/strings/str_cat.h>
 
@@ -51,6 +52,7 @@ SourceFrame read_frame(const Parsed& json) {
                     value_or(json, "line", 0),
                     value_or<std::string>(json, "module", ""),
                     value_or<Address>(json, "offset", 0),
+                    value_or(json, "may_hide_frames", false),
                     value_or<std::string>(json, "source", ""),
                     value_or<Lines>(json, "before", {}),
                     value_or<Lines>(json, "after", {})};
@@ -79,6 +81,14 @@ std::pair<int, RankSet> read_edges(const Parsed& json) {
   return {read_rank(json.at("rank")), awaited};
 }
 
+Orders read_orders(const Parsed& json, std::size_t locations) {
+  using Texts = std::vector<std::string>;
+  Orders orders{json.at("failing").get<Texts>(), json.at("passing").get<Texts>(), json.at("replay")};
+  require(orders.failing.size() == orders.passing.size() && orders.failing.size() <= locations,
+          "the orders of a finding do not fit its locations");
+  return orders;
+}
+
 Finding read_finding(const Parsed& json) {
   const Wording wording{json.at("id"), json.at("severity"), json.at("mpi_class"), json.at("message"),
                         value_or<std::string>(json, "help", "")};
@@ -89,11 +99,28 @@ Finding read_finding(const Parsed& json) {
   for (auto& edges : read_list(json, "waits_for", read_edges)) finding.waits_for.insert(std::move(edges));
   finding.runs = value_or<std::set<int>>(json, "runs", {0});
   if (json.contains("suppression")) finding.suppression = read_suppression(json.at("suppression"));
+  if (json.contains("orders")) finding.orders = read_orders(json.at("orders"), finding.locations.size());
   return finding;
 }
 
 Host read_host(const Parsed& json) {
   return {json.at("name"), read_ranks(json)};
+}
+
+LeftUnchecked read_unchecked(const Parsed& json) {
+  LeftUnchecked unchecked{json.at("id"), json.at("text"), json.at("limit"), {}, json.at("count")};
+  for (const int rank : read_list(json, "ranks", read_rank)) unchecked.ranks.add(rank);
+  return unchecked;
+}
+
+Exploration read_exploration(const Parsed& json) {
+  return {json.at("runs"),
+          json.at("confirmations"),
+          json.at("complete"),
+          json.at("repeatable"),
+          json.at("outcome"),
+          json.at("kinds").get<std::vector<std::string>>(),
+          read_list(json, "untried", read_location)};
 }
 
 Run read_run(const Parsed& json) {
@@ -102,7 +129,12 @@ Run read_run(const Parsed& json) {
           json.at("exit_status"),
           value_or(json, "finished", true),
           value_or(json, "initialized", true),
-          read_list(json, "hosts", read_host)};
+          read_list(json, "hosts", read_host),
+          value_or<std::string>(json, "id", ""),
+          value_or<std::string>(json, "label", ""),
+          read_list(json, "unchecked", read_unchecked),
+          read_list(json, "positions", read_location),
+          json.contains("exploration") ? std::optional(read_exploration(json.at("exploration"))) : std::nullopt};
 }
 
 Report read_report(const Parsed& json) {
@@ -113,6 +145,7 @@ Report read_report(const Parsed& json) {
   Report report{read_list(json, "runs", read_run), read_list(json, "findings", read_finding),
                 read_list(json, "suppressed", read_finding)};
   if (report.runs.empty()) report.runs.push_back(read_run(json.at("run")));
+  report.is_merged = value_or(json, "merged", false);
   const Parsed dropped = json.value("dropped", Parsed::object());
   report.dropped = {dropped.value("errors", Count{0}), dropped.value("warnings", Count{0}),
                     dropped.value("suppressed", Count{0})};

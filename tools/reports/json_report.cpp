@@ -23,6 +23,7 @@ Json frame_json(const SourceFrame& frame) {
                {"line", frame.line == 0 ? Json() : Json(frame.line)},
                {"module", frame.module},
                {"offset", frame.offset}};
+  if (frame.may_hide_frames) json["may_hide_frames"] = true;
   if (!frame.source.empty()) json["source"] = frame.source;
   if (!frame.before.empty()) json["before"] = frame.before;
   if (!frame.after.empty()) json["after"] = frame.after;
@@ -67,6 +68,8 @@ Json findings_json(const std::vector<Finding>& findings) {
                  {"locations", list_of(finding.locations, location_json)},
                  {"history", list_of(finding.history, location_json)}};
     if (!finding.waits_for.empty()) json["waits_for"] = list_of(finding.waits_for, edges_json);
+    if (const std::optional<Orders>& orders = finding.orders)
+      json["orders"] = {{"failing", orders->failing}, {"passing", orders->passing}, {"replay", orders->replay_command}};
     if (finding.suppression) json["suppression"] = suppression_json(*finding.suppression);
     return json;
   });
@@ -76,11 +79,34 @@ Json host_json(const Host& host) {
   return {{"name", host.name}, {"ranks", host.ranks.list()}};
 }
 
+Json unchecked_json(const LeftUnchecked& unchecked) {
+  return {{"id", unchecked.id},
+          {"text", unchecked.text},
+          {"limit", unchecked.is_limit},
+          {"ranks", unchecked.ranks.list()},
+          {"count", unchecked.count}};
+}
+
+Json exploration_json(const Exploration& exploration) {
+  return {{"runs", exploration.runs},
+          {"complete", exploration.is_complete},
+          {"confirmations", exploration.confirmations},
+          {"repeatable", exploration.is_repeatable},
+          {"outcome", exploration.outcome},
+          {"kinds", exploration.kinds},
+          {"untried", list_of(exploration.untried, location_json)}};
+}
+
 Json run_json(const Run& run) {
   Json json = {
       {"command", run.command}, {"size", run.size}, {"exit_status", run.exit_status}, {"finished", run.is_finished}};
   if (!run.has_initialized) json["initialized"] = false;
   if (!run.hosts.empty()) json["hosts"] = list_of(run.hosts, host_json);
+  if (!run.id.empty()) json["id"] = run.id;
+  if (!run.label.empty()) json["label"] = run.label;
+  if (!run.unchecked.empty()) json["unchecked"] = list_of(run.unchecked, unchecked_json);
+  if (!run.positions.empty()) json["positions"] = list_of(run.positions, location_json);
+  if (run.exploration) json["exploration"] = exploration_json(*run.exploration);
   return json;
 }
 
@@ -93,14 +119,15 @@ const Run& first_failed_or_first(const std::vector<Run>& runs) {
 
 std::string json_report(const Report& report) {
   const auto [errors, warnings, suppressed] = report.dropped;
-  const Json json = {{"format", kJsonFormat},
-                     {"version", kJsonFormatVersion},
-                     {"run", run_json(first_failed_or_first(report.runs))},
-                     {"runs", list_of(report.runs, run_json)},
-                     {"findings", findings_json(report.findings)},
-                     {"suppressed", findings_json(report.suppressed)},
-                     {"dropped", {{"errors", errors}, {"warnings", warnings}, {"suppressed", suppressed}}},
-                     {"unused_suppressions", list_of(report.unused_rules, suppression_json)}};
+  Json json = {{"format", kJsonFormat},
+               {"version", kJsonFormatVersion},
+               {"run", run_json(first_failed_or_first(report.runs))},
+               {"runs", list_of(report.runs, run_json)},
+               {"findings", findings_json(report.findings)},
+               {"suppressed", findings_json(report.suppressed)},
+               {"dropped", {{"errors", errors}, {"warnings", warnings}, {"suppressed", suppressed}}},
+               {"unused_suppressions", list_of(report.unused_rules, suppression_json)}};
+  if (report.is_merged) json["merged"] = true;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

@@ -5,7 +5,8 @@
 
 #include <cerrno>
 
-#include "checks/reports/printable.h"
+#include "reports/output_queue.h"
+#include "runtime/base/printable.h"
 
 namespace strictmpi::reports {
 
@@ -15,7 +16,7 @@ bool write_all(int descriptor, std::string_view bytes) {
     if (written >= 0) {
       bytes.remove_prefix(written);
     } else if (errno == EAGAIN) {
-      // Whoever started us has made the descriptor nonblocking.
+      // Our parent has made the descriptor nonblocking.
       pollfd writable{descriptor, POLLOUT, 0};
       poll(&writable, 1, -1);
     } else if (errno != EINTR) {
@@ -25,8 +26,8 @@ bool write_all(int descriptor, std::string_view bytes) {
   return true;
 }
 
-void say(const std::string& text) {
-  write_all(STDERR_FILENO, program_invocation_short_name + (": " + checks::printable(text)) + "\n");
+void print_diagnostic(const std::string& text) {
+  output_queue().write(STDERR_FILENO, program_invocation_short_name + (": " + printable(text)) + "\n");
 }
 
 }  // namespace strictmpi::reports

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "runtime/job/exit_status.h"
+#include "runtime/config/exit_status.h"
 
 namespace strictmpi::reports {
 namespace {
@@ -21,8 +21,12 @@ void append_for_shell(std::string* text, const std::string& word) {
 
 }  // namespace
 
+std::string shell_text(const std::vector<std::string>& words) {
+  return absl::StrJoin(words, " ", append_for_shell);
+}
+
 std::string Run::command_text() const {
-  return absl::StrJoin(command, " ", append_for_shell);
+  return shell_text(command);
 }
 
 Count& Tally::of(const Finding& finding) {
@@ -53,6 +57,24 @@ bool Report::has_failed_otherwise(int run) const {
   if (!runs[run].is_finished || runs[run].exit_status == 0) return false;
   auto is_of_run = [run](const Finding& finding) { return finding.runs.contains(run); };
   return runs[run].exit_status != kFindingStatus || std::ranges::none_of(findings, is_of_run);
+}
+
+std::vector<LeftUnchecked> Report::unchecked() const {
+  std::vector<LeftUnchecked> all;
+  for (const Run& run : runs) {
+    for (const LeftUnchecked& each : run.unchecked) add_unchecked(all, each);
+  }
+  return all;
+}
+
+void add_unchecked(std::vector<LeftUnchecked>& list, const LeftUnchecked& added) {
+  const auto known = std::ranges::lower_bound(list, added.id, {}, &LeftUnchecked::id);
+  if (known == list.end() || known->id != added.id) {
+    list.insert(known, added);
+    return;
+  }
+  known->ranks.add(added.ranks);
+  known->count += added.count;
 }
 
 bool reaches(const Finding& finding, FailOn level) {

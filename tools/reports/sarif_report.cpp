@@ -1,14 +1,17 @@
+// Renders a report as SARIF 2.1.0, within the limits of what GitHub's code scanning reads.
+
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
 
 #include <nlohmann/json.hpp>
 
-#include "checks/reports/printable.h"
 #include "reports/explanations.h"
 #include "reports/formats.h"
 #include "reports/paths.h"
+#include "reports/shown_frames.h"
 #include "reports/text_report.h"
+#include "runtime/base/printable.h"
 
 namespace strictmpi::reports {
 namespace {
@@ -32,7 +35,7 @@ std::string as_uri(const std::string& path) {
 
 // In a message, braces mark placeholders, and "[...](...)" is a link.
 std::string as_message(const std::string& text) {
-  return absl::StrReplaceAll(checks::printable(text), {{"{", "{{"}, {"}", "}}"}, {"](", "] ("}});
+  return absl::StrReplaceAll(printable(text), {{"{", "{{"}, {"}", "}}"}, {"](", "] ("}});
 }
 
 Json message_json(const std::string& text) {
@@ -55,7 +58,7 @@ Json rule_json(const Finding& finding) {
 
 class Writer {
  public:
-  Writer(const Report& report, const Setting& setting) : report_(report), root_(setting.source_root) {}
+  Writer(const Report& report, const FormatSettings& settings) : report_(report), root_(settings.source_root) {}
 
   Json run() {
     Json results = Json::array();
@@ -77,6 +80,9 @@ class Writer {
     Json notifications = Json::array();
     for (const std::string& caveat : caveats(report_))
       notifications.push_back({{"level", "warning"}, {"message", message_json(caveat)}});
+    for (const LeftUnchecked& each : report_.unchecked())
+      notifications.push_back(
+          {{"level", each.is_limit ? "warning" : "note"}, {"message", message_json(describe(each))}});
     return {{"executionSuccessful", std::ranges::all_of(report_.runs, &Run::is_finished)},
             {"toolExecutionNotifications", notifications}};
   }
@@ -92,7 +98,8 @@ class Writer {
   Json frame_location(const SourceFrame& frame) const {
     Json location = {{"physicalLocation", physical(frame.line != 0 ? frame.file : frame.module, frame.line)}};
     if (!frame.function.empty())
-      location["logicalLocations"] = Json::array({{{"name", checks::printable(frame.function)}, {"kind", "function"}}});
+      location["logicalLocations"] =
+          Json::array({{{"name", printable(shortened_function(frame.function))}, {"kind", "function"}}});
     return location;
   }
 
@@ -118,7 +125,7 @@ class Writer {
 
     Json frames = Json::array();
     for (const SourceFrame& each : location.stack)
-      frames.push_back({{"location", frame_location(each)}, {"module", checks::printable(each.module)}});
+      frames.push_back({{"location", frame_location(each)}, {"module", printable(each.module)}});
     const Json stack = {{"message", message_json(description)}, {"frames", frames}};
     if (std::ranges::count(result["stacks"], stack) == 0) result["stacks"].push_back(stack);
   }
@@ -131,7 +138,7 @@ class Writer {
                    {"level", finding.severity},
                    {"message", Json::object()},
                    {"locations", Json::array({primary_location(finding)})},
-                   // GitHub reads no other.
+                   // GitHub reads no other kind of fingerprint.
                    {"partialFingerprints", {{"primaryLocationLineHash", fingerprint}}},
                    {"occurrenceCount", finding.count},
                    {"relatedLocations", Json::array()},
@@ -139,6 +146,7 @@ class Writer {
                    {"properties", {{"ranks", finding.ranks.text()}, {"mpiClass", finding.mpi_class}}}};
     std::string message = as_message(finding.message);
     for (const SourceLocation& location : finding.locations) add_location(location, result, message);
+    if (const std::string tests = tests_of(finding, report_); !tests.empty()) message += "\n" + as_message(tests);
     result["message"]["text"] = message;
     return result;
   }
@@ -151,8 +159,9 @@ class Writer {
 
 }  // namespace
 
-std::string sarif_report(const Report& report, const Setting& setting) {
-  const Json log = {{"$schema", kSchema}, {"version", "2.1.0"}, {"runs", Json::array({Writer(report, setting).run()})}};
+std::string sarif_report(const Report& report, const FormatSettings& settings) {
+  const Json log = {
+      {"$schema", kSchema}, {"version", "2.1.0"}, {"runs", Json::array({Writer(report, settings).run()})}};
   return log.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

@@ -25,10 +25,10 @@ bool is_fortran_source(const std::string& path) {
   return extension_of(path).starts_with(".f");
 }
 
-std::string essence_of(std::string_view line, const std::string& path) {
-  std::string essence;
-  std::ranges::copy_if(without_comment(line, path), std::back_inserter(essence), absl::ascii_isgraph);
-  return essence;
+std::string normalized_line(std::string_view line, const std::string& path) {
+  std::string normalized;
+  std::ranges::copy_if(without_comment(line, path), std::back_inserter(normalized), absl::ascii_isgraph);
+  return normalized;
 }
 
 }  // namespace strictmpi::reports

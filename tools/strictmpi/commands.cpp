@@ -12,7 +12,7 @@
 #include "reports/paths.h"
 #include "reports/text_report.h"
 #include "runtime/base/nearest.h"
-#include "runtime/job/exit_status.h"
+#include "runtime/config/exit_status.h"
 #include "strictmpi/merge.h"
 #include "suppressions/baseline.h"
 #include "suppressions/rule_file.h"
@@ -38,15 +38,18 @@ void refuse_to_lose_rules(const std::string& path) {
 int report(const std::vector<std::string>& inputs, const Options& options, bool shows_stacks) {
   const reports::Report merged =
       merge_reports({inputs, options.reports, options.suppression_files, options.max_findings});
-  const reports::Setting setting{reports::find_source_root(options.source_root), options.fail_on};
+  const reports::FormatSettings settings{reports::find_source_root(options.source_root), options.fail_on};
   for (const std::string& path : options.reports) {
-    reports::OutputFile(path, "the report").write(reports::render(merged, format_of_report(path), setting));
+    reports::OutputFile(path, "the report").write(reports::render(merged, format_of_report(path), settings));
   }
 
-  const reports::TextReport text(reports::wants_colour(options.color, STDOUT_FILENO), setting.source_root);
-  for (const reports::Finding& finding : merged.findings)
-    print(shows_stacks ? text.finding(finding) : text.one_line(finding));
-  if (options.annotates_github) print(reports::github_annotations(merged, setting));
+  const reports::TextReport text(reports::wants_colour(options.color, STDOUT_FILENO), settings.source_root);
+  for (const reports::Finding& finding : merged.findings) {
+    const std::string tests = reports::tests_of(finding, merged);
+    print(shows_stacks ? text.finding(finding, tests) : text.one_line(finding, tests));
+  }
+  for (const reports::Run& run : merged.runs) print(text.positions(run));
+  if (options.annotates_github) print(reports::github_annotations(merged, settings));
   if (options.lists_unused_rules) print(text.unused_rules(merged));
   print(text.failed_jobs(merged) + text.summary(merged));
 
@@ -56,14 +59,10 @@ int report(const std::vector<std::string>& inputs, const Options& options, bool 
   return merged.reaches(options.fail_on) || is_incomplete ? kFindingStatus : 0;
 }
 
-int baseline(const std::vector<std::string>& inputs, const std::string& output, const Options& options) {
-  const reports::Report merged = merge_reports({inputs, {}, {}, std::numeric_limits<Count>::max()});
-  if (merged.dropped.total() > 0)
-    throw UsageError("the baseline would be incomplete: " + phrase::dropped(merged.dropped.total()));
-  for (const reports::Run& run : merged.runs) {
-    if (!run.is_finished)
-      throw UsageError("the baseline would be incomplete: this job was cut off: " + run.command_text());
-  }
+int baseline(const std::vector<std::string>& inputs, const std::string& output, const Options& options,
+             bool skips_incomplete) {
+  const Incomplete incomplete = skips_incomplete ? Incomplete::kSkip : Incomplete::kRefuse;
+  const reports::Report merged = merge_reports({inputs, {}, {}, std::numeric_limits<Count>::max(), incomplete});
   const std::vector<suppressions::Rule> rules =
       suppressions::make_baseline(merged, reports::find_source_root(options.source_root));
   const std::string text = "# Written by strictmpi baseline. Delete a rule once its mistake is fixed.\n" +
@@ -74,11 +73,17 @@ int baseline(const std::vector<std::string>& inputs, const std::string& output, 
   }
   refuse_to_lose_rules(output);
   reports::OutputFile(output, "the baseline").write(text);
-  reports::say(absl::StrCat("wrote ", rules.size(), rules.size() == 1 ? " rule to " : " rules to ", output));
+  reports::print_diagnostic(
+      absl::StrCat("wrote ", rules.size(), rules.size() == 1 ? " rule to " : " rules to ", output));
   return 0;
 }
 
 int explain(const std::string& id) {
+  for (const UncheckedEntry& entry : unchecked_catalogue()) {
+    if (!absl::EqualsIgnoreCase(id, entry.id)) continue;
+    print(absl::StrCat(entry.id, ": ", phrase::not_checked("", entry.text), "\n"));
+    return 0;
+  }
   const reports::Explanation* explanation = reports::find_explanation(absl::AsciiStrToLower(id));
   if (explanation == nullptr) throw UsageError(unknown_name("id", id, finding_ids()));
   print(explanation->text());

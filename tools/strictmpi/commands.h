@@ -1,17 +1,18 @@
+// The subcommands of the `strictmpi` tool. Each returns the exit status, or throws.
 #pragma once
 
-#include "runtime/job/options.h"
+#include "runtime/config/options.h"
 
-// Each returns the exit status, or throws.
 namespace strictmpi::command {
 
-// It writes `options.reports`.
+// Merges JSON reports, prints their findings, and writes the files in `options.reports`.
 int report(const std::vector<std::string>& inputs, const Options& options, bool shows_stacks);
-// With no output, it prints the rules.
-int baseline(const std::vector<std::string>& inputs, const std::string& output, const Options& options);
+// Writes rules that suppress the reports' findings, to standard output if `output` is empty.
+int baseline(const std::vector<std::string>& inputs, const std::string& output, const Options& options,
+             bool skips_incomplete);
 int explain(const std::string& id);
 int list_checks();
-// As one rank of the job that a launcher starts.
+// Runs a program as one rank of the job that a cluster's launcher starts.
 int run(std::vector<std::string> words);
 
 }  // namespace strictmpi::command

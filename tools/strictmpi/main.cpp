@@ -1,14 +1,15 @@
+// The command line of the `strictmpi` tool, which is parsed with CLI11 and dispatched to commands.h.
+
 #include <CLI/CLI.hpp>
 
-#include "reports/output.h"
+#include "reports/tool_main.h"
 #include "runtime/base/nearest.h"
-#include "runtime/job/exit_status.h"
 #include "strictmpi/commands.h"
 
 namespace strictmpi::command {
 namespace {
 
-// A flag of mpiexec, with its meaning from the one table.
+// Adds one of mpiexec's options to a subcommand, with its meaning and help from the table of options.
 void share_option(CLI::App& command, const char* name, Options& options) {
   const Option& option = *std::ranges::find(option_table(), std::string_view(name), &Option::name);
   const std::string flag = std::string("--") + name;
@@ -21,7 +22,7 @@ void share_option(CLI::App& command, const char* name, Options& options) {
   }
 }
 
-// CLI11 would only say that the word was not expected.
+// Throws an error that suggests a known name. CLI11 would only say that the word was not expected.
 void refuse_unknown_words(const CLI::App& app) {
   const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
   if (app.remaining(true).empty()) return;
@@ -37,7 +38,7 @@ void refuse_unknown_words(const CLI::App& app) {
 class CommandLine {
  public:
   CommandLine() {
-    // Those of the jobs are not ours to write.
+    // The reports that STRICTMPI_REPORT names belong to the jobs, and must not be overwritten.
     options_.reports.clear();
     app_.allow_extras()->require_subcommand(0, 1);
     app_.set_version_flag("--version", "strictmpi (StrictMPI) " STRICTMPI_VERSION);
@@ -60,6 +61,8 @@ class CommandLine {
     baseline_->add_option("-o,--output", baseline_file_, "The suppression file. Default: standard output.")
         ->type_name("FILE");
 
+    baseline_->add_flag("--skip-incomplete", skips_incomplete_,
+                        "Leave out the reports that are unfinished or have dropped findings.");
     explain_ = app_.add_subcommand("explain", "Show a finding's rule and fix, with a wrong and a fixed program.");
     explain_->add_option("ID", id_, "Such as type.mismatch.")->required();
     checks_ = app_.add_subcommand("checks", "List all findings.");
@@ -78,7 +81,7 @@ class CommandLine {
     }
     refuse_unknown_words(app_);
     if (report_->parsed()) return report(inputs_, options_, shows_stacks_);
-    if (baseline_->parsed()) return baseline(inputs_, baseline_file_, options_);
+    if (baseline_->parsed()) return baseline(inputs_, baseline_file_, options_, skips_incomplete_);
     if (explain_->parsed()) return explain(id_);
     if (checks_->parsed()) return list_checks();
     if (run_->parsed()) return command::run(program_);
@@ -105,16 +108,12 @@ class CommandLine {
   std::string id_;
   std::vector<std::string> program_;
   bool shows_stacks_ = false;
+  bool skips_incomplete_ = false;
 };
 
 }  // namespace
 }  // namespace strictmpi::command
 
 int main(int argc, char** argv) {
-  try {
-    return strictmpi::command::CommandLine().run(argc, argv);
-  } catch (const std::exception& error) {
-    strictmpi::reports::say(error.what());
-    return strictmpi::kUsageStatus;
-  }
+  return strictmpi::reports::run_tool([=] { return strictmpi::command::CommandLine().run(argc, argv); });
 }

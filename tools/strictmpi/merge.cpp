@@ -3,10 +3,11 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
+#include "generated/catalogue.h"
+#include "reports/finding_merger.h"
 #include "reports/json_report.h"
-#include "reports/ledger.h"
 #include "reports/output.h"
-#include "suppressions/rulebook.h"
+#include "suppressions/rule_set.h"
 
 namespace strictmpi::command {
 namespace {
@@ -22,7 +23,7 @@ std::vector<std::string> reports_in(const std::string& folder, const std::vector
     const bool is_report = !entry.is_directory() && absl::EqualsIgnoreCase(entry.path().extension().string(), ".json");
     if (is_report && std::ranges::none_of(outputs, is_entry)) files.push_back(entry.path());
   }
-  // Silence would pass for a clean run.
+  // An empty folder must not pass for a clean run.
   if (files.empty()) throw UsageError(folder + " holds no reports, so no job was checked");
   std::ranges::sort(files);
   return files;
@@ -39,34 +40,64 @@ std::vector<std::string> files_of(const Sources& sources) {
   return files;
 }
 
+// Returns why the report may lack findings, or an empty string if it is complete.
+std::string incompleteness_of(const reports::Report& report) {
+  if (report.dropped.total() > 0) return phrase::dropped(report.dropped.total());
+  const auto unfinished = std::ranges::find(report.runs, false, &reports::Run::is_finished);
+  return unfinished != report.runs.end() ? phrase::unfinished(unfinished->title()) : "";
+}
+
+// Throws UsageError for a report that is refused.
+bool is_to_be_merged(const reports::Report& report, const std::string& file, Incomplete incomplete) {
+  const std::string reason = incomplete == Incomplete::kAccept ? "" : incompleteness_of(report);
+  if (reason.empty()) return true;
+  if (incomplete == Incomplete::kRefuse)
+    throw UsageError(absl::StrCat(file, " is incomplete: ", reason, "; --skip-incomplete leaves it out"));
+  reports::print_diagnostic(absl::StrCat(file, " is left out: ", reason));
+  return false;
+}
+
 class Merger {
  public:
   explicit Merger(const Sources& sources)
-      : rulebook_(sources.suppression_files), ledger_(merged_, sources.most_findings) {}
+      : rules_(sources.suppression_files), merger_(merged_, sources.most_findings) {}
 
+  // Runs that have been added already are left out, with the findings that only they have seen.
   void add(reports::Report report) {
-    const int first_run = static_cast<int>(merged_.runs.size());
-    merged_.runs.insert(merged_.runs.end(), report.runs.begin(), report.runs.end());
+    std::map<int, int> new_indices;
+    for (int index = 0; index < std::ssize(report.runs); ++index) {
+      const reports::Run& run = report.runs[index];
+      if (!run.id.empty() && !run_ids_.insert(run.id).second) continue;
+      new_indices[index] = static_cast<int>(merged_.runs.size());
+      merged_.runs.push_back(run);
+    }
+    if (new_indices.empty()) return;
     merged_.dropped += report.dropped;
-    // Those that the job suppressed come first, so that they keep the places that a rule allows.
+    // Findings that the job suppressed come first, so that they keep their share of a rule's `at_most`.
     for (std::vector<reports::Finding>* list : {&report.suppressed, &report.findings}) {
       for (reports::Finding& finding : *list) {
-        for (const int run : std::exchange(finding.runs, {})) finding.runs.insert(first_run + run);
-        rulebook_.apply(finding);
-        ledger_.add(std::move(finding));
+        for (const int run : std::exchange(finding.runs, {})) {
+          if (new_indices.contains(run)) finding.runs.insert(new_indices.at(run));
+        }
+        if (finding.runs.empty()) continue;
+        rules_.apply(finding);
+        merger_.add(std::move(finding));
       }
     }
   }
 
   reports::Report finish() {
-    merged_.unused_rules = rulebook_.unused_rules();
+    if (merged_.runs.empty()) throw UsageError("every report has been left out, so nothing is written");
+    merged_.is_merged = true;
+    merged_.unused_rules = rules_.unused_rules();
     return std::move(merged_);
   }
 
  private:
   reports::Report merged_;
-  suppressions::Rulebook rulebook_;
-  reports::Ledger ledger_;
+  std::set<std::string> run_ids_;
+  suppressions::RuleSet rules_;
+  reports::FindingMerger merger_;
 };
 
 }  // namespace
@@ -74,18 +105,28 @@ class Merger {
 reports::Report merge_reports(const Sources& sources) {
   Merger merger(sources);
   const std::vector<std::string> files = files_of(sources);
-  int unreadable = 0;
+  std::vector<reports::Report> merged_reports;
+  int refused = 0;
   for (const std::string& file : files) {
     try {
-      merger.add(reports::read_json_report(file));
+      reports::Report report = reports::read_json_report(file);
+      if (!is_to_be_merged(report, file, sources.incomplete)) continue;
+      // A job's own report is the original, so it comes ahead of any merged report that repeats it.
+      if (report.is_merged) {
+        merged_reports.push_back(std::move(report));
+      } else {
+        merger.add(std::move(report));
+      }
     } catch (const UsageError& error) {
-      reports::say(error.what());
-      ++unreadable;
+      reports::print_diagnostic(error.what());
+      ++refused;
     }
   }
-  if (unreadable > 0)
+  if (refused > 0) {
     throw UsageError(
-        absl::StrCat("nothing is written, since ", unreadable, " of ", files.size(), " files cannot be read"));
+        absl::StrCat("nothing is written, since ", refused, " of ", files.size(), " files cannot be used"));
+  }
+  for (reports::Report& report : merged_reports) merger.add(std::move(report));
   return merger.finish();
 }
 

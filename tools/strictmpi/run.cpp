@@ -1,4 +1,6 @@
-// Stands between a cluster's launcher and one rank, as mpiexec stands above its own.
+// `strictmpi run` sits between a cluster's launcher and one rank, and does for that rank what mpiexec does for its own:
+// it connects to the host's monitor, starts the program with our libraries, and reports how the program ended. Without
+// a launcher, it runs the program under mpiexec.
 
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -9,8 +11,9 @@
 #include "mpiexec/other_mpis.h"
 #include "mpiexec/processes.h"
 #include "reports/output.h"
-#include "runtime/job/exit_status.h"
-#include "runtime/launchers/gathering.h"
+#include "reports/output_queue.h"
+#include "runtime/config/exit_status.h"
+#include "runtime/launchers/bootstrap.h"
 #include "runtime/launchers/launcher.h"
 #include "runtime/transport/job_memory.h"
 #include "strictmpi/commands.h"
@@ -18,13 +21,14 @@
 namespace strictmpi::command {
 namespace {
 
-[[noreturn]] void become(const std::vector<std::string>& words) {
+[[noreturn]] void exec_or_exit(const std::vector<std::string>& words) {
   const mpiexec::LaunchError failure = mpiexec::launch_error(words.front(), mpiexec::execute(words));
-  reports::say(failure.what());
+  reports::print_diagnostic(failure.what());
+  reports::output_queue().flush();
   _exit(failure.status);
 }
 
-// Signals that are meant for the rank go on to it. Returns its wait status.
+// Runs the rank, and forwards signals to it. Returns the rank's wait status.
 int run_child(const std::vector<std::string>& words, const Launch& place) {
   sigset_t signals;
   sigset_t original;
@@ -37,8 +41,8 @@ int run_child(const std::vector<std::string>& words, const Launch& place) {
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigprocmask(SIG_SETMASK, &original, nullptr);
-    mpiexec::hand_place_to_program(place);
-    become(words);
+    mpiexec::export_launch_to_program(place);
+    exec_or_exit(words);
   }
   int wait_status = 0;
   while (waitpid(child, &wait_status, WNOHANG) != child) {
@@ -48,11 +52,12 @@ int run_child(const std::vector<std::string>& words, const Launch& place) {
   return wait_status;
 }
 
-// Answers that the rank no longer took come first.
-int settle(int monitor, int wait_status) {
-  send_notice(monitor, notice::Exit{WEXITSTATUS(wait_status), WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0});
-  while (const std::optional<Notice> answer = receive_notice(monitor)) {
-    if (const auto* exit = std::get_if<notice::Exit>(&*answer)) return exit->status;
+// Sends the monitor the rank's exit, and returns the job's status. Answers that the rank has left unread are skipped.
+int exchange_exit_status(int monitor, int wait_status) {
+  send_monitor_message(monitor,
+                       protocol::Exit{WEXITSTATUS(wait_status), WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0});
+  while (const std::optional<MonitorMessage> answer = receive_monitor_message(monitor)) {
+    if (const auto* exit = std::get_if<protocol::Exit>(&*answer)) return exit->status;
   }
   return kFindingStatus;
 }
@@ -60,22 +65,22 @@ int settle(int monitor, int wait_status) {
 }  // namespace
 
 int run(std::vector<std::string> words) {
-  if (launch()) become(words);
+  if (launch()) exec_or_exit(words);
   const std::optional<int> rank = rank_by_launcher();
   if (!rank) {
-    note_if_started_apart();
+    warn_if_started_without_pmi();
     words.insert(words.begin(), {mpiexec::installation_prefix() / "bin/mpiexec", "--"});
-    become(words);
+    exec_or_exit(words);
   }
 
-  const Launch place = gather_under_launcher(*rank, words);
+  const Launch place = bootstrap_under_launcher(*rank, words);
   const int wait_status = run_child(words, place);
-  const JobMemory memory{Descriptor(place.memory_descriptor)};
+  const JobMemory memory{Descriptor(place.memory.number)};
   if (memory.slot(*rank).phase == Phase::kStarting && mpiexec::has_own_mpi({.words = words})) {
-    reports::say(phrase::other_mpi(*rank, phrase::linked_in(words.front())));
-    send_notice(place.monitor_descriptor, notice::EndJob{kFindingStatus});
+    reports::print_diagnostic(phrase::other_mpi(*rank, phrase::linked_in(words.front())));
+    send_monitor_message(place.monitor.number, protocol::EndJob{kFindingStatus});
   }
-  return settle(place.monitor_descriptor, wait_status);
+  return exchange_exit_status(place.monitor.number, wait_status);
 }
 
 }  // namespace strictmpi::command

@@ -1,3 +1,4 @@
+// Makes a baseline: suppression rules for a project's existing findings, so that only new findings fail its jobs.
 #pragma once
 
 #include "reports/report.h"
@@ -7,7 +8,8 @@ namespace strictmpi::suppressions {
 
 inline constexpr const char* kBaselineReason = "in the baseline";
 
-// Rules for the report's findings, and for those that an earlier baseline suppressed. They name no line numbers.
+// Returns rules for the report's findings, and for those that an earlier baseline suppressed. The rules name no line
+// numbers, so they survive edits that move code.
 std::vector<Rule> make_baseline(const reports::Report& report, const std::filesystem::path& source_root);
 
 }  // namespace strictmpi::suppressions

@@ -11,13 +11,15 @@
 #include "generated/catalogue.h"
 #include "reports/files.h"
 #include "runtime/base/nearest.h"
-#include "runtime/job/options.h"
+#include "runtime/config/options.h"
 
 namespace strictmpi::suppressions {
 namespace {
 
 constexpr int kFormatVersion = 1;
 constexpr std::size_t kMostMebibytes = 16;
+// toml++ recurses once for each part of a dotted key, with no limit of its own. No rule needs such a key.
+constexpr int kMostKeyDots = 1000;
 
 struct TextKey {
   const char* name;
@@ -34,6 +36,36 @@ struct ListKey {
 };
 
 constexpr ListKey kListKeys[] = {{"stack", &Rule::stack}, {"stack_files", &Rule::stack_files}};
+
+// Returns where the string that begins at `start` ends.
+std::size_t skip_string(std::string_view text, std::size_t start) {
+  const char quote = text[start];
+  const bool is_multiline = text.substr(start, 3) == std::string(3, quote);
+  const std::string delimiter(is_multiline ? 3 : 1, quote);
+  std::size_t position = start + delimiter.size();
+  while (position < text.size() && !text.substr(position).starts_with(delimiter)) {
+    position += quote == '"' && text[position] == '\\' ? 2 : 1;
+  }
+  // A multiline string can end in quotes of its own.
+  return is_multiline ? text.find_first_not_of(quote, position) : position + 1;
+}
+
+// Returns the offset of the first dot beyond kMostKeyDots, counting only dots outside strings and comments.
+std::optional<std::size_t> find_excess_dot(std::string_view text) {
+  int dots = 0;
+  for (std::size_t position = 0; (position = text.find_first_of(".#\"'", position)) != std::string_view::npos;) {
+    if (text[position] == '#') {
+      position = text.find('\n', position);
+    } else if (text[position] != '.') {
+      position = skip_string(text, position);
+    } else if (++dots > kMostKeyDots) {
+      return position;
+    } else {
+      ++position;
+    }
+  }
+  return std::nullopt;
+}
 
 class Reader {
  public:
@@ -64,6 +96,11 @@ class Reader {
 
   toml::table parse() const {
     const std::string text = reports::read_file(path_, "the suppression file", kMostMebibytes);
+    if (const std::optional<std::size_t> dot = find_excess_dot(text)) {
+      const auto line = std::ranges::count(std::string_view(text).substr(0, *dot), '\n') + 1;
+      throw UsageError(
+          absl::StrCat(path_, ":", line, ": keys have more than ", kMostKeyDots, " dots; rules need none"));
+    }
     try {
       return toml::parse(text);
     } catch (const toml::parse_error& error) {
@@ -87,11 +124,14 @@ class Reader {
       if (!value.is_array())
         fail(value.source(), absl::StrCat(list->name, " must be a list, with an entry for each frame"));
       for (const toml::node& entry : *value.as_array()) (rule.*list->field).push_back(text_of(entry, "an entry"));
+    } else if (key == "partial_stack") {
+      if (!value.is_boolean()) fail(value.source(), "partial_stack must be true or false");
+      rule.is_stack_partial = value.value_or(false);
     } else if (key == "at_most") {
       rule.at_most = value.value_exact<Count>();
       if (rule.at_most.value_or(0) < 1) fail(value.source(), "at_most must be a number from 1");
     } else {
-      std::vector<std::string> keys = {"reason", "at_most"};
+      std::vector<std::string> keys = {"reason", "at_most", "partial_stack"};
       std::ranges::transform(kListKeys, std::back_inserter(keys), &ListKey::name);
       std::ranges::transform(kTextKeys, std::back_inserter(keys), &TextKey::name);
       fail(key.source(), unknown_name("key", key.str(), keys));
@@ -137,7 +177,7 @@ std::vector<Rule> read_rules(const std::string& path) {
   return Reader(path).read();
 }
 
-// By hand, since a table would be written with its keys in alphabetical order.
+// The text is put together here, since toml++ would write a table's keys in alphabetical order.
 std::string rules_as_toml(const std::vector<Rule>& rules) {
   std::string text = absl::StrCat("version = ", kFormatVersion, "\n");
   for (const Rule& rule : rules) {
@@ -150,6 +190,7 @@ std::string rules_as_toml(const std::vector<Rule>& rules) {
       if ((rule.*field).empty()) continue;
       absl::StrAppend(&text, name, " = [", absl::StrJoin(rule.*field, ", ", append_quoted), "]\n");
     }
+    if (rule.is_stack_partial) text += "partial_stack = true\n";
     if (rule.at_most) absl::StrAppend(&text, "at_most = ", *rule.at_most, "\n");
     absl::StrAppend(&text, "reason = ", as_string(rule.origin.reason), "\n");
   }

@@ -1,3 +1,4 @@
+// Reads and writes suppression files, which are TOML with a [[suppress]] table for each rule.
 #pragma once
 
 #include "suppressions/rule.h"

@@ -1,6 +1,6 @@
+// Reads and writes the plain C arguments: numbers, arrays, pointers and strings. An output argument is wrapped in an
+// object that validates the pointer when it is constructed, and writes through the pointer when it is assigned to.
 #pragma once
-
-// Reads and writes the plain C arguments: numbers, arrays, pointers and strings.
 
 #include <algorithm>
 #include <string_view>
@@ -8,7 +8,7 @@
 
 #include "api/c/handles.h"
 #include "checks/arguments/buffers.h"
-#include "runtime/comms/comm.h"
+#include "runtime/communicators/comm.h"
 #include "runtime/reductions/op.h"
 
 namespace strictmpi::api {
@@ -22,7 +22,7 @@ inline checks::BufferPointer buffer_pointer(const void* raw, const char* paramet
   return {address_of(raw), in_place(raw), fortran != nullptr ? fortran->argument(parameter).descriptor : nullptr};
 }
 
-// What stands in for a parameter that is not significant on this rank, and so is never read.
+// Returns a placeholder for a parameter that is not significant on this rank, and so is never read.
 template <class T>
 T insignificant() {
   if constexpr (std::is_same_v<T, Datatype&>) {
@@ -32,7 +32,7 @@ T insignificant() {
   } else if constexpr (std::is_same_v<T, Op&>) {
     return builtin_op(Builtin::kSum);
   } else if constexpr (std::is_same_v<T, const Hints&>) {
-    return immortal<Hints>();
+    return singleton<Hints>();
   } else {
     return {};
   }
@@ -44,7 +44,7 @@ Counts integers(const T* raw, Count length, Name name) {
   return {values.begin(), values.end()};
 }
 
-// Each is 0 or 1.
+// Reads an array of logical values, and normalizes each to 0 or 1.
 inline Counts booleans(const int* raw, Count length, Name name) {
   Counts values = integers(raw, length, name);
   for (Count& value : values) value = value != 0 ? 1 : 0;
@@ -62,7 +62,7 @@ inline Ranks ranks_to_abi(Ranks ranks) {
   return ranks;
 }
 
-// An output argument for a number. The default one discards it.
+// An output argument for a number. A default-constructed Out discards the number.
 template <class T>
 class Out {
  public:
@@ -71,7 +71,7 @@ class Out {
 
   T operator*() const { return *slot_; }
 
-  // What does not fit is MPI_UNDEFINED, as the standard has it.
+  // A value that does not fit is written as MPI_UNDEFINED, as the standard requires.
   void operator=(Count value) const {
     if (slot_ != nullptr) *slot_ = std::in_range<T>(value) ? static_cast<T>(value) : T{MPI_UNDEFINED};
   }
@@ -80,7 +80,7 @@ class Out {
   T* slot_ = nullptr;
 };
 
-// One of any type, for which the program can pass a null pointer.
+// An output argument of any type, for which the program can pass a null pointer.
 template <class T>
 class OptionalOut {
  public:
@@ -96,7 +96,7 @@ class OptionalOut {
   T* slot_;
 };
 
-// One that the standard declares as void* but that is the address of a pointer.
+// An output argument that the standard declares as void* but that is the address of a pointer.
 class PointerOut {
  public:
   PointerOut(void* slot, Name name) : slot_(checks::pointer(static_cast<void**>(slot), name)) {
@@ -109,7 +109,8 @@ class PointerOut {
   void** slot_;
 };
 
-// The call may need less than the program has said there is, so it goes on if there is less.
+// Validates an output array. An array that is shorter than the program has said is reported but not refused, since the
+// call may need fewer than `length` elements.
 template <class T>
 std::span<T> check_room(T* slots, Count length, Name name) {
   const std::span<T> room = checks::room(slots, length, name);
@@ -125,7 +126,7 @@ class ArrayOut {
 
   T& operator[](std::size_t index) const { return slots_[index]; }
 
-  // Writes as many as fit.
+  // Writes as many of the values as fit.
   void operator=(const std::ranges::range auto& values) const {
     const auto fitting = std::span(values).first(std::min(slots_.size(), std::size(values)));
     std::ranges::transform(fitting, slots_.begin(), [](auto value) { return static_cast<T>(value); });
@@ -140,12 +141,13 @@ class StringOut {
   // The capacity includes the terminator.
   StringOut(char* characters, Count capacity, const char* parameter)
       : characters_(checks::room(characters, capacity, parameter)), name_(parameter) {
-    // Fortran's string is cut to its length, as in an assignment. It is passed on with room for the terminator.
+    // For Fortran, the text is cut to the string's length, as in an assignment. The Fortran binding passes a buffer
+    // with additional room for the terminator.
     if (const FortranCall* fortran = fortran_call())
       characters_ = characters_.first(std::min(capacity, fortran->argument(parameter).length + 1));
   }
 
-  // Writes what fits, and returns its length.
+  // Writes as much of the text as fits, and returns the length written.
   Count write(std::string_view text) const {
     if (characters_.empty()) return 0;
     checks::refuse_if_shorter(characters_.data(), std::min(std::ssize(text) + 1, std::ssize(characters_)), 1, name_);
@@ -159,7 +161,7 @@ class StringOut {
   Name name_;
 };
 
-// A number that the call reads and then updates, which must not be negative.
+// Validates a number that the call reads and then updates, which must not be negative.
 template <class T>
 Out<T> counter(T* slot, Name name) {
   const Out<T> out(slot, name);
@@ -167,7 +169,7 @@ Out<T> counter(T* slot, Name name) {
   return out;
 }
 
-// An object's name as it is kept: cut to the longest that can be read back, and without trailing spaces.
+// Returns an object's name as it is stored: cut to the longest that can be read back, and without trailing spaces.
 inline std::string object_name(const char* raw, Name name) {
   const std::string_view text = std::string_view(checks::pointer(raw, name)).substr(0, MPI_MAX_OBJECT_NAME - 1);
   return std::string(text.substr(0, text.find_last_not_of(' ') + 1));

@@ -4,7 +4,7 @@
 
 #include "api/c/constants.h"
 #include "api/c/error_codes.h"
-#include "runtime/job/environment.h"
+#include "runtime/lifecycle/environment.h"
 
 namespace strictmpi::api {
 namespace {
@@ -24,14 +24,15 @@ std::optional<int> environment_value(int keyval) {
     case MPI_APPNUM:
       return job().appnum;
     default:
-      // MPI_UNIVERSE_SIZE. One more than the world can be spawned, if any can.
+      // The remaining keyval is MPI_UNIVERSE_SIZE. Where spawning is possible, the value allows at least one more
+      // process.
       if (job_memory().is_under_launcher()) return world_members().size();
       return std::max(usable_cores(), world_members().size() + 1);
   }
 }
 
-// The copy is refreshed each time, so that writing through the pointer changes nothing.
-// Fortran gets the value itself.
+// C gets a pointer to a copy, which is refreshed each time so that writing through the pointer changes nothing. Fortran
+// gets the value itself.
 template <class T>
 AttributeValue refreshed(T& copy, T value) {
   if (copy != value) copy = value;
@@ -41,7 +42,7 @@ AttributeValue refreshed(T& copy, T value) {
 std::optional<AttributeValue> environment_attribute(int keyval) {
   const std::optional<int> value = environment_value(keyval);
   if (!value) return std::nullopt;
-  return refreshed(immortal<std::map<int, int>>()[keyval], *value);
+  return refreshed(singleton<std::map<int, int>>()[keyval], *value);
 }
 
 AttributeValue window_attribute(Window& window, int keyval) {
@@ -62,8 +63,9 @@ AttributeValue window_attribute(Window& window, int keyval) {
 
 std::optional<AttributeValue> find_attribute(Attributed& object, const Keyval& keyval) {
   if (!keyval.is_predefined()) return object.attribute(keyval);
-  if (object.kind() == Kind::kWindow) return window_attribute(static_cast<Window&>(object), keyval.constant());
-  return environment_attribute(keyval.constant());
+  const auto constant = static_cast<int>(keyval.constant());
+  if (object.kind() == Kind::kWindow) return window_attribute(static_cast<Window&>(object), constant);
+  return environment_attribute(constant);
 }
 
 }  // namespace

@@ -1,11 +1,13 @@
+// Wraps the program's callbacks in closures that the engine can call without knowing the ABI or the language. A
+// callback runs with the library's lock released, so it may call MPI, and an exception that it throws passes through
+// the library.
 #pragma once
-
-// Wraps the program's functions in closures that the engine can call without knowing the ABI or the language.
 
 #include <bit>
 #include <limits>
 
 #include "api/c/attributes.h"
+#include "api/c/entry.h"
 #include "api/c/error_codes.h"
 #include "api/c/status.h"
 #include "runtime/reductions/op.h"
@@ -13,11 +15,17 @@
 
 namespace strictmpi::api {
 
-// The arguments are worked out with the lock held, and the function runs without it.
+// Calls a function of the program. The arguments are evaluated with the library's lock held, and the function runs
+// without it.
 template <class Function, class... Arguments>
 auto call_program(Function* function, Arguments... arguments) {
   const Unlocked unlocked;
-  return function(arguments...);
+  try {
+    return function(arguments...);
+  } catch (...) {
+    is_programs_exception = true;
+    throw;
+  }
 }
 
 inline void require_success(int code, const char* callback) {
@@ -27,13 +35,14 @@ inline void require_success(int code, const char* callback) {
 // Fortran reads a handle, or a narrower integer, from the first bytes of what it is given.
 static_assert(std::endian::native == std::endian::little);
 
-// An argument that is an address in C too.
+// Marks a callback's argument that is passed by address in C as well as in Fortran.
 template <class T>
 struct ByAddress {
   T* address;
 };
 
-// A function that returns a code. Fortran's takes all arguments by address, and one more for the code.
+// A callback that returns an error code. A Fortran callback takes all arguments by address, and one more for the code.
+// The language is that of the call that registers the callback.
 template <class Function>
 class Callback {
  public:
@@ -45,6 +54,11 @@ class Callback {
     int code = MPI_SUCCESS;
     call_program(from_word<Subroutine*>(to_word(function_)), for_fortran(arguments)..., &code);
     return code;
+  }
+
+  template <class Raw>
+  Raw handle(const Object& object) const {
+    return handle_for_callback<Raw>(object, is_fortran);
   }
 
   const bool is_fortran = fortran_call() != nullptr;
@@ -75,11 +89,11 @@ Keyval::Copy make_copier(Function* function, void* state) {
     void* const original = as_seen_by(copy.is_fortran, value);
     void* copied = nullptr;
     int is_copied = 0;
-    require_success(copy(handle_of<Raw>(owner), handle_of<int>(keyval), state, original, ByAddress<void*>{&copied},
-                         ByAddress<int>{&is_copied}),
+    require_success(copy(copy.template handle<Raw>(owner), handle_of<int>(keyval), state, original,
+                         ByAddress<void*>{&copied}, ByAddress<int>{&is_copied}),
                     "copy_attr_fn");
     if (copy.is_fortran) copied = pointer_to(static_cast<Integer>(address_of(copied)));
-    // One that is passed on as it is stays that of the language which has set it.
+    // A value that is copied unchanged stays a value of the language that set it.
     if (copied != original) value = as_stored_by(copy.is_fortran, copied);
     return is_copied != 0 ? std::optional(value) : std::nullopt;
   };
@@ -91,8 +105,9 @@ Ref<Keyval> make_keyval(int (*copy)(Raw, int, void*, void*, void*, int*), int (*
   Keyval::Delete on_delete;
   if (erase != nullptr) {
     on_delete = [erase = Callback(erase), state](Attributed& owner, Keyval& keyval, const AttributeValue& value) {
-      require_success(erase(handle_of<Raw>(owner), handle_of<int>(keyval), as_seen_by(erase.is_fortran, value), state),
-                      "delete_attr_fn");
+      require_success(
+          erase(erase.template handle<Raw>(owner), handle_of<int>(keyval), as_seen_by(erase.is_fortran, value), state),
+          "delete_attr_fn");
     };
   }
   return make_ref<Keyval>(T::kKind, make_copier<Raw, FortranInteger>(copy, state), std::move(on_delete));
@@ -101,30 +116,33 @@ Ref<Keyval> make_keyval(int (*copy)(Raw, int, void*, void*, void*, int*), int (*
 // An error handler and an operation get only addresses, so they are called alike in both languages.
 template <class T, class Raw>
 Ref<Errhandler> make_errhandler(void (*function)(Raw*, int*, ...)) {
-  return make_ref<Errhandler>(T::kKind, [function](ErrorTarget& target, int code) {
-    auto handle = handle_of<Raw>(target);
-    call_program(function, &handle, &code);
-    return code;
-  });
+  return make_ref<Errhandler>(T::kKind,
+                              [function, is_fortran = fortran_call() != nullptr](ErrorTarget& target, int code) {
+                                auto handle = handle_for_callback<Raw>(target, is_fortran);
+                                call_program(function, &handle, &code);
+                                return code;
+                              });
 }
 
 template <class Length>
 Ref<Op> make_op(void (*function)(void*, void*, Length*, MPI_Datatype*), bool is_commutative) {
-  auto apply = [function](const Buffer& in, const Buffer& inout, Datatype& type) {
+  auto apply = [function, is_fortran = fortran_call() != nullptr](const Buffer& in, const Buffer& inout,
+                                                                  Datatype& type) {
     for (Count done = 0; done < in.count;) {
       const Count step = std::min<Count>(in.count - done, std::numeric_limits<Length>::max());
       auto length = static_cast<Length>(step);
-      auto handle = handle_of<MPI_Datatype>(type);
+      auto handle = handle_for_callback<MPI_Datatype>(type, is_fortran);
       const Count offset = done * in.layout->extent();
       call_program(function, pointer_to(in.address + offset), pointer_to(inout.address + offset), &length, &handle);
       done += step;
     }
   };
-  return make_ref<Op>(apply, is_commutative);
+  return make_ref<Op>(apply, to_word(function), is_commutative);
 }
 
-// In Fortran it is the value of a variable. Common MPIs pass the callbacks that variable itself, and programs count on
-// seeing what those store there. But it can be a temporary, so it is touched only then.
+// The extra_state of a generalized request. In Fortran, extra_state is the value of a variable. Common MPIs pass the
+// callbacks that variable itself, and programs count on seeing what the callbacks store there. But the variable can be
+// a temporary, so it is written only if a callback changes the value.
 class RequestState {
  public:
   explicit RequestState(void* raw) : raw_(raw), value_(fortran_call() != nullptr ? *static_cast<MPI_Aint*>(raw) : 0) {}

@@ -1,3 +1,5 @@
+// Helpers for the API table's collectives and topologies: which arguments are significant, and how a topology's
+// arguments are read.
 #pragma once
 
 #include "api/c/arguments.h"
@@ -7,7 +9,14 @@
 
 namespace strictmpi::api {
 
-// Which arguments of a call with a root are significant.
+// A blocking collective reads the program's send buffer directly. The nonblocking and persistent forms shadow this
+// function with a local InputCopy named `input`.
+template <class SendBuffers>
+const SendBuffers& input(const SendBuffers& buffers) {
+  return buffers;
+}
+
+// The next three functions decide which arguments of a rooted collective are significant on this rank.
 
 inline bool is_root(int root, const Comm& comm) {
   return comm.is_inter() ? root == kRoot : root == comm.rank();

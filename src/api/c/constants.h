@@ -1,20 +1,22 @@
+// Tables that translate between an ABI's enumerated constants and the engine's enums and flags. The same tables
+// validate arguments and name them in reports.
 #pragma once
 
 #include <absl/strings/str_join.h>
 
 #include "api/c/handles.h"
-#include "runtime/comms/creation.h"
-#include "runtime/comms/hardware.h"
+#include "runtime/comm_constructors/creation.h"
+#include "runtime/comm_constructors/split_type.h"
 #include "runtime/datatypes/arrays.h"
-#include "runtime/datatypes/selected.h"
+#include "runtime/datatypes/type_selection.h"
 #include "runtime/files/file.h"
-#include "runtime/job/job.h"
+#include "runtime/state/job.h"
 #include "runtime/topologies/topology.h"
 #include "runtime/windows/synchronization.h"
 
 namespace strictmpi::api {
 
-// An ABI's constant, and the engine's word for it.
+// An ABI's constant, and the engine's value for it.
 template <class Meaning>
 struct Choice {
   int value;
@@ -82,6 +84,20 @@ inline constexpr Choice<SplitType> kSplitTypes[] = {
     STRICTMPI_CHOICE(MPI_COMM_TYPE_HW_UNGUIDED, SplitType::kHardwareUnguided),
     STRICTMPI_CHOICE(MPI_COMM_TYPE_RESOURCE_GUIDED, SplitType::kResourceGuided),
     STRICTMPI_CHOICE(MPI_UNDEFINED, SplitType::kUndefined),
+#ifdef OPEN_MPI
+    // Ranks are not bound, so those of a host share all its resources.
+    STRICTMPI_CHOICE(OMPI_COMM_TYPE_HWTHREAD, SplitType::kShared),
+    STRICTMPI_CHOICE(OMPI_COMM_TYPE_CORE, SplitType::kShared),
+    STRICTMPI_CHOICE(OMPI_COMM_TYPE_L1CACHE, SplitType::kShared),
+    STRICTMPI_CHOICE(OMPI_COMM_TYPE_L2CACHE, SplitType::kShared),
+    STRICTMPI_CHOICE(OMPI_COMM_TYPE_L3CACHE, SplitType::kShared),
+    STRICTMPI_CHOICE(OMPI_COMM_TYPE_SOCKET, SplitType::kShared),
+    STRICTMPI_CHOICE(OMPI_COMM_TYPE_NUMA, SplitType::kShared),
+    STRICTMPI_CHOICE(OMPI_COMM_TYPE_BOARD, SplitType::kShared),
+    STRICTMPI_CHOICE(OMPI_COMM_TYPE_HOST, SplitType::kShared),
+    STRICTMPI_CHOICE(OMPI_COMM_TYPE_CU, SplitType::kShared),
+    STRICTMPI_CHOICE(OMPI_COMM_TYPE_CLUSTER, SplitType::kShared),
+#endif
 };
 
 inline constexpr Choice<LockType> kLockTypes[] = {
@@ -150,7 +166,7 @@ int constant_for(Meaning meaning, const Choice<Meaning> (&choices)[kSize]) {
 // Constants that are combined with |.
 using Flags = std::span<const Choice<unsigned>>;
 
-// "MPI_MODE_NOPUT|MPI_MODE_NOSTORE"
+// Returns text such as "MPI_MODE_NOPUT|MPI_MODE_NOSTORE".
 std::string describe_flags(int raw, Flags flags);
 
 // `allowed` is in the engine's bits, as the result is.

@@ -43,7 +43,7 @@ DatatypesOut::DatatypesOut(MPI_Datatype* raw, Count length, Name name) : handles
 
 void DatatypesOut::publish_parts_of(const Datatype& type) const {
   Count index = 0;
-  for (const Ref<Datatype>& part : type.recipe.types) handles_.set(index++, publish<Word>(*stand_in_for(*part)));
+  for (const Ref<Datatype>& part : type.recipe.types) handles_.set(index++, publish<Word>(*type_for_contents(*part)));
 }
 
 Ref<Datatype> with_counts(bool are_large, Ref<Datatype> type) {

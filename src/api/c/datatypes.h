@@ -1,3 +1,5 @@
+// Helpers for the API table's datatype functions: reading the constructors' arguments, decoding a datatype for
+// MPI_Type_get_contents, and counting the elements in a status.
 #pragma once
 
 #include "api/c/arguments.h"
@@ -15,7 +17,7 @@ struct Contents {
   const Datatypes& types;
 };
 
-// How many of each the program's arrays hold.
+// The capacities of the arrays that the program gives to MPI_Type_get_contents.
 struct ContentsRoom {
   Count integers;
   Count addresses;
@@ -29,24 +31,24 @@ class DatatypesOut {
  public:
   DatatypesOut(MPI_Datatype* raw, Count length, Name name);
 
-  // The program gets a handle for each of the types that this one was made of.
+  // Gives the program a handle for each of the datatypes that `type` was made of.
   void publish_parts_of(const Datatype& type) const;
 
  private:
   HandleCells<MPI_Datatype> handles_;
 };
 
-// Notes that a large-count constructor made the type.
+// Records whether a large-count constructor made the type.
 Ref<Datatype> with_counts(bool are_large, Ref<Datatype> type);
 
 // In Fortran, the constructors of MPI-1 take default integers.
 Counts old_displacements(const MPI_Aint* raw, Count length, Name name);
 std::vector<Distribution> distributions(const int* raw, Count length, Name name);
 Counts block_sizes(const int* raw, Count length, Name name);
-// The only one that packing supports is "external32".
+// Validates the representation for MPI_Pack_external and its relatives, which support only "external32".
 std::string_view data_representation(const char* raw, Name name);
 
-// MPI_UNDEFINED for data that ends inside an element.
+// The next two functions return MPI_UNDEFINED for data that ends inside an element.
 Count count_in(const Status& status, const Datatype& type);
 Count elements_in(const Status& status, const Datatype& type);
 

@@ -1,27 +1,30 @@
 #include "api/c/entry.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include "api/c/error_codes.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
-#include "runtime/job/job.h"
-#include "runtime/job/monitor_link.h"
+#include "runtime/lifecycle/exit.h"
+#include "runtime/state/job.h"
+#include "runtime/state/monitor_link.h"
 
 namespace strictmpi::api {
 namespace {
 
 int invoke_handler(const Ref<Errhandler>& handler, ErrorTarget& target, const Problem& problem, int code) {
   if (handler->ends_job()) {
-    // A failure that is nobody's mistake has not been told yet, and the user must learn why the job ends.
+    // A failure that is no misuse has not been reported yet, and the user must learn why the job ends.
     if (!problem.entry->is_misuse) checks::report(problem);
     end_job_for_finding();
   }
   if (!handler->callback) return code;
-  const LentHandle handle(target);
+  const TemporaryHandle handle(target);
   return handler->callback(target, code);
 }
 
 // Before MPI 4.0, a call with no object raised its errors on MPI_COMM_WORLD, and common MPIs still fall back on that.
-bool counts_on_world(const Problem& problem) {
+bool falls_back_on_world(const Problem& problem) {
   return !problem.entry->is_misuse && comm_self().errhandler->ends_job() && !comm_world().errhandler->ends_job();
 }
 
@@ -31,7 +34,7 @@ Problem out_of_memory() {
 
 }  // namespace
 
-STRICTMPI_RARE int account_for(Problem& problem) {
+STRICTMPI_RARE int report_and_make_code(Problem& problem) {
   problem.blame(current_call());
   if (problem.entry->is_misuse) checks::report(problem);
   return make_error_code(problem);
@@ -42,6 +45,7 @@ void call_errhandler(ErrorTarget& target, int code) {
 }
 
 STRICTMPI_RARE void Entry::note_failure() {
+  if (std::exchange(is_programs_exception, false)) throw;
   auto keep = [this](auto failure) { failure_ = std::make_unique<Failure>(std::move(failure)); };
   try {
     throw;
@@ -62,7 +66,7 @@ STRICTMPI_RARE void Entry::note_failure() {
 
 int Entry::notify_handler(const Problem& problem, int code) {
   if (deliver_events != nullptr) deliver_events();
-  if (!target_ && was_running_ && counts_on_world(problem)) {
+  if (!target_ && was_running_ && falls_back_on_world(problem)) {
     checks::report(problem::ErrhandlerOnWorld{current_function()});
     target_ = comm_world();
   }
@@ -71,12 +75,14 @@ int Entry::notify_handler(const Problem& problem, int code) {
 }
 
 STRICTMPI_RARE int Entry::fail() {
+  // An exception from the handler does not pass through note_failure(), which would clear the flag.
+  const absl::Cleanup forget_exception = [] { is_programs_exception = false; };
   if (const auto* errors = std::get_if<ErrorsInStatus>(failure_.get())) {
     notify_handler(errors->first, errors->first_code);
     return leave_with(MPI_ERR_IN_STATUS);
   }
   auto& problem = std::get<Problem>(*failure_);
-  const int code = account_for(problem);
+  const int code = report_and_make_code(problem);
   return leave_with(notify_handler(problem, code));
 }
 

@@ -1,39 +1,48 @@
+// The frame of every generated entry point. An Entry takes the library's lock, records and traces the call, and turns
+// an exception that the call throws into a finding, an error code and a call of the error handler.
 #pragma once
 
 #include <variant>
 
 #include "api/c/handles.h"
+#include "checks/happens_before/outside_inputs.h"
 #include "checks/pending/call_buffers.h"
 #include "checks/reports/trace.h"
-#include "runtime/job/job.h"
-#include "runtime/job/options.h"
+#include "runtime/config/options.h"
+#include "runtime/state/job.h"
 
 namespace strictmpi::api {
 
-// Thrown by a call that completes several requests, once it has put the codes in their statuses.
+// The exception for MPI_ERR_IN_STATUS. A call that completes several requests throws it after putting their error codes
+// in the statuses.
 struct ErrorsInStatus {
   Problem first;
   int first_code;
 };
 
-// Thrown by a function of MPI_T. Any finding has been made.
+// The exception by which a function of MPI_T returns an error code. Any finding has already been reported.
 struct ToolError {
   int code;
 };
 
-// Calls the callbacks for the events of MPI_T that have occurred, as a call leaves. Null while there are none.
+// Invokes the callbacks of pending MPI_T events as a call returns. The pointer is null while no event is pending.
 inline void (*deliver_events)() = nullptr;
+
+// Whether the current exception came out of one of the program's callbacks. The library must not handle such an
+// exception, whatever its type.
+[[gnu::tls_model("initial-exec")]] inline thread_local bool is_programs_exception = false;
 
 // One call of an entry point, from taking the lock to raising its error.
 class Entry {
  public:
-  template <class... Arguments>
-  Entry(const Function& function, EntryFrame frame, Arguments... arguments)
-      : active_(function, frame, to_word(arguments)...) {
+  // The constructor is no template, so the entry points that are not hot share one copy of it.
+  Entry(const Function& function, EntryFrame frame, std::initializer_list<Word> arguments)
+      : active_(function, frame, arguments) {
+    if (checks::may_load_modules) checks::watch_newly_loaded_modules();
     if (is_traced_) checks::trace_entry(active_.call());
   }
 
-  // Without this, errors are raised on MPI_COMM_SELF.
+  // Sets the object whose error handler gets the call's errors. The default is MPI_COMM_SELF.
   void raise_on(ErrorTarget* target) { target_ = target; }
 
   checks::CallBuffers& buffers() { return buffers_; }
@@ -44,29 +53,30 @@ class Entry {
     return MPI_SUCCESS;
   }
 
-  // For the few functions that return something other than a code.
+  // Replaces succeed() in the few functions that return something other than an error code.
   template <class T>
   T succeed_with(T value) {
     if (is_traced_) checks::trace_exit(active_.call(), true, describe_result(value));
     return value;
   }
 
-  // Takes the exception being handled. One of the program's own is thrown on.
+  // Stores the exception that is being handled. An exception from the program's own code is rethrown.
   void note_failure();
-  // Raises that, and returns its code. It is a step of its own since a handler may exit, or leave by longjmp.
+  // Raises the stored failure on the error handler, and returns its code. This step is separate from note_failure(),
+  // and outside the catch block, since a handler may exit or leave by longjmp.
   int fail();
-  // MPI_T has codes of its own, and no handlers.
+  // Replaces fail() for MPI_T, which has error codes of its own and no handlers.
   int fail_for_tools();
-
- private:
-  using Failure = std::variant<Problem, ErrorsInStatus, ToolError>;
 
   static bool is_tracing() {
     struct Tracing {
       const bool& is_on = process_options().trace;
     };
-    return immortal<Tracing>().is_on;
+    return singleton<Tracing>().is_on;
   }
+
+ private:
+  using Failure = std::variant<Problem, ErrorsInStatus, ToolError>;
 
   static std::string describe_result(auto value) {
     if constexpr (std::is_pointer_v<decltype(value)>) {
@@ -80,7 +90,7 @@ class Entry {
   int leave_with(int code);
 
   ActiveCall active_;
-  // As of the start of the call, so that MPI_Finalize raises its own errors on the program's handler.
+  // The phase is read at the start of the call, so that MPI_Finalize raises its own errors on the program's handler.
   const bool was_running_ = job().phase == Phase::kRunning;
   const bool is_traced_ = is_tracing();
   Ref<ErrorTarget> target_;
@@ -88,10 +98,10 @@ class Entry {
   std::unique_ptr<Failure> failure_;
 };
 
-// Makes a finding of a misuse, and returns the error code of any problem.
-int account_for(Problem& problem);
+// Reports the problem as a finding if it is a misuse, and returns its error code in any case.
+int report_and_make_code(Problem& problem);
 
-// MPI_Comm_call_errhandler and its relatives.
+// Implements MPI_Comm_call_errhandler and its relatives.
 void call_errhandler(ErrorTarget& target, int code);
 
 }  // namespace strictmpi::api

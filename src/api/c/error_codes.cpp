@@ -6,7 +6,7 @@
 
 #include "generated/catalogue.h"
 #include "generated/error_class_constants.h"
-#include "runtime/job/monitor_link.h"
+#include "runtime/state/monitor_link.h"
 
 namespace strictmpi::api {
 namespace {
@@ -17,7 +17,7 @@ std::optional<ErrorClass> class_from_abi(int value) {
   return static_cast<ErrorClass>(position - std::begin(kErrorClassConstants));
 }
 
-// The class of a code that is not the program's own.
+// Returns the class of a predefined class or of a code that the library has made, and nullopt for any other value.
 std::optional<ErrorClass> library_class_of(int code) {
   if (const std::optional<ErrorClass> bare = class_from_abi(code)) return bare;
   const std::optional<CodeParts> parts = decode_code(code);
@@ -46,7 +46,8 @@ std::string innermost_line(const CodeStack& stack) {
   return "";
 }
 
-// What has to give way is the arguments first and the message next, so that the place always survives.
+// If the text exceeds MPI_MAX_ERROR_STRING, the call's arguments are dropped first and the message is cut next, so that
+// the source location always survives.
 std::string describe(const ErrorRecord& record) {
   constexpr std::size_t kRoom = MPI_MAX_ERROR_STRING - 1;
   std::string cause = absl::StrCat(name_of(record.error_class), ": ", record.message, " [", record.entry->id, "]");
@@ -67,7 +68,7 @@ int class_to_abi(ErrorClass error_class) {
 
 int make_error_code(const Problem& problem) {
   const std::shared_ptr<const ErrorRecord> cause = problem.program_code ? record_of(*problem.program_code) : nullptr;
-  // A class or a code of the program's own comes back as it is, since the program will compare with it.
+  // A bare class or one of the program's own codes is returned unchanged, since the program will compare with it.
   if (problem.program_code && !cause && is_known(*problem.program_code)) return *problem.program_code;
   return encode_code({class_to_abi(problem.error_class), record_error(problem, cause)});
 }

@@ -1,4 +1,4 @@
-// The functions of strictmpi.h.
+// Defines the functions of strictmpi.h, which StrictMPI offers beyond the standard.
 
 #include <strictmpi.h>
 
@@ -7,12 +7,12 @@
 #include "api/c/error_codes.h"
 #include "checks/reports/debugger.h"
 #include "checks/reports/reporter.h"
-#include "runtime/job/monitor_link.h"
+#include "runtime/state/monitor_link.h"
 
 namespace strictmpi::api {
 namespace {
 
-// The C view of a record, with everything that the view points to.
+// The C view of an ErrorRecord, which owns everything that the view points to.
 class OwnedError : public strictmpi_error {
  public:
   explicit OwnedError(std::shared_ptr<const ErrorRecord> record) : strictmpi_error{}, record_(std::move(record)) {
@@ -54,7 +54,7 @@ class OwnedError : public strictmpi_error {
 using strictmpi::api::OwnedError;
 
 [[gnu::visibility("default")]] const strictmpi_error* strictmpi_error_get(int code) {
-  const std::lock_guard lock(strictmpi::library_lock);
+  const strictmpi::LibraryScope scope;
   try {
     auto record = strictmpi::api::record_of(code);
     return record ? new OwnedError(std::move(record)) : nullptr;
@@ -70,11 +70,11 @@ using strictmpi::api::OwnedError;
 [[gnu::visibility("default")]] int strictmpi_expect(const char* id) {
   using namespace strictmpi;
   static constexpr Function kExpect{"strictmpi_expect", {}};
-  const ActiveCall call(kExpect, STRICTMPI_ENTRY_FRAME);
+  const ActiveCall call(kExpect, STRICTMPI_ENTRY_FRAME, {});
   return checks::expect_finding(id) ? 0 : -1;
 }
 
 [[gnu::visibility("default"), gnu::noinline]] void strictmpi_on_finding(const char* id, const char* message) {
-  // It keeps the compiler from dropping the function or its arguments.
+  // The empty asm statement keeps the compiler from dropping the function or its arguments.
   asm volatile("" : : "r"(id), "r"(message));
 }

@@ -1,3 +1,4 @@
+// Helpers for the API table's MPI-IO functions, including the closures that wrap the callbacks of MPI_Register_datarep.
 #pragma once
 
 #include "api/c/callbacks.h"
@@ -28,22 +29,24 @@ Representation::Convert make_converter(ConversionFunction<Items>* function, void
   if (function == nullptr) return nullptr;
   return [convert = Callback(function), state, callback](const Conversion& conversion) {
     if (!std::in_range<Items>(conversion.items)) require_conversion(MPI_ERR_VALUE_TOO_LARGE, callback);
-    // The function could not find the elements of a Fortran array section.
+    // The program's function could not find the elements of a noncontiguous Fortran array section.
     if (conversion.data.layout->slicer()) require_conversion(MPI_ERR_CONVERSION, callback);
-    const LentHandle type(conversion.type);
-    require_conversion(convert(ByAddress<void>{pointer_to(conversion.data.address)},
-                               handle_of<MPI_Datatype>(conversion.type), static_cast<Items>(conversion.items),
-                               ByAddress<void>{conversion.in_file.data()}, conversion.first_item, state),
-                       callback);
+    const TemporaryHandle type(conversion.type);
+    require_conversion(
+        convert(ByAddress<void>{pointer_to(conversion.data.address)},
+                convert.template handle<MPI_Datatype>(conversion.type), static_cast<Items>(conversion.items),
+                ByAddress<void>{conversion.in_file.data()}, conversion.first_item, state),
+        callback);
   };
 }
 
-// The program is asked once for each type.
+// Wraps the program's extent function, which is called only once for each basic type.
 inline auto make_measurer(MPI_Datarep_extent_function* function, void* state) {
   return [measure = Callback(function), state, known = std::map<const Basic*, Count>()](const Basic& type) mutable {
     if (known.contains(&type)) return known.at(&type);
     MPI_Aint extent = 0;
-    const int code = measure(handle_of<MPI_Datatype>(named_datatype(type.name)), ByAddress<MPI_Aint>{&extent}, state);
+    const int code =
+        measure(measure.handle<MPI_Datatype>(named_datatype(type.name)), ByAddress<MPI_Aint>{&extent}, state);
     require_conversion(code == MPI_SUCCESS && extent <= 0 ? MPI_ERR_SIZE : code, "dtype_file_extent_fn");
     return known[&type] = extent;
   };

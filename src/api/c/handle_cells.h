@@ -1,18 +1,20 @@
+// Reads and writes handles in the program's memory, in the representation of the calling language.
 #pragma once
 
-#include "api/c/words.h"
+#include "api/c/integer_handles.h"
 #include "checks/arguments/values.h"
 
 namespace strictmpi::api {
 
 using checks::Name;
 
-// Where the program keeps one handle or an array of them. In a call from Fortran they are ints, whatever `Raw` is.
+// The place where the program keeps one handle or an array of them. In a call from Fortran, handles are ints, whatever
+// `Raw` is.
 template <class Raw>
 class HandleCells {
  public:
   HandleCells() = default;
-  // For those that have been validated.
+  // This constructor is for a pointer that has already been validated.
   explicit HandleCells(const Raw* first)
       : first_(address_of(first)), are_ints_(std::is_same_v<Raw, int> || fortran_call() != nullptr) {}
   HandleCells(const Raw* first, Count length, Name name) : HandleCells(first) {
@@ -24,12 +26,12 @@ class HandleCells {
   }
 
   Word operator[](Count index) const {
-    return are_ints_ ? pointer_to<int>(first_)[index] : to_word(pointer_to<Raw>(first_)[index]);
+    return to_word(are_ints_ ? handle_from_int<Raw>(pointer_to<int>(first_)[index]) : pointer_to<Raw>(first_)[index]);
   }
 
   void set(Count index, Word handle) const {
     if (are_ints_) {
-      pointer_to<int>(first_)[index] = static_cast<int>(handle);
+      pointer_to<int>(first_)[index] = handle_to_int(from_word<Raw>(handle));
     } else {
       pointer_to<Raw>(first_)[index] = from_word<Raw>(handle);
     }

@@ -3,9 +3,9 @@
 #include <datatype_constants.h>
 
 #include "checks/arguments/ranks.h"
-#include "checks/observer.h"
+#include "checks/observer/observer.h"
 #include "runtime/files/file.h"
-#include "runtime/job/environment.h"
+#include "runtime/lifecycle/environment.h"
 #include "runtime/p2p/receive.h"
 #include "runtime/reductions/op.h"
 
@@ -17,8 +17,8 @@ namespace {
 using PredefinedKeyvals = std::vector<Ref<Keyval>>;
 
 void bind(Object& object, Word constant, const char* name) {
-  object.predefine(static_cast<std::int32_t>(constant), name);
-  predefined_objects[slot_of_constant(constant)] = &object;
+  object.predefine(constant, name);
+  predefined_slot(constant) = &object;
 }
 
 void bind_ops() {
@@ -40,8 +40,8 @@ void bind_ops() {
 }
 
 void bind_keyval(Kind kind, Word constant, const char* name) {
-  immortal<PredefinedKeyvals>().push_back(make_ref<Keyval>(kind));
-  immortal<PredefinedKeyvals>().back()->predefine(static_cast<std::int32_t>(constant), name);
+  singleton<PredefinedKeyvals>().push_back(make_ref<Keyval>(kind));
+  singleton<PredefinedKeyvals>().back()->predefine(constant, name);
 }
 
 void bind_keyvals() {
@@ -66,12 +66,12 @@ void bind_keyvals() {
   bind(comm_self(), STRICTMPI_CONSTANT(MPI_COMM_SELF));
   bind(empty_group(), STRICTMPI_CONSTANT(MPI_GROUP_EMPTY));
   bind(info_env(), STRICTMPI_CONSTANT(MPI_INFO_ENV));
-  file_null().predefine(static_cast<std::int32_t>(null_handle(Kind::kFile).value), "MPI_FILE_NULL");
-  bind(message_from_nobody(), STRICTMPI_CONSTANT(MPI_MESSAGE_NO_PROC));
+  file_null().predefine(null_handle(Kind::kFile).value, "MPI_FILE_NULL");
+  bind(message_no_proc(), STRICTMPI_CONSTANT(MPI_MESSAGE_NO_PROC));
   bind(predefined_errhandler(Errhandler::Action::kFatal), STRICTMPI_CONSTANT(MPI_ERRORS_ARE_FATAL));
   bind(predefined_errhandler(Errhandler::Action::kAbort), STRICTMPI_CONSTANT(MPI_ERRORS_ABORT));
   bind(predefined_errhandler(Errhandler::Action::kReturn), STRICTMPI_CONSTANT(MPI_ERRORS_RETURN));
-  for (const auto& [name, constant] : kDatatypeConstants) bind(named_datatype(name), constant, name);
+  for (const auto& [name, constant] : kDatatypeConstants) bind(named_datatype(name), to_word(constant), name);
   bind_ops();
   bind_keyvals();
 }
@@ -99,7 +99,7 @@ const NullHandle& null_handle(Kind kind) {
 
 Object* find_predefined_keyval(Word word) {
   if (fortran_call() != nullptr) word -= kFortranKeyvalOffset;
-  for (const Ref<Keyval>& keyval : immortal<PredefinedKeyvals>()) {
+  for (const Ref<Keyval>& keyval : singleton<PredefinedKeyvals>()) {
     if (keyval->constant() == word) return keyval.get();
   }
   return nullptr;
@@ -125,12 +125,12 @@ Datatypes datatypes(const MPI_Datatype* raw, Count length, Commit commit, Name n
 
 const Hints& hints(Word raw, Name name) {
   const Info* info = object_or_null<Info>(raw, name);
-  return info != nullptr ? info->hints : immortal<Hints>();
+  return info != nullptr ? info->hints : singleton<Hints>();
 }
 
 Ref<ErrorTarget> null_object(Kind kind, Errhandler& errhandler) {
   auto object = make_ref<ErrorTarget>(kind);
-  object->predefine(static_cast<std::int32_t>(null_handle(kind).value), null_handle(kind).name);
+  object->predefine(null_handle(kind).value, null_handle(kind).name);
   object->errhandler = errhandler;
   return object;
 }

@@ -1,3 +1,5 @@
+// Translates between the program's handles and the engine's objects. A handle is either a constant of the ABI, or an
+// encoded kind and serial number. It is looked up and never dereferenced, so any value can be validated safely.
 #pragma once
 
 #include <abi.h>
@@ -17,18 +19,27 @@ struct NullHandle {
 
 const NullHandle& null_handle(Kind kind);
 
-// By the slots of their constants. Filled as the library is loaded.
+// The predefined objects, each at the first free slot from slot_of_constant() on. The array is filled as the library is
+// loaded.
 inline Object* predefined_objects[kConstantSlots];
+
+// Returns the slot that has the constant's object, or else the free one where that belongs.
+inline Object*& predefined_slot(Word word) {
+  std::size_t slot = slot_of_constant(word);
+  while (predefined_objects[slot] != nullptr && predefined_objects[slot]->constant() != word)
+    slot = (slot + 1) % kConstantSlots;
+  return predefined_objects[slot];
+}
+
 // Keyvals are plain ints, whose constants can equal those of handles.
 Object* find_predefined_keyval(Word word);
 
 inline Object* find_predefined(Word word, Kind expected) {
   if (expected == Kind::kKeyval) return find_predefined_keyval(word);
-  Object* predefined = predefined_objects[slot_of_constant(word)];
-  return predefined != nullptr && predefined->constant() == word ? predefined : nullptr;
+  return predefined_slot(word);
 }
 
-// Whatever object the value stands for, even one of another kind or one that the program has freed.
+// Returns whatever object the value stands for, even one of another kind or one that the program has freed.
 inline Object* find_object(Word word, Kind expected) {
   const std::optional<Handle> handle = decode(word);
   return handle ? handle_table(handle->kind).find(handle->serial) : find_predefined(word, expected);
@@ -36,7 +47,7 @@ inline Object* find_object(Word word, Kind expected) {
 
 [[noreturn]] STRICTMPI_RARE void refuse_handle(Word word, Kind expected, Name name);
 
-// Null unless the value stands for a T that the program may use.
+// Returns null unless the value stands for a T that the program may use.
 template <class T>
 T* usable_object(Word word) {
   const auto serial = static_cast<std::uint32_t>(word) % (1U << Handle::kSerialBits);
@@ -62,12 +73,20 @@ Raw handle_of(const Object& object) {
   return from_word<Raw>(object.handle().serial == 0 ? object.constant() : encode(object.handle()));
 }
 
+// Returns a handle to pass by address to a callback. A Fortran callback reads its integer from the first bytes.
+template <class Raw>
+Raw handle_for_callback(const Object& object, bool is_fortran) {
+  const Raw handle = handle_of<Raw>(object);
+  return is_fortran ? from_word<Raw>(handle_to_int(handle)) : handle;
+}
+
 template <class Raw, class T>
 Raw handle_or_null_of(const T* object) {
   return object != nullptr ? handle_of<Raw>(*object) : from_word<Raw>(null_handle(T::kKind).value);
 }
 
-// What the errors of a call are raised on that is given the handler of the object which it is to make.
+// Returns a placeholder to raise errors on, for a call that is given the error handler of the object that it is to
+// make.
 Ref<ErrorTarget> null_object(Kind kind, Errhandler& errhandler);
 
 // Gives the program a handle, which it must free.
@@ -87,7 +106,7 @@ class HandleOut {
     slot_.set(0, object ? publish<Word>(*object) : null_handle(T::kKind).value);
   }
 
-  // The program gains no handle that it would have to free.
+  // Writes the object's handle without giving the program another reference to free.
   void refer_to(const T* object) const { slot_.set(0, handle_or_null_of<Word>(object)); }
 
  private:
@@ -99,7 +118,8 @@ HandleOut<T, Raw> handle_out(Raw* slot, Name name) {
   return HandleOut<T, Raw>({slot, 1, name});
 }
 
-// One for a handle to an object that the call makes. If no handle is left, the call is refused before it acts.
+// Returns the output argument for an object that the call makes. If no handle is left, the call is refused before it
+// acts.
 template <class T, class Raw>
 HandleOut<T, Raw> new_handle(Raw* slot, Name name) {
   const HandleOut<T, Raw> out = handle_out<T>(slot, name);
@@ -117,7 +137,7 @@ class HandleSlot {
   T* operator->() const { return object_.get(); }
 
   void clear() const { slot_.set(0, null_handle(T::kKind).value); }
-  // Frees an object that needs nothing more than that.
+  // Releases the object and clears the handle, for objects whose freeing takes no further work.
   void release() const {
     object_->release();
     clear();
@@ -147,10 +167,10 @@ inline Datatype& message_datatype(MPI_Datatype raw, Count count, const Comm& com
   return checks::committed(object<Datatype>(raw, name), name);
 }
 
-// None for MPI_INFO_NULL.
+// Returns empty hints for MPI_INFO_NULL.
 const Hints& hints(Word raw, Name name);
 
-// The name of an object, or of the null handle that stands in its place.
+// Returns the name of the object, or that of the null handle if `object` is null.
 template <class T>
 std::string name_of(const T* object) {
   return object != nullptr ? object->name : null_handle(T::kKind).name;

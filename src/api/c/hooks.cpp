@@ -1,27 +1,36 @@
-// The library's end of the hooks that -fsanitize=mpi links into a program.
+// The exported functions that are called by the hooks which -fsanitize=mpi links into a program. Each forwards to the
+// checks.
 
-#include "checks/instrumented/threads.h"
-#include "checks/instrumented/touches.h"
+#include "checks/happens_before/openmp_threads.h"
+#include "checks/instrumented/loads_and_stores.h"
+#include "checks/instrumented/new_frames.h"
+#include "checks/memory/heap.h"
 
 using strictmpi::address_of;
 namespace checks = strictmpi::checks;
 namespace hooks = strictmpi::hooks;
 
 int strictmpi_hook_is_watching = 0;
+int strictmpi_hook_wants_frames = 0;
 
 void strictmpi_hook_install() {
-  checks::marks_in_place = &strictmpi_hook_is_watching;
+  checks::live_mark_count = &strictmpi_hook_is_watching;
   checks::is_instrumented = true;
+  strictmpi_hook_wants_frames = checks::reports_unset_data ? 1 : 0;
+}
+
+void strictmpi_hook_enter(const void* return_address) {
+  checks::fill_unset_locals({address_of(return_address), address_of(__builtin_frame_address(0))});
 }
 
 void strictmpi_hook_touch(const volatile void* address, std::size_t bytes, hooks::Touch touch,
                           const void* return_address) {
-  checks::check_touch(address_of(const_cast<const void*>(address)), static_cast<strictmpi::Count>(bytes), touch,
-                      {address_of(return_address), address_of(__builtin_frame_address(0))});
+  checks::check_load_or_store(address_of(const_cast<const void*>(address)), static_cast<strictmpi::Count>(bytes), touch,
+                              {address_of(return_address), address_of(__builtin_frame_address(0))});
 }
 
 hooks::Fork* strictmpi_hook_fork() {
-  return checks::fork_strand();
+  return checks::fork_logical_thread();
 }
 
 void strictmpi_hook_begin_work(hooks::Fork* fork) {

@@ -1,10 +1,12 @@
+// Helpers for the API table's MPI_Info functions, and for other calls that return a string together with its length.
 #pragma once
 
 #include "api/c/arguments.h"
 
 namespace strictmpi::api {
 
-// For the calls that are given the capacity, and return the one that is needed. Fortran's leaves out the terminator.
+// The next two functions serve calls that are given a string's capacity, and return the capacity that is needed. In
+// Fortran, a capacity leaves out the terminator.
 
 inline Count with_terminator(Count capacity) {
   return fortran_call() != nullptr && capacity > 0 ? capacity + 1 : capacity;
@@ -15,7 +17,8 @@ inline void write_with_capacity(std::string_view text, StringOut characters, Out
   capacity = std::ssize(text) + (fortran_call() != nullptr ? 0 : 1);
 }
 
-// The three ways to read a value. Each returns whether the key is set.
+// The next three functions implement MPI_Info_get, MPI_Info_get_valuelen and MPI_Info_get_string. Each returns whether
+// the key is set.
 
 inline bool get_value(const Info& info, std::string_view key, StringOut value) {
   const std::optional<std::string> found = info.hints.get(key);
@@ -35,7 +38,7 @@ inline bool get_value_and_capacity(const Info& info, std::string_view key, Strin
   return found.has_value();
 }
 
-// The arguments of main(), which may be left out.
+// Reads the arguments of main(), for which the program may pass a null pointer.
 inline std::vector<std::string> command_words(char** words, Count length, Name name) {
   std::vector<std::string> command;
   for (const char* word : checks::array(words, words == nullptr ? 0 : length, name)) {

@@ -19,7 +19,7 @@ constexpr std::pair<const char*, const char*> kSizeKeys[] = {{"mpi_logical_size"
                                                              {"mpi_real_size", "MPI_REAL"},
                                                              {"mpi_double_precision_size", "MPI_DOUBLE_PRECISION"}};
 
-// The reductions give these. A shorter one is their first bytes.
+// The logical values that the reductions produce. A shorter logical consists of their first bytes.
 constexpr Int128 kTrue = 1;
 constexpr Int128 kFalse = 0;
 
@@ -38,17 +38,17 @@ Hints describe_abi() {
 }
 
 void set_fortran_info(const Hints& hints) {
-  if (immortal<Fortran>().hints) refuse(problem::AbiSetTwice{current_function()});
+  if (singleton<Fortran>().hints) refuse(problem::AbiSetTwice{current_function()});
   for (const auto& [key, type] : kSizeKeys) {
     const std::string own = std::to_string(basic_type(type).size());
     if (const std::string given = hints.get(key).value_or(own); given != own)
       refuse(problem::AbiUnsupported{key, given, own});
   }
-  immortal<Fortran>().hints = hints;
+  singleton<Fortran>().hints = hints;
 }
 
 Ref<Info> fortran_info() {
-  const std::optional<Hints>& hints = immortal<Fortran>().hints;
+  const std::optional<Hints>& hints = singleton<Fortran>().hints;
   return hints ? make_ref<Info>(*hints) : nullptr;
 }
 
@@ -66,11 +66,11 @@ void set_fortran_booleans(Count size, Address true_value, Address false_value) {
   };
   require("logical_true", true_value, kTrue);
   require("logical_false", false_value, kFalse);
-  if (!immortal<Fortran>().logical_sizes.insert(size).second) refuse(problem::AbiSetTwice{current_function()});
+  if (!singleton<Fortran>().logical_sizes.insert(size).second) refuse(problem::AbiSetTwice{current_function()});
 }
 
 bool get_fortran_booleans(Count size, Address true_value, Address false_value) {
-  if (!immortal<Fortran>().logical_sizes.contains(size)) return false;
+  if (!singleton<Fortran>().logical_sizes.contains(size)) return false;
   std::memcpy(pointer_to(true_value), &kTrue, size);
   std::memcpy(pointer_to(false_value), &kFalse, size);
   return true;
@@ -78,7 +78,7 @@ bool get_fortran_booleans(Count size, Address true_value, Address false_value) {
 
 }  // namespace strictmpi::api
 
-// The Fortran library sets these as it is loaded.
+// The Fortran library sets these pointers as it is loaded.
 // NOLINTBEGIN(readability-identifier-naming): the standard's names
 [[gnu::visibility("default")]] MPI_Fint* MPI_F_STATUS_IGNORE = nullptr;
 [[gnu::visibility("default")]] MPI_Fint* MPI_F_STATUSES_IGNORE = nullptr;
@@ -86,6 +86,6 @@ bool get_fortran_booleans(Count size, Address true_value, Address false_value) {
 [[gnu::visibility("default")]] MPI_F08_status* MPI_F08_STATUSES_IGNORE = nullptr;
 // NOLINTEND(readability-identifier-naming)
 
-void strictmpi_announce_fortran(const strictmpi::FortranCall* call) {
-  strictmpi::ActiveCall::announced = call;
+const strictmpi::FortranCall* strictmpi_announce_fortran(const strictmpi::FortranCall* call) {
+  return std::exchange(strictmpi::ActiveCall::announced, call);
 }

@@ -1,7 +1,6 @@
+// Formats arguments for reports and traces. A printer is given the raw argument, perhaps long after the call, so only
+// the printers of results may follow pointers.
 #pragma once
-
-// How arguments appear in reports and traces. A printer is given the bare argument, perhaps long after the call,
-// so only those of results follow pointers.
 
 #include <string>
 

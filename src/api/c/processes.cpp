@@ -11,7 +11,7 @@ std::string fortran_word(const void* array, Count index, const char* parameter) 
   return fortran::stripped(static_cast<const char*>(array) + index * length, length);
 }
 
-// It ends with a blank one.
+// A Fortran list of arguments ends with a blank string.
 Words fortran_words(const void* array, Count first, Count stride, const char* parameter) {
   Words words;
   for (Count index = first; !fortran_word(array, index, parameter).empty(); index += stride) {
@@ -74,7 +74,9 @@ std::vector<Command> commands_of(const Words& programs, const std::vector<Words>
 Ref<Comm> spawn(const std::vector<Command>& commands, int root, Comm& comm, int* error_codes) {
   Count processes = 0;
   auto set_codes = [&](int code) {
-    if (error_codes != MPI_ERRCODES_IGNORE) std::fill_n(error_codes, processes, code);
+    if (error_codes == MPI_ERRCODES_IGNORE) return;
+    checks::refuse_if_shorter(error_codes, processes, sizeof(int), "array_of_errcodes");
+    std::fill_n(error_codes, processes, code);
   };
   try {
     Ref<Comm> children = comm_spawn(comm.rank() == root ? commands : std::vector<Command>(), root, comm, processes);

@@ -1,3 +1,5 @@
+// Reads the arguments of MPI_Comm_spawn and MPI_Comm_spawn_multiple, whose arrays of strings differ between C and
+// Fortran.
 #pragma once
 
 #include "api/c/arguments.h"
@@ -8,9 +10,9 @@ namespace strictmpi::api {
 
 using Words = std::vector<std::string>;
 
-// A list that ends with a null pointer, or MPI_ARGV_NULL.
+// Reads one command's arguments. `raw` is a list that ends with a null pointer, or MPI_ARGV_NULL.
 Words argument_words(char** raw, const char* parameter);
-// One for each command, or MPI_ARGVS_NULL.
+// Reads a list of arguments for each command. `raw` may be MPI_ARGVS_NULL.
 std::vector<Words> argument_lists(char*** raw, Count length, const char* parameter);
 Words command_names(char** raw, Count length, const char* parameter);
 std::vector<Hints> hints_of_commands(const MPI_Info* raw, Count length, Name name);

@@ -12,20 +12,20 @@ int position_in_array(const Completion& completion) {
   return static_cast<int>(completion.index) + (fortran_call() != nullptr ? 1 : 0);
 }
 
-Completions complete_slots(Entry& entry, const RequestSlots& slots, Quorum quorum, Manner manner) {
+Completions complete_slots(Entry& entry, const RequestSlots& slots, Quorum quorum, CompletionMode mode) {
   for (const Ref<Request>& request : slots.requests) {
-    if (manner == Manner::kPeek || !request || request->awaited_in == nullptr) continue;
+    if (mode == CompletionMode::kPeek || !request || request->awaited_in == nullptr) continue;
     entry.raise_on(request->owner());
     checks::not_awaited_elsewhere(*request);
   }
-  Completions completions = complete_requests(slots.requests, quorum, manner);
+  Completions completions = complete_requests(slots.requests, quorum, mode);
   for (const Completion& completion : completions.list) {
     if (completion.was_freed) slots.handles.set(static_cast<Count>(completion.index), to_word(MPI_REQUEST_NULL));
   }
   return completions;
 }
 
-// If any failed, every status that is given out says how its request went.
+// If any request failed, sets the error field of every completed request's status, and throws ErrorsInStatus.
 void raise_in_status(Entry& entry, const RequestSlots& slots, const Completions& completions, StatusOut statuses,
                      auto position_of) {
   auto has_failed = [](const Completion& completion) { return completion.outcome.error != nullptr; };
@@ -33,7 +33,7 @@ void raise_in_status(Entry& entry, const RequestSlots& slots, const Completions&
 
   std::optional<ErrorsInStatus> errors;
   for (const Completion& completion : completions.list) {
-    const int code = has_failed(completion) ? account_for(*completion.outcome.error) : MPI_SUCCESS;
+    const int code = has_failed(completion) ? report_and_make_code(*completion.outcome.error) : MPI_SUCCESS;
     statuses.set_error(position_of(completion), code);
     if (errors || !has_failed(completion)) continue;
     errors = {*completion.outcome.error, code};
@@ -77,9 +77,9 @@ RequestSlots request_slots(MPI_Request* raw, Count length, Nulls nulls, Name nam
   return slots;
 }
 
-[[gnu::noinline]] STRICTMPI_HOT void complete_any(Entry& entry, const RequestSlots& slots, Manner manner,
+[[gnu::noinline]] STRICTMPI_HOT void complete_any(Entry& entry, const RequestSlots& slots, CompletionMode mode,
                                                   Out<int> index, Out<int> flag, StatusOut status) {
-  const Completions completions = complete_slots(entry, slots, Quorum::kAny, manner);
+  const Completions completions = complete_slots(entry, slots, Quorum::kAny, mode);
   flag = completions.is_reached;
   if (completions.list.empty()) {
     index = MPI_UNDEFINED;
@@ -92,9 +92,9 @@ RequestSlots request_slots(MPI_Request* raw, Count length, Nulls nulls, Name nam
   status = completion.outcome;
 }
 
-[[gnu::noinline]] STRICTMPI_HOT void complete_all(Entry& entry, const RequestSlots& slots, Manner manner, Out<int> flag,
-                                                  StatusOut statuses) {
-  const Completions completions = complete_slots(entry, slots, Quorum::kAll, manner);
+[[gnu::noinline]] STRICTMPI_HOT void complete_all(Entry& entry, const RequestSlots& slots, CompletionMode mode,
+                                                  Out<int> flag, StatusOut statuses) {
+  const Completions completions = complete_slots(entry, slots, Quorum::kAll, mode);
   flag = completions.is_reached;
   if (!completions.is_reached) return;
 
@@ -109,9 +109,9 @@ RequestSlots request_slots(MPI_Request* raw, Count length, Nulls nulls, Name nam
   raise_in_status(entry, slots, completions, statuses, [](const Completion& each) { return each.index; });
 }
 
-void complete_some(Entry& entry, const RequestSlots& slots, Manner manner, Out<int> count, ArrayOut<int> indices,
+void complete_some(Entry& entry, const RequestSlots& slots, CompletionMode mode, Out<int> count, ArrayOut<int> indices,
                    StatusOut statuses) {
-  const Completions completions = complete_slots(entry, slots, Quorum::kSome, manner);
+  const Completions completions = complete_slots(entry, slots, Quorum::kSome, mode);
   count = completions.had_active ? std::ssize(completions.list) : MPI_UNDEFINED;
   auto position_of = [&](const Completion& each) { return static_cast<std::size_t>(&each - completions.list.data()); };
   for (const Completion& completion : completions.list) {

@@ -1,8 +1,11 @@
+// Helpers for the API table's functions on requests: reading arrays of handles, the wait and test families, and writing
+// the results of probes and of detaching a buffer.
 #pragma once
 
 #include "api/c/entry.h"
 #include "api/c/status.h"
-#include "runtime/p2p/receive.h"
+#include "checks/pending/attached_buffers.h"
+#include "runtime/p2p/probe.h"
 #include "runtime/requests/completion.h"
 
 namespace strictmpi::api {
@@ -10,7 +13,7 @@ namespace strictmpi::api {
 // The program's handles, with the requests behind them.
 struct RequestSlots {
   Requests requests;
-  // Not set if they were passed as constants.
+  // The cells are not set if the call takes the handles by value or as a const array.
   HandleCells<MPI_Request> handles = {};
 };
 
@@ -21,11 +24,12 @@ RequestSlots request_slot(MPI_Request* raw, Name name);
 RequestSlots request_values(const MPI_Request* raw, Count length, Nulls nulls, Name name);
 RequestSlots request_slots(MPI_Request* raw, Count length, Nulls nulls, Name name);
 
-// The wait, test and get-status families. A function that lacks an output passes one that discards.
-void complete_any(Entry& entry, const RequestSlots& slots, Manner manner, Out<int> index, Out<int> flag,
+// The next three functions implement the wait, test and get-status families. An MPI function that lacks one of the
+// outputs passes an Out that discards it.
+void complete_any(Entry& entry, const RequestSlots& slots, CompletionMode mode, Out<int> index, Out<int> flag,
                   StatusOut status);
-void complete_all(Entry& entry, const RequestSlots& slots, Manner manner, Out<int> flag, StatusOut statuses);
-void complete_some(Entry& entry, const RequestSlots& slots, Manner manner, Out<int> count, ArrayOut<int> indices,
+void complete_all(Entry& entry, const RequestSlots& slots, CompletionMode mode, Out<int> flag, StatusOut statuses);
+void complete_some(Entry& entry, const RequestSlots& slots, CompletionMode mode, Out<int> count, ArrayOut<int> indices,
                    StatusOut statuses);
 
 void start_all(Entry& entry, const RequestSlots& slots);
@@ -40,6 +44,7 @@ Ref<AttachedBuffer> make_attached_buffer(Address buffer, Count size);
 
 template <class Size>
 void deliver(const Ref<AttachedBuffer>& detached, PointerOut address, Out<Size> size) {
+  checks::note_detached(detached);
   address = detached ? detached->address : nullptr;
   size = detached ? detached->size : 0;
 }

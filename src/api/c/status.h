@@ -1,6 +1,10 @@
+// Translates between MPI_Status and the engine's Status. The hidden fields, which hold the size and whether the
+// operation was cancelled, are laid out by each ABI's abi.h.
 #pragma once
 
 #include "api/c/arguments.h"
+#include "checks/reports/reporter.h"
+#include "generated/catalogue.h"
 
 namespace strictmpi::api {
 
@@ -10,14 +14,14 @@ inline Status status_from_abi(const MPI_Status& raw) {
   return status;
 }
 
-// It leaves MPI_ERROR alone, which only calls that complete several requests may set.
+// Leaves MPI_ERROR alone, which only calls that complete several requests may set.
 inline void store_status(const Status& status, MPI_Status& raw) {
   raw.MPI_SOURCE = rank_to_abi(status.source);
   raw.MPI_TAG = tag_to_abi(status.tag);
   store_hidden(status, raw);
 }
 
-// One that the call needs, and which therefore cannot be ignored.
+// Validates a status that the call needs, and which therefore cannot be MPI_STATUS_IGNORE.
 template <class Raw>
 Raw& given_status(Raw* raw, Name name) {
   return *checks::pointer(raw == MPI_STATUS_IGNORE ? nullptr : raw, name);
@@ -31,11 +35,13 @@ void set_hidden(MPI_Status& raw, T Status::*field, std::type_identity_t<T> value
   store_hidden(status, raw);
 }
 
-// One status or an array of them, which the program may ignore.
+// An output argument for a status or an array of statuses, which the program may ignore.
 class StatusOut {
  public:
   StatusOut(MPI_Status* raw, Count length, Name name)
-      : statuses_(raw == MPI_STATUS_IGNORE ? std::span<MPI_Status>() : checks::array(raw, length, name)) {
+      : statuses_(raw == MPI_STATUS_IGNORE || is_fortrans_single_ignore(raw, length, name)
+                      ? std::span<MPI_Status>()
+                      : checks::array(raw, length, name)) {
     // mpif.h lets a program pass a single integer.
     if (statuses_.size() == 1 && fortran_call() != nullptr)
       checks::refuse_if_shorter(raw, MPI_F_STATUS_SIZE, sizeof(int), name);
@@ -62,6 +68,13 @@ class StatusOut {
   }
 
  private:
+  // Fortran's MPI_STATUS_IGNORE is a variable with room for one status, which common MPIs would write past.
+  static bool is_fortrans_single_ignore(const void* raw, Count length, Name name) {
+    if (fortran_call() == nullptr || (raw != MPI_F_STATUS_IGNORE && raw != MPI_F08_STATUS_IGNORE)) return false;
+    if (length > 1) checks::report(problem::ArgumentTooShort{name.text(), length, "MPI_STATUS_IGNORE", 1});
+    return true;
+  }
+
   std::span<MPI_Status> statuses_;
 };
 

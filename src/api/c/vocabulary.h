@@ -1,7 +1,8 @@
+// Declares everything that the API table's C++ expressions can name. The generated entry points include only this
+// header.
 #pragma once
 
-// Everything that the table's expressions can name. The generated entry points include only this.
-
+#include "api/c/allocation.h"
 #include "api/c/attributes.h"
 #include "api/c/callbacks.h"
 #include "api/c/collectives.h"
@@ -17,13 +18,16 @@
 #include "api/c/tools/performance.h"
 #include "checks/arguments/datatypes.h"
 #include "checks/arguments/fortran.h"
+#include "checks/arguments/hint_values.h"
 #include "checks/arguments/hints.h"
 #include "checks/arguments/operations.h"
 #include "checks/arguments/overlaps.h"
 #include "checks/arguments/ranks.h"
 #include "checks/files/accesses.h"
 #include "checks/files/settings.h"
+#include "checks/packing/packed_types.h"
 #include "checks/pending/operation.h"
+#include "checks/races/locked_exposure.h"
 #include "checks/state/library.h"
 #include "checks/state/partitions.h"
 #include "checks/state/requests.h"
@@ -33,26 +37,29 @@
 #include "checks/windows/epochs.h"
 #include "checks/windows/events.h"
 #include "runtime/collectives/movement.h"
-#include "runtime/collectives/persistent.h"
 #include "runtime/collectives/reductions.h"
-#include "runtime/comms/intercomms.h"
+#include "runtime/comm_constructors/intercomms.h"
+#include "runtime/comm_constructors/persistent_collective.h"
+#include "runtime/config/launch.h"
 #include "runtime/datatypes/external32.h"
-#include "runtime/job/environment.h"
-#include "runtime/job/launch.h"
-#include "runtime/job/monitor_link.h"
+#include "runtime/lifecycle/environment.h"
+#include "runtime/lifecycle/exit.h"
+#include "runtime/lifecycle/initialization.h"
+#include "runtime/lifecycle/sessions.h"
 #include "runtime/p2p/exchange.h"
 #include "runtime/p2p/send.h"
 #include "runtime/processes/names.h"
 #include "runtime/processes/ports.h"
-#include "runtime/progress/pacing.h"
+#include "runtime/progress/flow_control.h"
+#include "runtime/state/monitor_link.h"
 #include "runtime/topologies/dimensions.h"
 #include "runtime/topologies/neighbourhoods.h"
 
 namespace strictmpi::api {
 
 using checks::equal_parts;
-using checks::Loan;
 using checks::OpUse;
+using checks::PendingBuffer;
 using checks::Reach;
 using checks::total;
 using checks::typed_parts;

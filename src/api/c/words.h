@@ -1,3 +1,5 @@
+// Converts arguments and handles to and from a pointer-sized integer, so that the same code serves ABIs whose handles
+// are pointers and ABIs whose handles are ints.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +8,7 @@
 namespace strictmpi::api {
 
 template <class T>
-std::intptr_t to_word(T argument) {
+[[gnu::always_inline]] inline std::intptr_t to_word(T argument) {
   if constexpr (std::is_pointer_v<T>) {
     return reinterpret_cast<std::intptr_t>(argument);
   } else {

@@ -1,3 +1,6 @@
+// Converts the C descriptors that gfortran passes to BIND(C) procedures into its native array descriptors, which the
+// rest of the library reads.
+
 #include <numeric>
 
 #include "api/fortran/passing.h"
@@ -5,7 +8,7 @@
 namespace strictmpi::api::fortran {
 namespace {
 
-// gfortran's CFI_cdesc_t. Its header is not there without gfortran.
+// A copy of gfortran's CFI_cdesc_t, since ISO_Fortran_binding.h is not available without gfortran.
 struct CDescriptor {
   struct Dimension {
     Count lower_bound;
@@ -18,7 +21,7 @@ struct CDescriptor {
   std::int32_t version;
   std::int8_t rank;
   std::int8_t attribute;
-  // The numbers have the codes that they have in gfortran's own descriptor.
+  // The numeric types have the same codes as in gfortran's native descriptor.
   std::int8_t type;
   std::int8_t kind;
   Dimension dimensions[15];

@@ -29,6 +29,10 @@ MPI_Status* status(void* raw) {
   return is_ignored ? MPI_STATUS_IGNORE : static_cast<MPI_Status*>(raw);
 }
 
+MPI_Status* statuses(void* raw) {
+  return sentinels.statuses_ignore.is(raw) ? MPI_STATUSES_IGNORE : static_cast<MPI_Status*>(raw);
+}
+
 int* weights(void* raw) {
   if (sentinels.unweighted.is(raw)) return MPI_UNWEIGHTED;
   return sentinels.weights_empty.is(raw) ? MPI_WEIGHTS_EMPTY : static_cast<int*>(raw);
@@ -52,7 +56,7 @@ AnyPointer words(FortranCall& call, const char* parameter, void* raw, std::size_
 void* described_buffer(FortranCall& call, const char* parameter, const void* raw) {
   void* const first = descriptor(raw).first_element;
   void* const address = location(first);
-  // An array that is not allocated has no address, and any bounds.
+  // An array that is not allocated has no address, and its bounds are arbitrary.
   if (address == first && first != nullptr) call.add({.parameter = parameter, .descriptor = &descriptor(raw)});
   return address;
 }
@@ -77,7 +81,7 @@ GatheredBuffer::~GatheredBuffer() {
     std::memcpy(section_.element(index), &copy_[index * bytes], bytes);
 }
 
-// It has no terminator until C has written to it.
+// `terminated_` has no terminator until C writes to it, so the destructor can tell whether there is a result.
 TextOut::TextOut(FortranCall& call, const char* parameter, void* raw, std::size_t length)
     : characters_(static_cast<char*>(raw), length), terminated_(length + 1, ' ') {
   call.add({.parameter = parameter, .length = static_cast<Count>(length)});

@@ -1,22 +1,24 @@
+// Converts Fortran's arguments for the C entry points, without validating them. This header declares everything that
+// the expressions of table/fortran.toml can name. A temporary in such an expression lasts until the C function has
+// returned, so its destructor can copy a result back.
 #pragma once
-
-// Everything that the expressions of table/fortran.toml can name. A temporary lasts until the C function has returned.
 
 #include <mpi.h>
 
 #include <vector>
 
-#include "api/c/words.h"
+#include "api/c/integer_handles.h"
 #include "api/fortran/strings.h"
 #include "runtime/calls/fortran_call.h"
 
 namespace strictmpi::api::fortran {
 
-// It is optional in mpi_f08.
+// The ierror argument is optional in mpi_f08.
 inline void set_ierror(int* ierror, int code) {
   if (ierror != nullptr) *ierror = code;
 }
 
+// Announces to the C library that the thread's next call comes from Fortran, with the details that C's arguments lack.
 class AnnouncedCall : public FortranCall {
  public:
   explicit AnnouncedCall(EntryFrame frame, int* ierror = nullptr, int arguments = 0)
@@ -32,13 +34,28 @@ class AnnouncedCall : public FortranCall {
   int* ierror_;
 };
 
-// One is an alias of the other, which the compiler must not rely on.
+// The announcement for a function that can return without entering the library, which would leave the announcement
+// unconsumed. In a signal handler, such a call can also come between another call's announcement and that call's entry.
+// So the earlier announcement is restored.
+class LockFreeCall : public FortranCall {
+ public:
+  explicit LockFreeCall(EntryFrame frame) : FortranCall(frame, 0), earlier_(strictmpi_announce_fortran(this)) {}
+  LockFreeCall(const LockFreeCall&) = delete;
+  ~LockFreeCall() { strictmpi_announce_fortran(earlier_); }
+
+ private:
+  const FortranCall* earlier_;
+};
+
+// Whether a profiler has replaced the mpi_ function. By default the two functions are aliases, which the compiler must
+// not rely on.
 template <class Function>
 bool is_replaced(Function* usual, Function* profiling) {
   Function* volatile const loaded = usual;
   return loaded != profiling;
 }
 
+// Records an argument that has to be an 8-byte integer, so that the checks can verify that it is one.
 inline void* wide(FortranCall& call, const char* parameter, void* raw) {
   call.add({.parameter = parameter, .wide_integer = address_of(raw)});
   return raw;
@@ -46,7 +63,11 @@ inline void* wide(FortranCall& call, const char* parameter, void* raw) {
 
 template <class T>
 T value(const void* raw) {
-  return from_word<T>(*static_cast<const std::conditional_t<std::is_pointer_v<T>, int, T>*>(raw));
+  if constexpr (std::is_pointer_v<T>) {
+    return handle_from_int<T>(*static_cast<const int*>(raw));
+  } else {
+    return *static_cast<const T*>(raw);
+  }
 }
 
 struct AnyPointer {
@@ -58,9 +79,11 @@ struct AnyPointer {
   void* address;
 };
 
-// These put C's special values in the place of Fortran's.
+// The following functions replace Fortran's sentinels, such as MPI_IN_PLACE, by C's.
 void* location(void* raw);
 MPI_Status* status(void* raw);
+// MPI_STATUS_IGNORE is left as it is, for the C side to report.
+MPI_Status* statuses(void* raw);
 int* weights(void* raw);
 int* error_codes(void* raw);
 AnyPointer conversion_function(void* raw);
@@ -73,7 +96,8 @@ inline const ArrayDescriptor& descriptor(const void* raw) {
 ArrayDescriptor from_c_descriptor(const void* raw);
 void* described_buffer(FortranCall& call, const char* parameter, const void* raw);
 
-// For packed data, which a blocking call needs in one piece.
+// A contiguous copy of a noncontiguous section, for packed data, which a blocking call needs in one piece. If
+// `is_written`, the destructor copies the data back.
 class GatheredBuffer {
  public:
   GatheredBuffer(FortranCall& call, const char* parameter, const void* raw, bool is_written);
@@ -89,6 +113,7 @@ class GatheredBuffer {
   void* address_;
 };
 
+// Receives a pointer that C returns and that Fortran has no argument for.
 class Discarded {
  public:
   explicit Discarded(void* /*raw*/) {}
@@ -99,7 +124,7 @@ class Discarded {
   void* pointer_ = nullptr;
 };
 
-// A default integer, where C writes an address. It gets the low bits.
+// An output that is a default integer in Fortran and an address in C. Fortran gets the low bits.
 class NarrowOut {
  public:
   explicit NarrowOut(void* raw) : narrow_(*static_cast<int*>(raw)), wide_(narrow_) {}
@@ -113,6 +138,7 @@ class NarrowOut {
   MPI_Aint wide_;
 };
 
+// An output string. The destructor copies the text that C has written to Fortran's string, and pads it with blanks.
 class TextOut {
  public:
   TextOut(FortranCall& call, const char* parameter, void* raw, std::size_t length);

@@ -50,6 +50,24 @@ void mpi_conversion_fn_null_c_() {
 void mpi_f_sync_reg_(void* /*buffer*/) {}
 STRICTMPI_ALIAS(pmpi_f_sync_reg_, mpi_f_sync_reg_);
 
+// These are the names in the other MPIs' mpi_f08.
+#ifndef MPI_ABI_VERSION
+// NOLINTBEGIN(bugprone-reserved-identifier): as gfortran spells them
+#define STRICTMPI_CALLBACKS(object)                                                        \
+  STRICTMPI_ALIAS(__mpi_f08_callbacks_MOD_mpi_##object##_dup_fn, mpi_comm_dup_fn_);        \
+  STRICTMPI_ALIAS(__mpi_f08_callbacks_MOD_mpi_##object##_null_copy_fn, mpi_null_copy_fn_); \
+  STRICTMPI_ALIAS(__mpi_f08_callbacks_MOD_mpi_##object##_null_delete_fn, mpi_null_delete_fn_)
+
+STRICTMPI_CALLBACKS(comm);
+STRICTMPI_CALLBACKS(type);
+STRICTMPI_CALLBACKS(win);
+STRICTMPI_ALIAS(__mpi_f08_callbacks_MOD_mpi_conversion_fn_null, mpi_conversion_fn_null_);
+// NOLINTEND(bugprone-reserved-identifier)
+STRICTMPI_ALIAS(mpi_f_sync_reg_f08ts_, mpi_f_sync_reg_);
+STRICTMPI_ALIAS(mpi_f_sync_reg_f08_, mpi_f_sync_reg_);
+STRICTMPI_ALIAS(pmpi_f_sync_reg_f08_, mpi_f_sync_reg_);
+#endif
+
 void strictmpi_sizeof_(const strictmpi::ArrayDescriptor* variable, int* size, int* ierror) {
   *size = static_cast<int>(variable->element_bytes);
   strictmpi::api::fortran::set_ierror(ierror, MPI_SUCCESS);

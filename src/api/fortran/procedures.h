@@ -1,12 +1,10 @@
+// The procedures that only Fortran has, such as the predefined attribute callbacks, under gfortran's external names.
 #pragma once
-
-// The procedures that only Fortran has.
 
 #include <mpi.h>
 
+#include "api/c/alias.h"
 #include "runtime/calls/fortran_call.h"
-
-#define STRICTMPI_ALIAS(name, original) [[gnu::alias(#original)]] decltype(original) name
 
 #pragma GCC visibility push(default)
 // NOLINTBEGIN(readability-identifier-naming): gfortran adds an underscore
@@ -18,11 +16,11 @@ void mpi_dup_fn_(void* object, void* keyval, void* state, const int* in, int* ou
 void mpi_null_copy_fn_(void* object, void* keyval, void* state, void* in, void* out, int* flag, int* ierror);
 void mpi_null_delete_fn_(void* object, void* keyval, void* value, void* state, int* ierror);
 
-// They stand for no function, and are never called.
+// The next two procedures are sentinels for "no conversion function", and are never called.
 void mpi_conversion_fn_null_();
 void mpi_conversion_fn_null_c_();
 
-// The call is all that is needed: the compiler has to assume that it changes the buffer.
+// MPI_F_sync_reg does nothing. The call is enough, since the compiler has to assume that it changes the buffer.
 void mpi_f_sync_reg_(void* buffer);
 void strictmpi_sizeof_(const strictmpi::ArrayDescriptor* variable, int* size, int* ierror);
 }

@@ -1,13 +1,15 @@
+// Fortran's special arguments, such as MPI_IN_PLACE and MPI_STATUS_IGNORE. These sentinels are variables, which the
+// bindings recognize by their addresses.
 #pragma once
 
 namespace strictmpi::api::fortran {
 
-// Fortran's special arguments are variables that are known by their addresses.
+// A sentinel's addresses: in a common block, and in mpi_f08.
 struct Sentinel {
   bool is(const void* address) const { return address == in_common || address == in_f08; }
 
   void* in_common;
-  // Only if mpi_f08 has a variable of its own.
+  // The second address differs only if mpi_f08 has a variable of its own.
   void* in_f08 = in_common;
 };
 
@@ -24,7 +26,7 @@ struct Sentinels {
   Sentinel argvs_null;
 };
 
-// Each ABI has its own symbols for them.
+// Each ABI defines the sentinels in its fortran/symbols.cpp, since their symbols differ.
 extern const Sentinels sentinels;
 
 }  // namespace strictmpi::api::fortran

@@ -1,9 +1,9 @@
+// Reads Fortran's strings, which have a length instead of a terminator, and are padded with blanks.
 #pragma once
 
 #include <string>
 #include <string_view>
 
-// Fortran's strings have a length, and are padded with blanks.
 namespace strictmpi::api::fortran {
 
 inline std::string trimmed(const void* characters, std::size_t length) {
@@ -11,7 +11,7 @@ inline std::string trimmed(const void* characters, std::size_t length) {
   return std::string(text.substr(0, text.find_last_not_of(' ') + 1));
 }
 
-// In hints and commands, the standard has leading blanks ignored too.
+// In hints and commands, the standard requires leading blanks to be ignored too.
 inline std::string stripped(const void* characters, std::size_t length) {
   std::string text = trimmed(characters, length);
   return text.erase(0, text.find_first_not_of(' '));

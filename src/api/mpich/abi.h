@@ -1,6 +1,6 @@
+// What is particular to the MPICH ABI, beyond the values in its mpi.h: the encoding of handles and error codes, the
+// special ranks and tags, and the hidden fields of a status. standard/abi.h offers the same interface.
 #pragma once
-
-// What is particular to the MPICH ABI, beyond the values in its mpi.h.
 
 #include <mpi.h>
 
@@ -12,11 +12,11 @@
 
 namespace strictmpi::api {
 
-// It is not the standard ABI, which MPI_Abi_get_version says like this.
+// MPI_Abi_get_version returns -1 for an ABI that is not the standard one.
 inline constexpr int kAbiVersion = -1;
 inline constexpr int kAbiSubversion = -1;
 
-// No constant has this or more in its top five bits, read without a sign.
+// The top five bits of every constant, read as unsigned, are less than this value, so encoded handles never equal one.
 inline constexpr int kFirstKindBits = 0b10010;
 
 inline Word encode(Handle handle) {
@@ -38,22 +38,23 @@ inline std::size_t slot_of_constant(Word word) {
   return static_cast<std::uint32_t>(word) >> 26 << 7 | (word & 0x7f);
 }
 
-// Fortran's predefined keyvals are this much more than C's.
+// Fortran's predefined keyvals are greater than C's by this offset.
 inline constexpr int kFortranKeyvalOffset = 1;
 
-// The negative numbers that mean something trade places, so that none becomes valid on the way.
+// The ranks from -1 to -4 are permuted between the ABI and the engine, so that no invalid rank becomes valid in
+// translation.
 static_assert(MPI_UNDEFINED == kUndefined);
 inline constexpr int kEngineRanks[] = {kProcNull, kAnySource, kRoot, -2};
 inline constexpr int kAbiRanks[] = {MPI_ANY_SOURCE, -4, MPI_PROC_NULL, MPI_ROOT};
 
-constexpr int traded(int rank, std::span<const int> from_minus_one_down) {
+constexpr int permuted_rank(int rank, std::span<const int> from_minus_one_down) {
   return rank < 0 && rank >= -std::ssize(from_minus_one_down) ? from_minus_one_down[-1 - rank] : rank;
 }
 constexpr int rank_from_abi(int rank) {
-  return traded(rank, kEngineRanks);
+  return permuted_rank(rank, kEngineRanks);
 }
 constexpr int rank_to_abi(int rank) {
-  return traded(rank, kAbiRanks);
+  return permuted_rank(rank, kAbiRanks);
 }
 static_assert(rank_from_abi(MPI_PROC_NULL) == kProcNull && rank_to_abi(kProcNull) == MPI_PROC_NULL);
 static_assert(rank_from_abi(MPI_ANY_SOURCE) == kAnySource && rank_to_abi(kAnySource) == MPI_ANY_SOURCE);
@@ -67,7 +68,7 @@ inline int tag_to_abi(int tag) {
   return tag_from_abi(tag);
 }
 
-// The second word has the high bits of the count above the cancelled bit.
+// The second hidden word has the high bits of the count above the cancelled bit.
 inline void store_hidden(const Status& status, MPI_Status& raw) {
   raw.MPI_internal[0] = static_cast<std::uint32_t>(status.bytes);
   raw.MPI_internal[1] = static_cast<std::uint32_t>(status.bytes >> 32) << 1 | (status.is_cancelled ? 1 : 0);

@@ -1,9 +1,6 @@
-// What programs that were built for MPICH import besides the standard's functions.
+// Defines the symbols that programs built for MPICH import besides the standard's functions.
 
-#include <mpi.h>
-
-#include <cstdio>
-#include <cstdlib>
+#include "api/c/extension_functions.h"
 
 namespace {
 
@@ -11,20 +8,7 @@ int unweighted;
 int no_weights;
 int all_performance_handles;
 
-[[noreturn]] void end_for_cxx_bindings() {
-  std::fputs(
-      "strictmpi: callbacks cannot be registered through the C++ bindings, which MPI 3.0 has removed; "
-      "call the C function instead\n",
-      stderr);
-  std::abort();
-}
-
 }  // namespace
-
-// These take any arguments, and read none.
-#define STRICTMPI_UNSUPPORTED(name)                                \
-  [[gnu::alias("strictmpi_unsupported_extension")]] int P##name(); \
-  [[gnu::weak, gnu::alias("strictmpi_unsupported_extension")]] int name();
 
 #pragma GCC visibility push(default)
 // NOLINTBEGIN(readability-identifier-naming): MPICH's names
@@ -53,9 +37,9 @@ int MPIX_Query_cuda_support() {
 [[gnu::alias("MPIX_Query_cuda_support")]] int MPIX_Query_hip_support();
 [[gnu::alias("MPIX_Query_cuda_support")]] int MPIX_Query_ze_support();
 
-// MPICH's C++ library, which mpicxx links into every program, imports these. They cannot return an error.
+// MPICH's C++ library, which mpicxx links into every program, imports the next three functions.
 void MPII_Errhandler_set_cxx() {
-  end_for_cxx_bindings();
+  strictmpi::api::end_for_cxx_bindings();
 }
 [[gnu::alias("MPII_Errhandler_set_cxx")]] void MPII_Keyval_set_proxy();
 [[gnu::alias("MPII_Errhandler_set_cxx")]] void MPII_Op_set_cxx();

@@ -1,6 +1,6 @@
+// What is particular to the MPI 5.0 standard ABI, beyond the values in its mpi.h: the encoding of handles and error
+// codes, the special ranks and tags, and the hidden fields of a status. mpich/abi.h offers the same interface.
 #pragma once
-
-// What is particular to the MPI 5.0 standard ABI, beyond the values in its mpi.h.
 
 #include <mpi.h>
 
@@ -16,14 +16,15 @@ namespace strictmpi::api {
 inline constexpr int kAbiVersion = MPI_ABI_VERSION;
 inline constexpr int kAbiSubversion = MPI_ABI_SUBVERSION;
 
-// The ABI reserves the values below 4,096 for its constants. A kind of at least 1 in the top bits clears them.
+// The ABI reserves the values below 4,096 for its constants. An encoded handle has its kind plus 1 in the top bits, so
+// it is always greater.
 inline constexpr std::size_t kConstantSlots = 4096;
 
 inline std::size_t slot_of_constant(Word word) {
   return static_cast<std::size_t>(word) % kConstantSlots;
 }
 
-// Fortran's predefined keyvals are C's.
+// Fortran's predefined keyvals equal C's.
 inline constexpr int kFortranKeyvalOffset = 0;
 
 inline Word encode(Handle handle) {

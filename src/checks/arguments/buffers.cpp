@@ -1,6 +1,5 @@
 #include "checks/arguments/buffers.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,9 +13,9 @@ namespace strictmpi::checks {
 namespace {
 
 // A null pointer is also MPI_BOTTOM, from which the displacements are the addresses of real memory.
-STRICTMPI_RARE bool is_mapped(Address address) {
+[[gnu::noinline]] bool is_mapped(Address address) {
   static const Address page_bytes = sysconf(_SC_PAGESIZE);
-  return address >= page_bytes && msync(pointer_to(address - address % page_bytes), 1, MS_ASYNC) == 0;
+  return address >= page_bytes && usable_memory({address, address + 1}, Use::kRead).end > address;
 }
 
 bool is_in_place(BufferPointer pointer, bool may_be_in_place, Name name) {
@@ -31,16 +30,18 @@ void refuse_if_null(Address pointer, const Buffer& buffer, Name name) {
   if (pointer == 0 && !is_mapped(data.begin)) refuse(problem::BufferNull{.parameter = name.text(), .bytes = bytes});
 }
 
-// Returns where the buffer really lies.
+// Returns the buffer as it really lies in memory, which differs from `buffer` for a Fortran section with gaps.
 Buffer check_memory(BufferPointer pointer, const Buffer& buffer, BufferRole role, Name name, CallBuffers& all,
-                    Address sibling = 0) {
+                    Passing passing) {
   Buffer real = buffer;
   if (role.is_touched) {
     if (pointer.descriptor != nullptr) real = in_section(*pointer.descriptor, buffer, role.reach, name);
-    Placement placement = check_placement(real, role.use, role.reach, name, sibling);
+    // A descriptor has the type and the bounds itself.
+    if (pointer.descriptor != nullptr) passing.pointer = 0;
+    Placement placement = check_placement(real, role.use, role.reach, name, passing);
     if (pointer.descriptor != nullptr) check_against_descriptor(*pointer.descriptor, buffer, role, name, placement);
     all.add(real, role.use, name, placement);
-    // A wrong type or place is the cause of any misalignment.
+    // A wrong type or location would be the cause of any misalignment, and has been reported.
     if (placement.has_finding) return real;
   }
   const Layout& layout = *buffer.layout;
@@ -59,10 +60,13 @@ Buffers in_section(BufferPointer pointer, Buffers parts, Name name) {
 
 [[gnu::noinline]] STRICTMPI_HOT Buffer check_buffer(BufferPointer pointer, const Buffer& checked, BufferRole role,
                                                     Name name, CallBuffers& all) {
-  if (is_in_place(pointer, role.may_be_in_place, name)) return {.layout = nullptr, .is_in_place = true};
+  if (is_in_place(pointer, role.may_be_in_place, name)) {
+    all.note_in_place();
+    return {.layout = nullptr, .is_in_place = true};
+  }
   refuse_if_null(pointer.address, checked, name);
   if (checked.bytes() == 0) return checked;
-  Buffer real = check_memory(pointer, checked, role, name, all);
+  Buffer real = check_memory(pointer, checked, role, name, all, {pointer.address});
   if (role.use == Use::kWrite) entries_disjoint(checked, name);
   return real;
 }
@@ -72,7 +76,7 @@ Buffers in_section(BufferPointer pointer, Buffers parts, Name name) {
 STRICTMPI_HOT Buffer buffer(const BufferPointer& pointer, Count count, const Datatype& type, BufferRole role,
                             const Name& name, CallBuffers& all) {
   Buffer given{pointer.address, count, type.layout};
-  if (role.is_touched && pointer.descriptor == nullptr && is_known_to_be_sound(given, role.use)) {
+  if (role.is_touched && pointer.descriptor == nullptr && is_already_validated(given, role.use)) {
     all.add(given, role.use, name);
   } else {
     given = check_buffer(pointer, given, role, name, all);
@@ -89,12 +93,15 @@ Buffers buffers(BufferPointer pointer, Buffers shape, BufferRole role, Name name
   const std::vector<Buffer> joined = joined_parts(shape.by_rank);
   for (const Buffer& part : joined) {
     const bool has_sibling = &part != &joined.front() && !shape.may_span_variables && pointer.address != 0;
-    check_memory(pointer, part, role, name, all, has_sibling ? first_byte_of(joined.front()) : 0);
+    check_memory(pointer, part, role, name, all,
+                 {shape.may_span_variables ? 0 : pointer.address, has_sibling ? first_byte_of(joined.front()) : 0});
   }
   if (role.use == Use::kRead) return in_section(pointer, std::move(shape), name);
-  // Parts that follow one another are elements of one datatype, which can interleave, as the columns of a matrix do.
-  const bool are_sound = std::ranges::all_of(joined, [&](const Buffer& part) { return entries_disjoint(part, name); });
-  if (are_sound && joined.size() > 1) parts_disjoint(shape.by_rank, name);
+  // Consecutive parts are checked as elements of one datatype, since they can interleave, as the columns of a matrix
+  // do.
+  const bool are_disjoint =
+      std::ranges::all_of(joined, [&](const Buffer& part) { return entries_disjoint(part, name); });
+  if (are_disjoint && joined.size() > 1) parts_disjoint(shape.by_rank, name);
   return in_section(pointer, std::move(shape), name);
 }
 

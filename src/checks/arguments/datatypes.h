@@ -1,6 +1,7 @@
+// Validates the arguments of the datatype constructors and of the functions that decode a datatype.
 #pragma once
 
-#include "checks/arguments/name.h"
+#include "checks/common/name.h"
 #include "runtime/datatypes/arrays.h"
 #include "runtime/datatypes/constructors.h"
 
@@ -10,7 +11,7 @@ void subarray_fits(const Counts& sizes, const Counts& subsizes, const Counts& st
 void distribution_fits(Count size, const DistributedArray& array);
 
 Datatype& predefined_datatype(Datatype& type, Name name);
-// A type that was selected by its properties.
+// Refuses the call if the search for a datatype with the requested properties has returned null.
 Datatype& available(Datatype* type);
 
 // MPI_LB and MPI_UB work, with a warning.

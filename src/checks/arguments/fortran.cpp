@@ -2,17 +2,18 @@
 
 #include <absl/strings/match.h>
 
-#include "checks/memory/home.h"
+#include "checks/placement/containing_object.h"
 #include "checks/reports/reporter.h"
-#include "checks/variables/spot.h"
+#include "checks/variables/argument_sources.h"
+#include "checks/variables/scalar_position.h"
 #include "generated/catalogue.h"
-#include "runtime/job/job.h"
+#include "runtime/state/job.h"
 
 namespace strictmpi::checks {
 namespace {
 
 void has_ierror(const FortranCall& call) {
-  const notice::FortranStatement& statement = calling_statement();
+  const protocol::FortranStatement& statement = calling_statement();
   if (statement.arguments != call.expected_arguments - 1) return;
   const char* function = ActiveCall::current->function().name;
   if (!absl::EqualsIgnoreCase(statement.subroutine, function)) return;
@@ -21,12 +22,17 @@ void has_ierror(const FortranCall& call) {
 }
 
 void is_wide(Address address, std::string_view parameter) {
-  const std::optional<Home> home = home_of(address);
-  if (!home || !home->variable || !is_type_binding(*home->variable)) return;
-  const notice::Type* scalar = spot_at(*home->variable, address).scalar;
-  if (scalar == nullptr || scalar->form != notice::Type::Form::kSigned || scalar->bytes >= Count{sizeof(Address)})
+  // The generated entry points name their parameters with string literals.
+  const bool is_default_integer = sources_of(parameter.data()).is_default_integer;
+  const std::optional<ContainingObject> container = object_containing(address);
+  if (!container || !container->variable || !is_type_binding(*container->variable)) {
+    if (is_default_integer) refuse(problem::ArgumentWrongKind{parameter, phrase::a_default_integer()});
     return;
-  refuse(home->shown_in(problem::ArgumentWrongKind{parameter, describe_spot(*home->variable, address)}));
+  }
+  const protocol::Type* scalar = scalar_at(*container->variable, address).scalar;
+  if (scalar == nullptr || scalar->form != protocol::Type::Form::kSigned || scalar->bytes >= Count{sizeof(Address)})
+    return;
+  refuse(container->shown_in(problem::ArgumentWrongKind{parameter, describe_scalar_at(*container->variable, address)}));
 }
 
 }  // namespace

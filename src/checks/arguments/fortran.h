@@ -1,3 +1,5 @@
+// Checks what an explicit interface would have had the compiler check, since mpif.h has none: a missing ierror
+// argument, and an integer whose kind is too narrow.
 #pragma once
 
 #include "runtime/calls/call.h"
@@ -6,7 +8,6 @@ namespace strictmpi::checks {
 
 void check_fortran_call(const FortranCall& call);
 
-// What an interface would have had the compiler check, which mpif.h lacks.
 inline void suits_fortran() {
   if (const FortranCall* call = fortran_call()) check_fortran_call(*call);
 }

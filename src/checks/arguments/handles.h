@@ -1,37 +1,41 @@
+// Validates handles and the objects that they refer to. For an unusable handle, the finding says whether it is null,
+// was never issued, has been freed or is of the wrong kind.
 #pragma once
 
 #include <optional>
 
-#include "checks/arguments/name.h"
-#include "runtime/comms/comm.h"
+#include "checks/common/name.h"
+#include "runtime/communicators/comm.h"
 #include "runtime/datatypes/datatype.h"
 
 namespace strictmpi::checks {
 
-// What an ABI makes of a value that is not a usable handle of the expected kind.
+// An ABI's decoding of a value that is not a usable handle of the expected kind.
 struct SuspectHandle {
   Word raw;
-  // The name of the null handle that it is, if it is one.
+  // If the value is a null handle, the name of that constant.
   const char* null_name = nullptr;
-  // Its kind and serial number, if it has the form of a handle. A constant has serial 0.
+  // The kind and serial number, if the value has the form of a handle. A constant has serial 0.
   std::optional<Handle> handle = std::nullopt;
   const Object* object = nullptr;
 };
 
-// In hexadecimal, and if it is an int, without the bits that extend its sign.
+// Formats a handle in hexadecimal. A value that fits an int is shown without sign extension.
 std::string handle_bits(Word raw);
 
 [[noreturn]] void refuse_handle(const SuspectHandle& suspect, Kind expected, Name name);
 
-// MPICH carries out the next two. So a program that handles errors gets a code, but any other goes on.
+// MPICH tolerates the mistakes that the next two functions handle. So the call is refused if the program handles
+// errors, and is otherwise reported and carried out.
 
-// What stands in for MPI_DATATYPE_NULL in an empty message.
+// Returns the datatype that replaces MPI_DATATYPE_NULL in an empty message.
 Datatype& instead_of_null_datatype(const Comm& comm, Name name);
-// The keyval has been freed, but attributes still keep it.
+// Handles a second free of a keyval that attributes still keep alive.
 void freed_again(const Keyval& keyval, Name name);
 
 void not_predefined(const Object& object, Name name);
-// The program holds the handle, rather than having been lent it, and is not in the middle of freeing it.
+// Checks that the program owns the handle, as opposed to only having been shown it, and is not in the middle of freeing
+// it.
 void can_be_freed(const Object& object, Name name);
 
 [[noreturn]] STRICTMPI_RARE void refuse_not_ready(const Comm& comm, Name name);

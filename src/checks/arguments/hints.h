@@ -1,12 +1,14 @@
+// Checks calls against the mpi_assert_ hints of their communicator.
 #pragma once
 
 #include <string_view>
 
-#include "runtime/comms/comm.h"
+#include "runtime/communicators/comm.h"
 
 namespace strictmpi::checks {
 
-// The call does what this hint, if it is true, has promised that the program would not.
+// Reports the current call if the hint `key` is "true". The caller has found that the call does what the hint rules
+// out.
 void not_asserted(const Comm& comm, std::string_view key);
 
 inline void wildcards_allowed(const Comm& comm, int source, int tag) {

@@ -15,35 +15,35 @@ using enum Category;
 
 enum class Definedness { kDefined, kTolerated, kUndefined };
 
-// The types that the standard lists, and those that common MPIs accept as well.
-Definedness judge(Category category, std::initializer_list<Category> defined,
-                  std::initializer_list<Category> tolerated) {
+// `defined` has the categories that the standard lists, and `tolerated` those that common MPIs accept as well.
+Definedness definedness_of(Category category, std::initializer_list<Category> defined,
+                           std::initializer_list<Category> tolerated) {
   if (std::ranges::count(defined, category) > 0) return Definedness::kDefined;
   return std::ranges::count(tolerated, category) > 0 ? Definedness::kTolerated : Definedness::kUndefined;
 }
 
-Definedness judge(Builtin op, const Layout& unit) {
+Definedness definedness_of(Builtin op, const Layout& unit) {
   if (op == kReplace || op == kNoOp) return Definedness::kDefined;
   const Basic* basic = unit.as_basic();
   if (basic == nullptr) return op == kMinloc || op == kMaxloc ? Definedness::kDefined : Definedness::kUndefined;
-  if (basic->number == Number::kHalf) return Definedness::kUndefined;
 
   const Category category = basic->category;
   switch (op) {
     case kSum:
     case kProd:
-      return judge(category, {kCInteger, kFortranInteger, kMultiLanguage, kFloatingPoint, kComplex}, {kCharacter});
+      return definedness_of(category, {kCInteger, kFortranInteger, kMultiLanguage, kFloatingPoint, kComplex},
+                            {kCharacter});
     case kMin:
     case kMax:
-      return judge(category, {kCInteger, kFortranInteger, kMultiLanguage, kFloatingPoint}, {kCharacter});
+      return definedness_of(category, {kCInteger, kFortranInteger, kMultiLanguage, kFloatingPoint}, {kCharacter});
     case kLand:
     case kLor:
     case kLxor:
-      return judge(category, {kCInteger, kLogical}, {kFortranInteger, kMultiLanguage, kCharacter});
+      return definedness_of(category, {kCInteger, kLogical}, {kFortranInteger, kMultiLanguage, kCharacter});
     case kBand:
     case kBor:
     case kBxor:
-      return judge(category, {kCInteger, kFortranInteger, kMultiLanguage, kByte}, {kCharacter});
+      return definedness_of(category, {kCInteger, kFortranInteger, kMultiLanguage, kByte}, {kCharacter});
     default:
       return Definedness::kUndefined;
   }
@@ -82,16 +82,16 @@ void op_suits(const Op& op, const Datatype& type) {
 }
 
 STRICTMPI_HOT void op_suits_unit(const Op& op, const Layout& unit) {
-  const Definedness definedness = judge(op.builtin.value(), unit);
+  const Definedness definedness = definedness_of(op.builtin.value(), unit);
   if (definedness != Definedness::kDefined) enforce(definedness, op.label(), unit);
 }
 
 void can_be_compared(const Datatype& type) {
   const Basic* basic = type.layout->as_basic();
   const Definedness definedness =
-      basic == nullptr
-          ? Definedness::kUndefined
-          : judge(basic->category, {kCInteger, kFortranInteger, kMultiLanguage, kLogical, kByte}, {kCharacter});
+      basic == nullptr ? Definedness::kUndefined
+                       : definedness_of(basic->category, {kCInteger, kFortranInteger, kMultiLanguage, kLogical, kByte},
+                                        {kCharacter});
   if (definedness == Definedness::kTolerated) enforce(definedness, "MPI_Compare_and_swap", *type.layout);
   if (definedness == Definedness::kUndefined) refuse(problem::WindowNotComparable{.datatype = type.label()});
 }

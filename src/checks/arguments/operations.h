@@ -1,3 +1,5 @@
+// Validates reduction operations, and their combination with datatypes. A combination that the standard does not define
+// is refused, unless common MPIs accept it, in which case it is only reported.
 #pragma once
 
 #include "runtime/reductions/op.h"
@@ -11,7 +13,7 @@ Op& usable_op(Op& op, OpUse use);
 
 // In a reduction, a predefined operation needs a predefined type that it is defined for.
 void op_suits(const Op& op, const Datatype& type);
-// The same for an accumulate's predefined type, of which its datatypes may be built.
+// Like op_suits(), for the predefined type that an accumulate's datatypes are built from.
 void op_suits_unit(const Op& op, const Layout& unit);
 void can_be_compared(const Datatype& type);
 

@@ -11,42 +11,42 @@ namespace {
 
 struct Overlap {
   Address address;
-  // Of those that are indexed.
+  // The number of the indexed part that overlaps.
   Count part;
 };
 
-// Some buffers, for finding those that share a byte with another.
+// A set of buffers that can be searched for one that shares a byte with a given buffer.
 class IndexedParts {
  public:
   void add(const Buffer& buffer, Count part) {
     if (buffer.bytes() == 0) return;
-    for_each_patch(buffer, [&](const Patch& patch) {
-      index_.insert(entries_.emplace_back(Entry{PatchIndex::Node(patch), buffer, part}));
+    for_each_interval(buffer, [&](const StridedInterval& interval) {
+      index_.insert(entries_.emplace_back(Entry{IntervalIndex::Node(interval), buffer, part}));
     });
   }
 
   std::optional<Overlap> overlap_with(const Buffer& buffer) {
     std::optional<Overlap> overlap;
     if (buffer.bytes() == 0) return overlap;
-    auto is_hit = [&](PatchIndex::Node& node) {
+    auto is_hit = [&](IntervalIndex::Node& node) {
       const auto& entry = static_cast<Entry&>(node);
       if (const std::optional<Address> byte = shared_byte(buffer, entry.buffer)) overlap = {*byte, entry.part};
       return overlap.has_value();
     };
-    for_each_patch(buffer, [&](const Patch& patch) {
-      if (!overlap) index_.search(patch, is_hit);
+    for_each_interval(buffer, [&](const StridedInterval& interval) {
+      if (!overlap) index_.search(interval, is_hit);
     });
     return overlap;
   }
 
  private:
-  struct Entry : PatchIndex::Node {
+  struct Entry : IntervalIndex::Node {
     const Buffer& buffer;
     Count part;
   };
 
   std::deque<Entry> entries_;
-  PatchIndex index_;
+  IntervalIndex index_;
 };
 
 // Whether the parts are in order and each ends before the next begins, as they mostly do.
@@ -116,7 +116,7 @@ STRICTMPI_HOT void parts_not_aliased(std::span<const Buffer> sent, std::span<con
     const bool has_both = sent[part].bytes() > 0 && received[part].bytes() > 0;
     if (has_both && first_byte_of(sent[part]) == first_byte_of(received[part])) refuse(aliased);
   }
-  // Other MPIs carry out the rest.
+  // Other MPIs carry out calls with any other overlap.
   report(aliased);
 }
 

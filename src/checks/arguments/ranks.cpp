@@ -8,14 +8,14 @@
 
 #include "checks/arguments/values.h"
 #include "generated/catalogue.h"
-#include "runtime/job/job.h"
+#include "runtime/state/job.h"
 
 namespace strictmpi::checks {
 namespace {
 
 using SpecialNames = std::initializer_list<const char*>;
 
-// "0..3, MPI_PROC_NULL"
+// Returns text such as "0..3, MPI_PROC_NULL".
 std::string describe_allowed(Count highest, SpecialNames alternatives) {
   std::vector<std::string> parts;
   if (highest >= 0) parts.push_back(highest == 0 ? "0" : absl::StrCat("0..", highest));
@@ -23,7 +23,7 @@ std::string describe_allowed(Count highest, SpecialNames alternatives) {
   return parts.empty() ? "-" : absl::StrJoin(parts, ", ");
 }
 
-// The value as the program would have written it, since a constant in the wrong place is a common mistake.
+// Formats the value as the program would have written it, since a constant in the wrong place is a common mistake.
 std::string describe_rank(Count rank) {
   const Count given = rank < 0 && std::in_range<int>(rank) ? spelling.rank(static_cast<int>(rank)) : rank;
   if (rank == kAnySource) return absl::StrCat(given, " (MPI_ANY_SOURCE)");
@@ -113,7 +113,7 @@ Ranks rank_ranges(std::span<const int[3]> ranges, const RankOwner& owner, Name n
     if (stride == 0 || (stride > 0 ? first > last : first < last)) {
       refuse(problem::RankBadRange{.parameter = name[index].text(), .first = first, .last = last, .stride = stride});
     }
-    // Only the ranks that are reached must exist, which `last` need not be.
+    // Only the ranks that are reached must exist, and `last` need not be reached.
     for (Count rank = first; stride > 0 ? rank <= last : rank >= last; rank += stride) {
       ranks.push_back(member(rank, owner, name[index]));
       mentions.add(ranks.back(), index);

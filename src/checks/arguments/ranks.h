@@ -1,22 +1,23 @@
+// Validates ranks, roots, tags, colors and groups. Each validator returns the valid value or refuses the call.
 #pragma once
 
 #include <array>
 #include <span>
 
-#include "checks/arguments/name.h"
-#include "runtime/comms/comm.h"
+#include "checks/common/name.h"
+#include "runtime/communicators/comm.h"
 #include "runtime/windows/window.h"
 
 namespace strictmpi::checks {
 
-// So that a message has the number which the program has passed, the ABI says what it calls a rank or a tag.
+// Converts a rank or tag back to the ABI's value, so that a finding shows the number that the program passed.
 struct Spelling {
   int (*rank)(int);
   int (*tag)(int);
 };
 inline Spelling spelling{[](int rank) { return rank; }, [](int tag) { return tag; }};
 
-// The object that a rank is counted in.
+// The communicator, group or window that a rank is relative to.
 struct RankOwner {
   RankOwner(const Comm& comm) : object(comm), members(comm.peers()), is_remote(comm.is_inter()) {}
   RankOwner(const Object& object, const Members& members) : object(object), members(members) {}
@@ -46,7 +47,7 @@ inline int source(int rank, const Comm& comm, Name name) {
 
 Ranks ranks_or_proc_null(Ranks ranks, const RankOwner& owner, Name name);
 Ranks distinct_ranks(Ranks ranks, const RankOwner& owner, Name name);
-// The ranks that (first, last, stride) triplets stand for.
+// Returns the ranks that (first, last, stride) triplets stand for.
 Ranks rank_ranges(std::span<const int[3]> ranges, const RankOwner& owner, Name name);
 const Members& subset(const Group& group, const RankOwner& owner, Name name);
 const Members& subset(const Group& group, const Comm& comm, Name name);

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "checks/memory/footprint.h"
+#include "checks/intervals/footprint.h"
 #include "checks/reports/reporter.h"
 #include "checks/variables/types.h"
 #include "generated/catalogue.h"
@@ -13,10 +13,10 @@
 namespace strictmpi::checks {
 namespace {
 
-// That of the elements, or none if they can hold anything.
-std::vector<notice::Type> types_of(ArrayDescriptor::Type type, Count bytes) {
+// Returns a table with the type of the elements, or an empty table if the elements can hold anything.
+std::vector<protocol::Type> types_of(ArrayDescriptor::Type type, Count bytes) {
   using enum ArrayDescriptor::Type;
-  using Form = notice::Type::Form;
+  using Form = protocol::Type::Form;
   auto named = [](const char* name, Count kind) { return absl::StrCat(name, "(kind=", kind, ")"); };
   if (type == kInteger) return {{Form::kSigned, named("integer", bytes), bytes}};
   if (type == kLogical) return {{Form::kInteger, named("logical", bytes), bytes}};
@@ -26,11 +26,11 @@ std::vector<notice::Type> types_of(ArrayDescriptor::Type type, Count bytes) {
 }
 
 std::optional<Problem> mismatch_with_elements(const ArrayDescriptor& descriptor, const Buffer& buffer, Name name) {
-  auto& tables = immortal<std::map<std::pair<ArrayDescriptor::Type, Count>, notice::Variables>>();
+  auto& tables = singleton<std::map<std::pair<ArrayDescriptor::Type, Count>, protocol::Variables>>();
   auto [known, is_new] = tables.try_emplace({descriptor.type, descriptor.element_bytes});
   if (is_new) known->second.types = types_of(descriptor.type, descriptor.element_bytes);
   if (known->second.types.empty()) return std::nullopt;
-  // Past a scalar or the section, and with displacements in bytes, it can reach other variables.
+  // A datatype with displacements in bytes can reach other variables, beyond the scalar or section that was passed.
   const Section section(descriptor);
   const Interval memory = section.gathered();
   const bool is_inside = encloses(memory, hull_of(buffer));

@@ -1,6 +1,6 @@
 #include "checks/arguments/values.h"
 
-#include "checks/memory/placement.h"
+#include "checks/placement/placement.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
 #include "runtime/objects/memory.h"
@@ -44,11 +44,11 @@ void refuse_pointer(Address address, std::size_t alignment, Name name) {
 }
 
 void refuse_if_shorter(const void* array, Count length, Count element_bytes, Name name) {
-  if (auto problem = shortness_of(address_of(array), length, element_bytes, name)) refuse(std::move(*problem));
+  if (auto problem = too_short_array(address_of(array), length, element_bytes, name)) refuse(std::move(*problem));
 }
 
 void report_if_shorter(const void* array, Count length, Count element_bytes, Name name) {
-  if (auto problem = shortness_of(address_of(array), length, element_bytes, name)) report(std::move(*problem));
+  if (auto problem = too_short_array(address_of(array), length, element_bytes, name)) report(std::move(*problem));
 }
 
 std::string_view string(const char* raw, Count shortest, Count longest, Name name, ErrorClass error_class) {

@@ -1,14 +1,14 @@
+// Validates plain values: integers, pointers, arrays and strings. Like all validators, these functions return what they
+// were given or refuse the call by throwing, and change no object.
 #pragma once
 
 #include <string_view>
 
-#include "checks/arguments/name.h"
+#include "checks/common/name.h"
 #include "generated/error_classes.h"
 #include "runtime/objects/info.h"
 
 namespace strictmpi::checks {
-
-// Like every validator, these return what they were given or refuse the call, and change nothing.
 
 [[noreturn]] STRICTMPI_RARE void refuse_negative(Count value, Name name, ErrorClass error_class);
 
@@ -18,7 +18,7 @@ inline Count non_negative(Count value, Name name, ErrorClass error_class) {
 }
 
 Count positive(Count value, Name name, ErrorClass error_class);
-// From `lowest` to `highest`, both included.
+// The range includes both `lowest` and `highest`.
 Count in_range(Count value, Count lowest, Count highest, Name name, ErrorClass error_class);
 Counts all_non_negative(Counts values, Name name, ErrorClass error_class);
 Counts all_positive(Counts values, Name name, ErrorClass error_class);
@@ -28,14 +28,14 @@ Counts all_positive(Counts values, Name name, ErrorClass error_class);
 
 [[noreturn]] void refuse_pointer(Address address, std::size_t alignment, Name name);
 
-// A pointer that the library reads or writes through.
+// Validates a pointer that the library reads or writes through.
 template <class T>
 T* pointer(T* raw, Name name) {
   if (raw == nullptr || address_of(raw) % alignof(T) != 0) refuse_pointer(address_of(raw), alignof(T), name);
   return raw;
 }
 
-// An array of which the call may use only a part. An empty one can be anything.
+// Validates an array of which the call may use only a part. If `length` is zero, any pointer is accepted.
 template <class T>
 std::span<T> room(T* raw, Count length, Name name) {
   if (length == 0) return {};
@@ -53,7 +53,7 @@ std::span<T> array(T* raw, Count length, Name name) {
   return elements;
 }
 
-// A function, or data of no known type.
+// Validates a pointer to a function, or to data of no known type.
 template <class T>
 T* not_null(T* raw, Name name) {
   if (raw == nullptr) refuse_pointer(0, 1, name);

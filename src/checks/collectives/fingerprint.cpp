@@ -3,7 +3,7 @@
 #include <xxhash.h>
 
 #include "checks/signatures/signature.h"
-#include "runtime/job/job.h"
+#include "runtime/state/job.h"
 
 namespace strictmpi::checks {
 namespace {
@@ -19,7 +19,7 @@ std::uint64_t sum_of_transfers(const Flow& flow, int rank, Way way) {
   std::uint64_t data = 0;
   for (int index = 0; index < flow.size(); ++index) {
     if (index == 0 || !flow.by_index.empty()) data = hash_of_data(flow.part(index));
-    // A neighbour has to be one on both sides, even if it gets no data.
+    // Both ranks have to list each other as neighbours, even if no data passes between them.
     if (data == 0 && flow.edges.empty()) continue;
     const auto [peer, turn] = flow.edge(index);
     const auto [sender, receiver] = way == Way::kOut ? std::pair(rank, peer) : std::pair(peer, rank);
@@ -28,15 +28,20 @@ std::uint64_t sum_of_transfers(const Flow& flow, int rank, Way way) {
   return sum;
 }
 
-// Round a ring, each rank vouches for the next.
+// The ranks form a ring, in which each subtracts the hash that the next adds if their values are equal.
 std::uint64_t for_all_alike(std::uint64_t value, std::uint64_t own_rank, std::uint64_t next_rank) {
   return hash_of(value, own_rank) - hash_of(value, next_rank);
 }
 
-int identity_of(const Ref<Op>& op) {
-  if (!op) return -1;
-  // A user's operation has no name that ranks share.
-  return op->builtin ? static_cast<int>(*op->builtin) : kBuiltinCount;
+std::uint64_t identity_of(const Ref<Op>& op) {
+  if (!op) return 0;
+  return op->builtin ? 1 + static_cast<int>(*op->builtin) : hash_of(op->function_identity, op->is_commutative);
+}
+
+// Makes the position of a persistent collective among its communicator's starts a part of its arguments.
+[[gnu::noinline]] Count count_ordered_start(Comm& own) {
+  own.started_at = current_call().site;
+  return own.ordered_starts = ++own.ordered_by->ordered_starts;
 }
 
 [[gnu::noinline]] std::uint64_t of_group(const Members& group) {
@@ -46,30 +51,33 @@ int identity_of(const Ref<Op>& op) {
   return for_all_alike(group.digest(), job().self.key(), next.key());
 }
 
-// All know which group has the root, and the root vouches for the other group. The rest of its own know no more.
-[[gnu::noinline]] std::uint64_t of_remote_root(const Terms& terms) {
-  const Comm& comm = terms.comm;
-  const bool is_in_roots_group = terms.root == kProcNull || terms.root == terms.rank();
-  std::uint64_t sum =
-      for_all_alike(is_in_roots_group == comm.is_first_group(), terms.rank(), (terms.rank() + 1) % terms.size());
-  auto hash_for = [&](int rank) { return hash_of(terms.root, identity_of(terms.op), rank); };
-  if (!is_in_roots_group) return sum - hash_for(terms.rank());
-  if (terms.root == kProcNull) return sum;
+// On an intercommunicator, all ranks know which group has the root, and the root cancels out the hashes of the other
+// group. The remaining ranks of the root's group know nothing more.
+[[gnu::noinline]] std::uint64_t of_remote_root(const CollectiveArguments& arguments) {
+  const Comm& comm = arguments.comm;
+  const bool is_in_roots_group = arguments.root == kProcNull || arguments.root == arguments.rank();
+  std::uint64_t sum = for_all_alike(is_in_roots_group == comm.is_first_group(), arguments.rank(),
+                                    (arguments.rank() + 1) % arguments.size());
+  auto hash_for = [&](int rank) { return hash_of(arguments.root, identity_of(arguments.op), rank); };
+  if (!is_in_roots_group) return sum - hash_for(arguments.rank());
+  if (arguments.root == kProcNull) return sum;
   for (int rank = comm.remote_ranks().begin; rank < comm.remote_ranks().end; ++rank) sum += hash_for(rank);
   return sum;
 }
 
 }  // namespace
 
-std::uint64_t fingerprint(const Terms& terms, const Function& function) {
-  const int rank = terms.rank();
-  const std::uint64_t common = hash_of(function.operation, function.form, terms.has_remote_root ? 0 : terms.root,
-                                       terms.has_remote_root ? 0 : identity_of(terms.op), terms.is_in_place,
-                                       terms.setting.value, terms.claim ? terms.claim->key : 0);
-  std::uint64_t sum = for_all_alike(common, rank, rank + 1 < terms.size() ? rank + 1 : 0);
-  sum += sum_of_transfers(terms.sent, rank, Way::kOut) - sum_of_transfers(terms.received, rank, Way::kIn);
-  if (terms.has_remote_root) sum += of_remote_root(terms);
-  return terms.group ? sum + of_group(*terms.group) : sum;
+std::uint64_t fingerprint(const CollectiveArguments& arguments, const Function& function) {
+  const int rank = arguments.rank();
+  const std::uint64_t common =
+      hash_of(function.operation, function.form, arguments.has_remote_root ? 0 : arguments.root,
+              arguments.has_remote_root ? 0 : identity_of(arguments.op), arguments.is_in_place, arguments.setting.value,
+              arguments.claim ? arguments.claim->key : 0);
+  const Count position = arguments.comm.ordered_by ? count_ordered_start(arguments.comm) : 0;
+  std::uint64_t sum = for_all_alike(common + position, rank, rank + 1 < arguments.size() ? rank + 1 : 0);
+  sum += sum_of_transfers(arguments.sent, rank, Way::kOut) - sum_of_transfers(arguments.received, rank, Way::kIn);
+  if (arguments.has_remote_root) sum += of_remote_root(arguments);
+  return arguments.group ? sum + of_group(*arguments.group) : sum;
 }
 
 }  // namespace strictmpi::checks

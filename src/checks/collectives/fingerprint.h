@@ -1,11 +1,13 @@
+// The fast path of collective checking. Each rank hashes its arguments into a fingerprint, and the consistency round
+// sums the fingerprints of all ranks.
 #pragma once
 
-#include "runtime/collectives/terms.h"
+#include "runtime/collectives/arguments.h"
 
 namespace strictmpi::checks {
 
-// Each thing that two ranks have to agree on is hashed by both, and added by one and taken away by the other. So the
-// fingerprints of all ranks add up to zero if they agree, and else all but certainly do not.
-std::uint64_t fingerprint(const Terms& terms, const Function& function);
+// Each value that two ranks have to agree on is hashed by both, and added by one and subtracted by the other. So the
+// fingerprints add up to zero if the ranks agree, and otherwise almost certainly do not.
+std::uint64_t fingerprint(const CollectiveArguments& arguments, const Function& function);
 
 }  // namespace strictmpi::checks

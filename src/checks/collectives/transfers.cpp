@@ -2,21 +2,22 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "checks/collectives/parties.h"
+#include "checks/collectives/rank_groups.h"
 #include "checks/signatures/mismatch.h"
 #include "generated/catalogue.h"
 
 namespace strictmpi::checks {
 namespace {
 
-using Amount = Statement::Amount;
+using Amount = CallDetails::Amount;
 
-// From the mildest. A difference in type explains one in size, unless it is only a warning.
+// The faults are in order of increasing severity. A difference in type explains a difference in size, unless the former
+// is only a warning.
 enum class Fault { kNone, kName, kByte, kAmount, kType };
 
 struct Transfer {
-  const Statement* sender;
-  const Statement* receiver;
+  const CallDetails* sender;
+  const CallDetails* receiver;
   Amount sent;
   Amount expected;
   std::optional<Difference> difference;
@@ -31,7 +32,7 @@ struct Transfer {
 
 class TransferComparer {
  public:
-  void compare(const Statement& sender, Amount sent, const Statement& receiver, Amount expected) {
+  void compare(const CallDetails& sender, Amount sent, const CallDetails& receiver, Amount expected) {
     if (sent == expected) return;
     Transfer transfer{&sender, &receiver, sent, expected, std::nullopt};
     transfer.difference = difference_in(transfer);
@@ -61,8 +62,8 @@ class TransferComparer {
   std::map<std::pair<Pattern, Pattern>, Differences> compared_;
 };
 
-std::string describe(const Statement& statement, Amount amount) {
-  return amount.bytes == 0 ? phrase::no_data() : statement.signatures.at(amount.pattern).describe(amount.bytes);
+std::string describe(const CallDetails& details, Amount amount) {
+  return amount.bytes == 0 ? phrase::no_data() : details.signatures.at(amount.pattern).describe(amount.bytes);
 }
 
 Problem problem_of(const Transfer& transfer) {
@@ -75,9 +76,9 @@ Problem problem_of(const Transfer& transfer) {
                                    describe(*receiver, expected)};
 }
 
-std::string all_amounts(const Statement& statement) {
+std::string all_amounts(const CallDetails& details) {
   std::string text;
-  for (const Statement::Amounts* amounts : {&statement.sent, &statement.received}) {
+  for (const CallDetails::Amounts* amounts : {&details.sent, &details.received}) {
     for (const Amount amount : amounts->parts) absl::StrAppend(&text, amount.pattern, ":", amount.bytes, " ");
   }
   return text;
@@ -85,21 +86,21 @@ std::string all_amounts(const Statement& statement) {
 
 }  // namespace
 
-std::optional<Problem> check_transfers(const std::vector<Statement>& statements) {
+std::optional<Problem> check_transfers(const std::vector<CallDetails>& all_details) {
   TransferComparer comparer;
-  for (int from = 0; from < std::ssize(statements); ++from) {
-    const Statement& sender = statements[from];
+  for (int from = 0; from < std::ssize(all_details); ++from) {
+    const CallDetails& sender = all_details[from];
     for (int index = 0; index < sender.sent.size(); ++index) {
       const auto [to, turn] = sender.sent.edge(index);
-      const Amount expected = statements[to].received.along({from, turn}).value_or(Amount());
-      comparer.compare(sender, sender.sent.part(index), statements[to], expected);
+      const Amount expected = all_details[to].received.along({from, turn}).value_or(Amount());
+      comparer.compare(sender, sender.sent.part(index), all_details[to], expected);
     }
   }
   if (!comparer.worst) return std::nullopt;
-  const Parties parties(statements, [&](const Statement& each) {
-    return comparer.involved.contains(each.rank()) ? Parties::Deed(all_amounts(each)) : std::nullopt;
+  const RankGroups groups(all_details, [&](const CallDetails& each) {
+    return comparer.involved.contains(each.rank()) ? RankGroups::GroupKey(all_amounts(each)) : std::nullopt;
   });
-  return parties.report(problem_of(*comparer.worst));
+  return groups.report(problem_of(*comparer.worst));
 }
 
 }  // namespace strictmpi::checks

@@ -45,8 +45,13 @@ void can_access(const FileData& data, Positioning positioning) {
 }
 
 void can_end_split(const File& file, std::string_view begun_by) {
-  if (file.split && std::string_view(file.split->made().site.function->name).starts_with(begun_by)) return;
-  refuse(problem::FileSplitNotBegun{current_function(), begun_by, file.split ? file.split->made() : Call()});
+  if (!file.split || !std::string_view(file.split->made().site.function->name).starts_with(begun_by))
+    refuse(problem::FileSplitNotBegun{current_function(), begun_by, file.split ? file.split->made() : Call()});
+  if (file.split_thread != this_thread_tag()) report(problem::FileSplitThread{current_function(), file.split->made()});
+}
+
+void no_split_access(const File& file) {
+  if (file.split) report(problem::FileSplitActive{current_function(), file.split->made()});
 }
 
 void nothing_pending(const File& file) {

@@ -1,3 +1,4 @@
+// Checks MPI-IO data accesses against the file's access mode, its view, and the accesses that are still pending.
 #pragma once
 
 #include "runtime/files/access.h"
@@ -6,12 +7,13 @@ namespace strictmpi::checks {
 
 void can_access(const FileData& data, Positioning positioning);
 
-// `begun_by` is the function that the current one ends.
+// `begun_by` names the function that begins the split collective which the current call ends.
 void can_end_split(const File& file, std::string_view begun_by);
 
-// For the calls that need all nonblocking and split accesses to be complete. They are carried out regardless.
+// Reports nonblocking and split accesses that are still incomplete. The current call is carried out regardless.
 void nothing_pending(const File& file);
 
+void no_split_access(const File& file);
 void is_seekable(const File& file);
 void is_writable(const File& file);
 void has_common_view(const File& file);

@@ -1,6 +1,7 @@
+// Validates the arguments that configure a file: its access mode, its view and its data representation.
 #pragma once
 
-#include "checks/arguments/name.h"
+#include "checks/common/name.h"
 #include "runtime/files/file.h"
 
 namespace strictmpi::checks {

@@ -54,7 +54,8 @@ void report_never_completed(const Object& request) {
   report(problem::RequestNeverCompleted{request.made().site.function->name, current_function(), request.made()});
 }
 
-// A session outlasts its objects, MPI_T's belong to none, and the program has not made its parents' communicator.
+// A session outlives its objects, MPI_T's objects belong to no session, and the program did not create the parent
+// communicator.
 bool can_leak(const Object& object) {
   const bool is_exempt = object.kind() == Kind::kSession || object.kind() == Kind::kTool || &object == comm_parent();
   return object.is_held() && !object.is_predefined() && !is_active_request(object) && !is_exempt;

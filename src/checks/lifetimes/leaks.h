@@ -1,19 +1,20 @@
+// Reports the objects that the program has not freed, and the requests that it has not completed, when it finalizes or
+// exits. A `session` parameter selects the objects of one session, of MPI_Init (kWorldModel), or of neither
+// (kNoSession).
 #pragma once
 
 #include "runtime/objects/object.h"
 
 namespace strictmpi::checks {
 
-// Each takes the objects of one session, of MPI_Init, or of neither.
-
-// Before finalizing makes any progress, which may write to buffers that are gone.
+// Must be called before finalization makes any progress, which may write to buffers that no longer exist.
 void report_active_requests(SessionId session);
 
-// What else the program still holds, and the receives that it has freed and that nothing has matched.
-// It is told once all ranks have finalized, so that a job which is aborted reports no leaks.
+// Reports the other objects that the program still holds, and freed receives that nothing has matched. Called once all
+// ranks have finalized, so that an aborted job reports no leaks.
 void report_leaks(SessionId session);
 
-// Info objects and error handlers, which can still be freed after finalizing.
+// Reports info objects and error handlers, which can still be freed after finalization.
 void report_leaks_at_exit();
 
 void report_leak(const Object& object);

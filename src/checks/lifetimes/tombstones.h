@@ -1,10 +1,11 @@
+// Remembers where recently freed objects were created and freed, so that a finding can explain a stale handle. Each
+// kind of object has a ring of fixed size, which overwrites its oldest entries.
 #pragma once
 
 #include "runtime/objects/object.h"
 
 namespace strictmpi::checks {
 
-// What is remembered of a freed object, to explain a stale handle.
 struct Tombstone {
   Handle handle;
   Site made;
@@ -16,7 +17,7 @@ inline constexpr std::size_t kTombstonesPerKind = 4096;
 // Notes that the current call frees the object.
 void add_tombstone(const Object& object);
 
-// Its sites are unknown if too many others have been freed since.
+// The sites in the result are unknown if too many other objects have been freed since.
 Tombstone find_tombstone(Handle handle);
 
 }  // namespace strictmpi::checks

@@ -2,24 +2,30 @@
 
 #include <dlfcn.h>
 
-#include "checks/pending/loan.h"
 #include "generated/catalogue.h"
-#include "runtime/job/job.h"
-#include "runtime/job/launch.h"
-#include "runtime/job/options.h"
+#include "runtime/config/launch.h"
+#include "runtime/config/options.h"
+#include "runtime/errors/unchecked.h"
+#include "runtime/state/job.h"
 
 namespace strictmpi::checks {
 namespace {
 
 const heap::Tracker* loaded_tracker = nullptr;
-// Null unless it is at work.
+// Equal to `loaded_tracker` while heap tracking is active, and otherwise null.
 const heap::Tracker* tracker = nullptr;
+ReleaseCheck release_check = nullptr;
 
-Witness witness_of(heap::Origin origin) {
+ShownCall shown_call_of(heap::Origin origin) {
   if (origin.function == nullptr) return {};
   Location location(role::kDefault, {job_rank()}, origin.function);
   for (const Frame& frame : origin.frames) location.stack.push_back(locate(frame.return_address));
   return location;
+}
+
+heap::ThreadState& tracker_thread_state() {
+  [[gnu::tls_model("initial-exec")]] static constinit thread_local heap::ThreadState state;
+  return state;
 }
 
 heap::Caller library_caller() {
@@ -28,18 +34,19 @@ heap::Caller library_caller() {
 }
 
 bool is_released_early(Address start, Count bytes, heap::Caller caller) {
-  if (caller.function == nullptr || bytes <= 0) return false;
-  std::optional<Visit> visit;
-  if (!is_in_library()) visit.emplace();
+  if (caller.function == nullptr || bytes <= 0 || !job().is_active()) return false;
+  if (tracker_thread_state().is_listing_modules) return false;
+  std::optional<LibraryScope> scope;
+  if (!is_in_library()) scope.emplace();
   auto releasing_call = [&] {
     const Ref<const CallPath> path = capture_path(caller.entry);
-    return witness_of({caller.function, path->frames});
+    return shown_call_of({caller.function, path->frames});
   };
-  return job().is_active() && report_if_lent({start, start + bytes}, releasing_call);
+  return release_check({start, start + bytes}, releasing_call);
 }
 
-// A sanitizer, Valgrind or the program may have replaced some of the functions, so this tries them as the program
-// would.
+// A sanitizer, Valgrind or the program may have replaced some of the allocation functions. So call them as the program
+// would, and check that the tracker noticed.
 bool sees_allocations() {
   auto* const allocate = reinterpret_cast<void* (*)(std::size_t)>(dlsym(RTLD_DEFAULT, "malloc"));
   auto* const resize = reinterpret_cast<void* (*)(void*, std::size_t)>(dlsym(RTLD_DEFAULT, "realloc"));
@@ -49,30 +56,43 @@ bool sees_allocations() {
     return seen && seen->is_freed;
   };
   void* const first = allocate(1);
-  void* const second = resize(first, 2);
+  void* const second = resize(first, 64);
   release(second);
   return is_seen_as_freed(first) && is_seen_as_freed(second);
 }
 
-// A bad variable is told when the program begins to use MPI.
-bool is_switched_on() {
+// An invalid environment variable is reported later, when the program begins to use MPI.
+Options options_at_load() {
   try {
-    return options_from_environment().tracks_heap;
+    return options_from_environment();
   } catch (const UsageError&) {
-    return false;
+    return {};
   }
 }
 
 }  // namespace
 
-void start_tracking_heap() {
+void stop_tracking_heap() {
+  if (tracker != nullptr) std::exchange(tracker, nullptr)->stop();
+}
+
+void start_tracking_heap(ReleaseCheck check) {
+  release_check = check;
   if (strictmpi_heap_tracker != nullptr) loaded_tracker = strictmpi_heap_tracker();
-  if (loaded_tracker == nullptr || !is_switched_on()) return;
+  const Options options = options_at_load();
+  reports_unset_data = options.reports_unset_data;
+  if (loaded_tracker == nullptr) return;
   tracker = loaded_tracker;
-  tracker->start({is_in_library, library_caller, is_released_early});
-  if (!sees_allocations()) return std::exchange(tracker, nullptr)->stop();
-  // Not before, since unwinding through the loader takes a millisecond.
+  if (!options.tracks_heap) return stop_tracking_heap();
+  tracker->start({tracker_thread_state, is_in_library, library_caller, is_released_early, reports_unset_data});
+  if (!sees_allocations()) return stop_tracking_heap();
+  // Stacks are captured only after the test above, since unwinding through the loader takes a millisecond.
   tracker->capture_origins();
+}
+
+void note_limits_of_heap_tracking() {
+  if (tracker == nullptr || !tracker->is_tracking()) return note_unchecked(Unchecked::kHeap);
+  note_unchecked(Unchecked::kReusedBlocks, tracker->take_reused_blocks());
 }
 
 void track_allocation(Address start, Count bytes) {
@@ -90,12 +110,12 @@ void keep_heap_block(const heap::Block& block) {
   tracker->keep(block.start);
 }
 
-Witness allocation_of(const heap::Block& block) {
-  return witness_of(tracker->allocation_of(block.start));
+ShownCall allocation_of(const heap::Block& block) {
+  return shown_call_of(tracker->allocation_of(block.start));
 }
 
-Witness release_of(const heap::Block& block) {
-  return witness_of(tracker->release_of(block.start));
+ShownCall release_of(const heap::Block& block) {
+  return shown_call_of(tracker->release_of(block.start));
 }
 
 std::uint64_t mapping_changes() {

@@ -1,21 +1,35 @@
+// The MPI library's side of heap tracking: starts the tracker (heap_tracker.h) and looks up blocks. If the tracker is
+// missing, switched off or bypassed by another allocator, no block is known.
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include "checks/memory/heap_tracker.h"
+#include "runtime/errors/checked_arithmetic.h"
 #include "runtime/errors/problem.h"
 
-// The library's side of heap tracking. Where the tracker has stepped aside, no block is known.
 namespace strictmpi::checks {
 
-void start_tracking_heap();
+// Called when the program is about to free memory that MPI has seen. Returns whether MPI is still using the memory.
+using ReleaseCheck = bool (*)(Interval memory, absl::FunctionRef<ShownCall()> releasing_call);
+
+// Whether --uninitialized is on. The flag is set as the library is loaded, since memory is filled from then on.
+inline bool reports_unset_data = false;
+
+void start_tracking_heap(ReleaseCheck check);
+void stop_tracking_heap();
+// Notes what has gone unchecked so far, because tracking is off or freed blocks have been reused.
+void note_limits_of_heap_tracking();
 void track_allocation(Address start, Count bytes);
 
-// It may also end at the address. From then on, it is heard of when it is freed.
+// Returns the block that contains the address or ends there. From then on, freeing the block calls the ReleaseCheck.
 std::optional<heap::Block> watch_heap_block(Address address);
+// Keeps a freed block from ever being reused.
 void keep_heap_block(const heap::Block& block);
-Witness allocation_of(const heap::Block& block);
-Witness release_of(const heap::Block& block);
+ShownCall allocation_of(const heap::Block& block);
+ShownCall release_of(const heap::Block& block);
 
-// As in heap::Tracker.
+// Return the counters of the same names in heap::Tracker, or zero if the tracker is not loaded.
 std::uint64_t mapping_changes();
 std::uint64_t memory_changes();
 

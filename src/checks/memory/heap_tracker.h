@@ -1,6 +1,6 @@
+// The interface between the MPI library and the heap tracker (src/interposers/heap), which is a separate shared
+// library. The MPI library calls the tracker through Tracker, and the tracker calls back through Listener.
 #pragma once
-
-// What the library and the heap tracker, which is a library of its own, know of each other.
 
 #include <atomic>
 #include <optional>
@@ -9,13 +9,24 @@
 
 namespace strictmpi::heap {
 
+// With --uninitialized, new memory is filled with a pattern that repeats every four bytes.
+inline std::uint8_t unset_byte_at(Address address) {
+  constexpr std::uint32_t kPattern = 0xB7A3D1E5;
+  return static_cast<std::uint8_t>(kPattern >> (address & 3) * 8);
+}
+
+inline void fill_with_unset_pattern(Address start, Count bytes) {
+  for (Address address = start; address < start + bytes; ++address)
+    *pointer_to<std::uint8_t>(address) = unset_byte_at(address);
+}
+
 // A call that has allocated or freed memory.
 struct Caller {
   const char* function;
   EntryFrame entry;
 };
 
-// Such a call, with its stack.
+// An allocating or freeing call, with its stack.
 struct Origin {
   const char* function = nullptr;
   std::span<const Frame> frames;
@@ -26,25 +37,41 @@ struct Block {
   Count bytes;
   bool is_freed;
   bool is_watched;
+  // Those of the block's pages that have never been touched are unset, although they are not filled.
+  bool has_untouched_pages;
 };
 
-// These are called on any thread.
+// The tracker's per-thread state. The MPI library holds the storage, since the loader's tracing mode, which ldd uses,
+// fails an assertion on an ELF filter that has thread-local data.
+struct ThreadState {
+  bool is_unwinding = false;
+  // The thread is in dl_iterate_phdr, so it holds a loader lock that the holder of the library's lock may be waiting
+  // for.
+  bool is_listing_modules = false;
+  // The thread's quarantine shard, counted from 1, or zero until the thread has freed a block.
+  std::uint8_t quarantine_shard = 0;
+};
+
+// The tracker calls these functions on any thread.
 struct Listener {
-  // Whether the library is at work. What it allocates for itself is not tracked.
+  ThreadState& (*thread_state)();
+  // Returns whether the thread is inside the MPI library. What the library allocates for itself is not tracked.
   bool (*is_in_library)();
-  // The call of the program's that it works for. The function is null if there is none.
+  // Returns the MPI call that the thread is executing. `function` is null if there is none.
   Caller (*library_caller)();
-  // A watched block is freed, or any memory is unmapped. Returns whether it is still in use, and so has to stay.
+  // Called when a watched block is freed, or any memory is unmapped. Returns whether MPI is still using the memory,
+  // which then must not be released.
   bool (*is_released_early)(Address start, Count bytes, Caller caller);
+  bool fills_new_memory;
 };
 
 struct Tracker {
-  // Nothing is tracked before this.
+  // Until start() has been called, a tracker that was preloaded keeps only the blocks' bounds, and any other nothing.
   void (*start)(Listener listener);
   void (*stop)();
-  // Blocks have no stacks before this.
+  // Blocks have no stacks until capture_origins() has been called.
   void (*capture_origins)();
-  // The block that holds the address, or ends there.
+  // Returns the block that contains the address or ends there.
   std::optional<Block> (*find)(Address address);
   // Tracks a block that the library has allocated for the program.
   void (*adopt)(Address start, Count bytes);
@@ -53,13 +80,16 @@ struct Tracker {
   void (*keep)(Address start);
   Origin (*allocation_of)(Address start);
   Origin (*release_of)(Address start);
-  // It grows whenever the program unmaps memory or changes its protection.
+  bool (*is_tracking)();
+  // Returns how many freed blocks have left the quarantine, or passed it by, since the last call.
+  Count (*take_reused_blocks)();
+  // A counter that grows whenever the program unmaps memory or changes its protection.
   const std::atomic<std::uint64_t>& mapping_changes;
-  // It grows then too, and whenever a watched block goes.
+  // A counter that grows with `mapping_changes`, and also whenever a watched block is freed.
   const std::atomic<std::uint64_t>& memory_changes;
 };
 
 }  // namespace strictmpi::heap
 
-// Weak, since the library works without the tracker.
+// The symbol is weak, since the MPI library also works without the tracker.
 extern "C" [[gnu::weak, gnu::visibility("default")]] const strictmpi::heap::Tracker* strictmpi_heap_tracker();

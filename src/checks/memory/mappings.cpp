@@ -1,89 +1,86 @@
 #include "checks/memory/mappings.h"
 
-#include <algorithm>
-#include <cinttypes>
-#include <fstream>
 #include <limits>
+#include <map>
 
 #include "checks/memory/heap.h"
-#include "runtime/base/immortal.h"
+#include "checks/memory/kernel_mappings.h"
+#include "runtime/base/no_destructor.h"
+#include "runtime/base/valgrind.h"
 
 namespace strictmpi::checks {
 namespace {
 
-// In order, and with neighbours joined.
-class Ranges {
+// Without /proc, every address is assumed to be usable.
+std::vector<KernelMapping> everything() {
+  return {{{std::numeric_limits<Address>::min() / 2, std::numeric_limits<Address>::max() / 2}, true, true, true}};
+}
+
+// The mappings that buffers have been found in.
+class KnownMappings {
  public:
-  void append(Interval range) {
-    if (list_.empty() || list_.back().end < range.begin) list_.push_back(range);
-    list_.back().end = range.end;
+  Interval usable(Interval wanted, Use use) {
+    const std::uint64_t changes = mapping_changes();
+    if (std::exchange(changes_, changes) != changes) by_end_.clear();
+    const Interval known = known_usable(wanted, use);
+    if (known.end >= wanted.end) return known;
+    refresh(wanted);
+    return known_usable(wanted, use);
   }
 
-  Interval around(Address address) const {
-    const auto range = std::ranges::upper_bound(list_, address, {}, &Interval::end);
-    return range != list_.end() && range->begin <= address ? *range : Interval{address, address};
+  bool may_be_static(Address address) {
+    if (usable({address, address + 1}, Use::kRead).end <= address) return false;
+    Entry& entry = by_end_.upper_bound(address)->second;
+    // A module's .bss follows its file mapping, in an anonymous mapping that begins within the module.
+    if (!entry.may_hold_statics)
+      entry.may_hold_statics = entry.mapping.is_of_file || find_module(entry.mapping.memory.begin);
+    return *entry.may_hold_statics;
   }
-
-  bool contains(Address address) const { return around(address).end > address; }
 
  private:
-  std::vector<Interval> list_;
-};
+  struct Entry {
+    KernelMapping mapping;
+    std::optional<bool> may_hold_statics = std::nullopt;
+  };
 
-struct Mappings {
-  Ranges readable;
-  Ranges writable;
-  Ranges of_files;
-  std::uint64_t changes = 0;
-
-  const Ranges& usable(Use use) const { return use == Use::kRead ? readable : writable; }
-};
-
-// Without /proc, nothing can be said against any address.
-Mappings everything() {
-  constexpr Interval kAll{std::numeric_limits<Address>::min() / 2, std::numeric_limits<Address>::max() / 2};
-  Mappings all{.readable = {}, .writable = {}, .of_files = {}, .changes = mapping_changes()};
-  for (Ranges* ranges : {&all.readable, &all.writable, &all.of_files}) ranges->append(kAll);
-  return all;
-}
-
-STRICTMPI_RARE Mappings read_mappings() {
-  // The process's own file is empty once the main thread has gone.
-  std::ifstream file("/proc/thread-self/maps");
-  if (!file) return everything();
-  Mappings mappings;
-  mappings.changes = mapping_changes();
-  Address end_of_file = 0;
-  for (std::string line; std::getline(file, line);) {
-    Interval range;
-    char access[5] = "";
-    const int fields = std::sscanf(line.c_str(), "%" SCNx64 "-%" SCNx64 " %4s", &range.begin, &range.end, access);
-    if (fields != 3 || range.begin < 0) continue;
-    if (access[0] == 'r' || access[1] == 'w') mappings.readable.append(range);
-    if (access[1] == 'w') mappings.writable.append(range);
-    // A module's zeroed data follows its file.
-    const bool is_file = line.find('/') != std::string::npos;
-    if (is_file || range.begin == end_of_file) mappings.of_files.append(range);
-    if (is_file) end_of_file = range.end;
+  Interval known_usable(Interval wanted, Use use) const {
+    Interval usable{wanted.begin, wanted.begin};
+    for (auto next = by_end_.upper_bound(wanted.begin); next != by_end_.end() && usable.end < wanted.end; ++next) {
+      const KernelMapping& mapping = next->second.mapping;
+      if (mapping.memory.begin > usable.end || !(use == Use::kRead ? mapping.is_readable : mapping.is_writable)) break;
+      usable = {std::min(usable.begin, mapping.memory.begin), mapping.memory.end};
+    }
+    return usable;
   }
-  return mappings;
-}
 
-const Mappings& mappings_with(Interval wanted, Use use) {
-  auto& known = immortal<Mappings>();
-  const bool serves = known.changes == mapping_changes() && known.usable(use).around(wanted.begin).end >= wanted.end;
-  if (!serves) known = read_mappings();
-  return known;
-}
+  void forget(Interval memory) {
+    auto next = by_end_.upper_bound(memory.begin);
+    while (next != by_end_.end() && next->second.mapping.memory.begin < memory.end) next = by_end_.erase(next);
+  }
+
+  STRICTMPI_RARE void refresh(Interval wanted) {
+    // Valgrind warns about an ioctl that it does not know.
+    std::optional<std::vector<KernelMapping>> mappings = is_under_valgrind() ? std::nullopt : query_mappings(wanted);
+    if (!mappings) mappings = read_mappings(wanted);
+    forget(wanted);
+    for (const KernelMapping& mapping : mappings.value_or(everything())) {
+      forget(mapping.memory);
+      by_end_.emplace(mapping.memory.end, Entry{mapping});
+    }
+  }
+
+  std::map<Address, Entry> by_end_;
+  std::uint64_t changes_ = 0;
+};
 
 }  // namespace
 
 Interval usable_memory(Interval wanted, Use use) {
-  return mappings_with(wanted, use).usable(use).around(wanted.begin);
+  return singleton<KnownMappings>().usable(wanted, use);
 }
 
 bool may_be_static(Address address) {
-  return mappings_with({address, address + 1}, Use::kRead).of_files.contains(address);
+  return singleton<KnownMappings>().may_be_static(address);
 }
 
 }  // namespace strictmpi::checks

@@ -3,14 +3,18 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "runtime/datatypes/checked.h"
+#include <algorithm>
+
+#include "runtime/base/system_calls.h"
+#include "runtime/errors/checked_arithmetic.h"
+#include "runtime/errors/unchecked.h"
 
 extern "C" void* __libc_stack_end;  // NOLINT(bugprone-reserved-identifier): glibc's name
 
 namespace strictmpi::checks {
 namespace {
 
-// Without a limit on its size, the stack is said to reach down to the heap, which may have grown since.
+// If the stack's size is unlimited, the C library reports that it reaches down to the heap, which may have grown since.
 constexpr Count kDeepestReach = 8 << 20;
 
 struct ThreadStack {
@@ -25,7 +29,7 @@ STRICTMPI_RARE ThreadStack find_own_stack() {
   std::size_t bytes = 0;
   pthread_attr_getstack(&attributes, &lowest, &bytes);
   pthread_attr_destroy(&attributes);
-  return {{address_of(lowest), address_of(lowest) + static_cast<Count>(bytes)}, gettid() == getpid()};
+  return {{address_of(lowest), address_of(lowest) + static_cast<Count>(bytes)}, kernel_thread_id() == getpid()};
 }
 
 const ThreadStack& own_stack() {
@@ -39,11 +43,14 @@ bool is_on_own_stack(Address address) {
   return own_stack().memory.begin <= address && address < own_stack().memory.end;
 }
 
-// A coroutine's stack can also be an array on the thread's own, with live frames below it. Its frames stop short.
+// A coroutine's stack can also be an array on the thread's stack, with live frames below it. A coroutine's backtrace
+// stops short of the frames that start the process, or of the two in the C library that start a thread.
 STRICTMPI_RARE bool may_be_in_coroutine() {
   constexpr Count kStartingFrameBytes = 64;
-  const CallPath& path = ActiveCall::current->path();
-  return own_stack().is_main && path.frames.back().stack_pointer < address_of(__libc_stack_end) - kStartingFrameBytes;
+  const std::span<const Frame> frames = ActiveCall::current->path().frames;
+  if (own_stack().is_main) return frames.back().stack_pointer < address_of(__libc_stack_end) - kStartingFrameBytes;
+  auto is_starting_code = [](const Frame& frame) { return is_in_c_library(frame.return_address); };
+  return frames.size() < 2 || !std::ranges::all_of(frames.last(2), is_starting_code);
 }
 
 }  // namespace
@@ -51,8 +58,12 @@ STRICTMPI_RARE bool may_be_in_coroutine() {
 std::optional<std::size_t> frame_holding(Address address) {
   if (address < ActiveCall::current->frame().frame_address) return std::nullopt;
   const std::vector<Frame>& frames = ActiveCall::current->path().frames;
-  if (address < frames.front().stack_pointer || address >= frames.back().stack_pointer) return std::nullopt;
-  // Frames can jump to another stack, as those round a signal handler do.
+  if (address < frames.front().stack_pointer) return std::nullopt;
+  if (address >= frames.back().stack_pointer) {
+    if (frames.size() == kMaxFrames && is_on_own_stack(address)) note_unchecked(Unchecked::kDeepStacks);
+    return std::nullopt;
+  }
+  // A backtrace can jump to another stack, as it does at a signal handler.
   if (!is_on_own_stack(address) || !is_on_own_stack(frames.front().stack_pointer)) return std::nullopt;
   std::size_t index = 0;
   while (frames[index + 1].stack_pointer <= address) ++index;
@@ -77,10 +88,10 @@ FrameGuard::FrameGuard(Address address) {
 
 bool FrameGuard::has_returned() const {
   if (slot_ == 0) return false;
-  const bool is_here = ActiveCall::current != nullptr && thread_ == &own_stack() && is_on_own_stack(slot_);
-  if (is_here && is_below_stack(slot_)) return true;
+  const bool is_own_thread = ActiveCall::current != nullptr && thread_ == &own_stack() && is_on_own_stack(slot_);
+  if (is_own_thread && is_below_stack(slot_)) return true;
   // Another thread's stack may be gone.
-  return (is_here || is_main_thread_) && read_slot(slot_) != return_address_;
+  return (is_own_thread || is_main_thread_) && read_return_address(slot_) != return_address_;
 }
 
 }  // namespace strictmpi::checks

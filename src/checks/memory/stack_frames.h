@@ -1,22 +1,25 @@
+// Relates addresses to the frames on the program's stack, to detect buffers that have gone out of scope. Unless noted
+// otherwise, each function is about the thread that is executing the current MPI call.
 #pragma once
 
 #include "runtime/calls/call.h"
 
-// All of these are about the thread that is in the current call.
 namespace strictmpi::checks {
 
-// The index of the frame that holds the address, in the call's path.
+// Returns the index, in the call's path, of the frame that contains the address.
 std::optional<std::size_t> frame_holding(Address address);
-// It lies where only functions that have returned had their frames.
+// Whether the address lies below the live part of the stack, where only functions that have returned had their frames.
 bool is_below_stack(Address address);
 
-// Tells whether the function whose frame held some memory has returned since. The default one never has.
+// Detects that the function whose frame contained an address has since returned. A default-constructed guard never
+// reports a return.
 class FrameGuard {
  public:
   FrameGuard() = default;
   explicit FrameGuard(Address address);
 
-  // On any thread.
+  bool is_on_stack() const { return slot_ != 0; }
+  // May be called on any thread.
   bool has_returned() const;
 
  private:

@@ -8,9 +8,9 @@ namespace strictmpi::checks {
 namespace {
 
 void report_lost_on(auto is_concerned) {
-  for (const auto& [call, route, bytes, is_written_off] : unmatched_sends()) {
+  for (const auto& [call, route, bytes, is_reported_lost] : unmatched_sends()) {
     if (!is_concerned(route.comm)) continue;
-    is_written_off = true;
+    is_reported_lost = true;
     report(problem::MessageLost{route.peer().index, bytes, route.tag, call});
   }
 }

@@ -1,10 +1,11 @@
+// Reports messages that were sent and never received. The check runs at the sender, once all ranks have finalized or
+// disconnected, so that no receive can match a message any more.
 #pragma once
 
-#include "runtime/comms/comm.h"
+#include "runtime/communicators/comm.h"
 
 namespace strictmpi::checks {
 
-// For when all ranks have finalized or disconnected, and so nothing can claim a message any more.
 void report_lost_messages(SessionId session);
 void report_lost_messages(const Comm& comm);
 

@@ -1,17 +1,18 @@
+// Checks each point-to-point message against its receive, for matching type signatures and for ready sends that came
+// too early. The stamp in the envelope holds a hash of the signature, which decides nearly all cases. For the rest the
+// receiver fetches mismatch details from the sender, once for each pair of call sites and of datatypes.
 #pragma once
 
 #include "runtime/p2p/match.h"
 
-// Compares each message with its receive. The stamp settles nearly all; for the rest the sender testifies, once for
-// each pair of call sites and of datatypes.
 namespace strictmpi::checks {
 
 Stamp stamp_of(const Layout& sent, StackId site, bool is_ready);
 
-// Returns false if that takes the sender's testimony.
+// Returns false if the check requires the sender's mismatch details.
 bool try_to_check(const Match& match);
 
-std::string testimony_of_send(const Call& send, const Layout& sent);
-Testified check_with_testimony(const Match& match, std::string_view testimony);
+std::string details_of_send(const Call& send, const Layout& sent);
+SenderDetails check_with_details(const Match& match, std::string_view details);
 
 }  // namespace strictmpi::checks

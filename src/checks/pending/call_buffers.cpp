@@ -1,7 +1,15 @@
 #include "checks/pending/call_buffers.h"
 
-#include "checks/pending/window_loans.h"
+#include <absl/strings/ascii.h>
+
+#include "checks/common/user_operation.h"
+#include "checks/memory/heap.h"
+#include "checks/packing/packed_types.h"
+#include "checks/pending/unset_data.h"
+#include "checks/pending/window_buffers.h"
 #include "checks/races/local_accesses.h"
+#include "checks/reports/reporter.h"
+#include "generated/catalogue.h"
 
 namespace strictmpi::checks {
 namespace {
@@ -10,16 +18,42 @@ struct CopyOfCall {
   const Call call = current_call();
 };
 
-// It can outlast its request.
+// The pending buffers of an RMA operation. The object can outlive its request, so it keeps its own copy of the call.
 class PendingAccess final : private CopyOfCall, public PendingOperation {
  public:
-  explicit PendingAccess(std::span<const BufferUse> uses) : PendingOperation(uses, Loan::Purpose::kTransfer, call) {}
+  explicit PendingAccess(std::span<const BufferUse> uses)
+      : PendingOperation(uses, PendingBuffer::Purpose::kTransfer, call) {}
 };
+
+STRICTMPI_RARE void report_call_in_operation() {
+  if (!std::string_view(current_function()).starts_with("MPI_File_"))
+    report(
+        problem::OpCommunicates{current_function(), running_user_operation->label(), running_user_operation->made()});
+}
+
+void not_in_user_operation() {
+  if (running_user_operation != nullptr) report_call_in_operation();
+}
 
 }  // namespace
 
+void CallBuffers::add_constant(const Buffer& buffer, Name name) {
+  if (buffer.bytes() == 0) return;
+  watch_heap_block(buffer.address);
+  uses_.emplace_back(buffer, Use::kRead, name).is_constant = true;
+}
+
 bool CallBuffers::have_finding() const {
   return std::ranges::any_of(uses_, [](const BufferUse& use) { return use.placement.has_finding; });
+}
+
+STRICTMPI_RARE void CallBuffers::note_whether_read(BufferUse& use) const {
+  const std::string function = absl::AsciiStrToLower(current_function());
+  auto is_named = [&](const char* part) { return function.find(part) != std::string::npos; };
+  const bool sends_and_replaces =
+      is_named("replace") && current_call().describe().find("dest=MPI_PROC_NULL") == std::string::npos;
+  const bool replaces_input = sends_and_replaces || (has_in_place_ && (is_named("reduce") || is_named("scan")));
+  use.must_be_set = !use.placement.has_finding && (use.use == Use::kRead || replaces_input);
 }
 
 void CallBuffers::use_now() const {
@@ -27,35 +61,43 @@ void CallBuffers::use_now() const {
   if (Unlocked::depth > 0) return;
   for (const BufferUse& use : uses_) {
     report_if_in_use(use);
+    if (use.must_be_set) report_if_unset(use.buffer, use.name, current_call());
     note_buffer_use(use.buffer, use.use, current_call().site);
   }
 }
 
 STRICTMPI_HOT Outcome CallBuffers::run(const Ref<Request>& request) const {
+  not_in_user_operation();
   const bool may_fall_short =
       std::ranges::any_of(uses_, [](const BufferUse& use) { return static_cast<bool>(use.placement.shortage); });
-  if (may_fall_short) return strictmpi::run(lend_to(request));
+  if (may_fall_short) return strictmpi::run(track_until_complete(request));
 
   for (const BufferUse& use : uses_) {
     report_if_in_use(use);
+    if (use.must_be_set) report_if_unset(use.buffer, use.name, current_call());
     if (use.use == Use::kRead) note_buffer_use(use.buffer, use.use, current_call().site);
   }
   Outcome outcome = strictmpi::run(request);
-  // A receive writes after what it has waited for.
+  // A receive's write happens after whatever the receive has waited for, so the write is recorded last.
   for (const BufferUse& use : uses_) {
-    if (use.use == Use::kWrite) note_buffer_use(use.buffer, use.use, current_call().site);
+    if (use.use != Use::kWrite) continue;
+    note_buffer_use(use.buffer, use.use, current_call().site);
+    if (knows_packed_types) note_overwritten(use.buffer);
   }
   return outcome;
 }
 
-[[gnu::noinline]] STRICTMPI_HOT Ref<Request> CallBuffers::lend_to(Ref<Request> request, Loan::Purpose purpose) const {
+[[gnu::noinline]] STRICTMPI_HOT Ref<Request> CallBuffers::track_until_complete(Ref<Request> request,
+                                                                               PendingBuffer::Purpose purpose) const {
+  not_in_user_operation();
   if (uses_.empty()) return request;
-  if (!request->made().is_known()) request->note_maker();
+  if (!request->made().is_known()) request->record_creating_call();
   request->watcher = new PendingOperation(uses_, purpose, request->made());
   return request;
 }
 
 STRICTMPI_HOT Ref<Request> CallBuffers::start_access(Ref<Request> request, const Window& window, int rank) const {
+  not_in_user_operation();
   if (uses_.empty()) return started(std::move(request));
   const Ref<PendingOperation> operation = new PendingAccess(uses_);
   request->watcher = operation;

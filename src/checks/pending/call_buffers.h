@@ -1,12 +1,16 @@
+// Connects the validation of buffer arguments to the tracking of pending buffers. Validators add a call's buffers to
+// its CallBuffers, and the form of the call (blocking, nonblocking, persistent or RMA) decides how long they are
+// tracked.
 #pragma once
 
-#include "checks/pending/loan.h"
+#include "checks/memory/heap.h"
+#include "checks/pending/pending_buffer.h"
 #include "runtime/requests/request.h"
 #include "runtime/windows/window.h"
 
 namespace strictmpi::checks {
 
-// The buffer arguments of the current call, which each form of a call uses for a different time.
+// The buffer arguments of the current call.
 class CallBuffers {
  public:
   // Abseil's own destructor is never inlined.
@@ -14,19 +18,34 @@ class CallBuffers {
 
   void add(const Buffer& buffer, Use use, Name name, Placement placement = {}) {
     uses_.emplace_back(buffer, use, name, std::move(placement));
+    if (reports_unset_data) note_whether_read(uses_.back());
   }
+  // Adds an array of counts or displacements, which a nonblocking or persistent collective goes on using.
+  template <class T>
+  void add_array(const T* array, Count length, Name name) {
+    add_constant(Buffer::of_bytes(array, length * Count{sizeof(T)}), name);
+  }
+
+  void note_in_place() { has_in_place_ = true; }
 
   bool have_finding() const;
 
-  // The call uses them itself, and at once.
+  // Checks the buffers of a call that uses them immediately, without a request.
   void use_now() const;
+  // Runs the request of a blocking call.
   Outcome run(const Ref<Request>& request) const;
-  Ref<Request> lend_to(Ref<Request> request, Loan::Purpose purpose = Loan::Purpose::kTransfer) const;
-  // They are lent as above, or until the accesses to that rank are completed.
+  Ref<Request> track_until_complete(Ref<Request> request,
+                                    PendingBuffer::Purpose purpose = PendingBuffer::Purpose::kTransfer) const;
+  // Starts an RMA operation. The buffers stay pending until the request completes, or until a synchronization call
+  // completes the accesses to `rank`.
   Ref<Request> start_access(Ref<Request> request, const Window& window, int rank) const;
 
  private:
+  void note_whether_read(BufferUse& use) const;
+  void add_constant(const Buffer& buffer, Name name);
+
   absl::InlinedVector<BufferUse, 2> uses_;
+  bool has_in_place_ = false;
 };
 
 }  // namespace strictmpi::checks

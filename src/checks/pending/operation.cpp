@@ -1,5 +1,7 @@
 #include "checks/pending/operation.h"
 
+#include "checks/packing/packed_types.h"
+#include "checks/pending/unset_data.h"
 #include "checks/races/local_accesses.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
@@ -7,68 +9,70 @@
 namespace strictmpi::checks {
 namespace {
 
-STRICTMPI_RARE void report_in_use(const BufferUse& use, const Call& made, Loan& loan) {
-  loan.excuse();
+STRICTMPI_RARE void report_in_use(const BufferUse& use, const Call& made, PendingBuffer& pending) {
+  pending.mark_explained();
   report(problem::BufferInUse{.parameter = use.name.text(),
-                              .address = hexadecimal(shared_byte(use.buffer, loan.lent.buffer).value()),
-                              .other = loan.lent.name.text(),
-                              .borrower = loan.borrower(),
+                              .address = hexadecimal(shared_byte(use.buffer, pending.argument.buffer).value()),
+                              .other = pending.argument.name.text(),
+                              .user = pending.user_description(),
                               .made = made,
-                              .started = loan.call});
+                              .started = pending.call});
 }
 
 }  // namespace
 
 bool report_if_in_use(const BufferUse& use, const Call& made) {
-  Loan* loan = use.placement.has_finding ? nullptr : conflicting_loan(use.buffer, use.use);
-  if (loan != nullptr) report_in_use(use, made, *loan);
-  return loan != nullptr;
+  PendingBuffer* pending = use.placement.has_finding ? nullptr : conflicting_pending_buffer(use.buffer, use.use);
+  if (pending != nullptr) report_in_use(use, made, *pending);
+  return pending != nullptr;
 }
 
-PendingOperation::PendingOperation(std::span<const BufferUse> uses, Loan::Purpose purpose, const Call& call)
+PendingOperation::PendingOperation(std::span<const BufferUse> uses, PendingBuffer::Purpose purpose, const Call& call)
     : call_(call) {
   for (const BufferUse& use : uses) {
     if (use.placement.shortage) {
-      lend_what_fits(use, purpose);
+      track_what_fits(use, purpose);
     } else {
-      loans_.add(use, purpose, call_);
+      buffers_.add(use, purpose, call_);
     }
   }
 }
 
-// What lies past the end of its memory is no part of the buffer, and has been told of.
-void PendingOperation::lend_what_fits(const BufferUse& use, Loan::Purpose purpose) {
+// Whatever lies past the end of the memory is not tracked as part of the buffer. The overrun has a finding of its own.
+void PendingOperation::track_what_fits(const BufferUse& use, PendingBuffer::Purpose purpose) {
   shortage_ = use.placement.shortage;
   BufferUse fitting = use;
   fitting.buffer.count = shortage_->room / use.buffer.layout->size();
-  if (fitting.buffer.count > 0) loans_.add(fitting, purpose, call_);
+  if (fitting.buffer.count > 0) buffers_.add(fitting, purpose, call_);
 }
 
-void PendingOperation::lend_partitions(const Counts& partitions, Count of) {
-  const BufferUse& whole = (*loans_.begin()).lent;
+void PendingOperation::track_partitions(const Counts& partitions, Count of) {
+  const BufferUse& whole = (*buffers_.begin()).argument;
   const Count length = whole.buffer.length() / of;
   has_partitions_ = true;
   for (const Count partition : partitions) {
     const BufferUse part{whole.buffer.slice(partition * length, length), Use::kRead, whole.name, whole.placement};
     const bool has_conflict = report_if_in_use(part, call_);
-    Loan& loan = loans_.add(part, Loan::Purpose::kTransfer, call_);
-    loan.open();
-    if (!has_conflict && !part.placement.has_finding) loan.take_checksum();
+    if (whole.must_be_set) report_if_unset(part.buffer, part.name, call_);
+    PendingBuffer& pending = buffers_.add(part, PendingBuffer::Purpose::kTransfer, call_);
+    pending.open();
+    if (!has_conflict && !part.placement.has_finding) pending.take_checksum();
   }
 }
 
-void PendingOperation::stop_following() {
+void PendingOperation::stop_tracking() {
   is_pending_ = false;
-  loans_.clear();
+  buffers_.clear();
 }
 
-[[gnu::noinline]] bool PendingOperation::report_if_restricted(const Loan& loan, bool is_persistent) const {
-  return report_if_in_use(loan.lent, is_persistent ? call_ : kUnknownCall);
+[[gnu::noinline]] bool PendingOperation::report_if_restricted(const PendingBuffer& pending, bool is_persistent) const {
+  return report_if_in_use(pending.argument, is_persistent ? call_ : kUnknownCall);
 }
 
 [[gnu::noinline]] void PendingOperation::check_restart() {
-  for (Loan& loan : loans_) {
-    if (!loan.report_if_out_of_scope()) is_still_there(loan.lent.buffer, loan.lent.use, loan.lent.name, call_);
+  for (PendingBuffer& pending : buffers_) {
+    if (!pending.report_if_out_of_scope())
+      check_still_allocated(pending.argument.buffer, pending.argument.use, pending.argument.name, call_);
   }
 }
 
@@ -76,14 +80,15 @@ STRICTMPI_HOT void PendingOperation::starting() {
   const bool is_persistent = &ActiveCall::current->function() != call_.site.function;
   if (is_persistent) check_restart();
   bool has_conflict = false;
-  for (Loan& loan : loans_) {
-    if (loan.purpose != Loan::Purpose::kTransfer) continue;
-    if (loan.may_meet_another()) has_conflict |= report_if_restricted(loan, is_persistent);
-    if (loan.lent.use == Use::kRead) note_buffer_use(loan.lent.buffer, Use::kRead, call_.site);
+  for (PendingBuffer& pending : buffers_) {
+    if (pending.purpose != PendingBuffer::Purpose::kTransfer) continue;
+    if (pending.may_overlap_another()) has_conflict |= report_if_restricted(pending, is_persistent);
+    if (pending.argument.must_be_set) report_if_unset(pending.argument.buffer, pending.argument.name, call_);
+    if (pending.argument.use == Use::kRead) note_buffer_use(pending.argument.buffer, Use::kRead, call_.site);
   }
-  for (Loan& loan : loans_) {
-    loan.open();
-    if (has_conflict || loan.lent.placement.has_finding) loan.excuse();
+  for (PendingBuffer& pending : buffers_) {
+    pending.open();
+    if (has_conflict || pending.argument.placement.has_finding) pending.mark_explained();
   }
   is_pending_ = true;
   has_data_ = false;
@@ -92,8 +97,8 @@ STRICTMPI_HOT void PendingOperation::starting() {
 }
 
 STRICTMPI_HOT void PendingOperation::started() {
-  for (Loan& loan : loans_) {
-    if (loan.lent.use == Use::kRead || !has_data_) loan.take_checksum();
+  for (PendingBuffer& pending : buffers_) {
+    if (pending.argument.use == Use::kRead || !has_data_) pending.take_checksum();
   }
 }
 
@@ -105,12 +110,12 @@ std::shared_ptr<Problem> PendingOperation::refuse_data() {
 STRICTMPI_HOT std::shared_ptr<Problem> PendingOperation::data_arriving(Count bytes) {
   if (shortage_ && bytes > shortage_->room) return refuse_data();
   if (!is_pending_) return nullptr;
-  for (Loan& loan : loans_) {
-    if (loan.lent.use == Use::kRead) continue;
+  for (PendingBuffer& pending : buffers_) {
+    if (pending.argument.use == Use::kRead) continue;
     // The data could land on the library's own frames.
-    if (std::shared_ptr<Problem> problem = loan.report_if_out_of_scope()) return problem;
-    loan.verify_checksum();
-    loan.forget_checksum();
+    if (std::shared_ptr<Problem> problem = pending.report_if_out_of_scope()) return problem;
+    pending.verify_checksum();
+    pending.forget_checksum();
   }
   has_data_ = true;
   is_being_written_ = true;
@@ -119,8 +124,8 @@ STRICTMPI_HOT std::shared_ptr<Problem> PendingOperation::data_arriving(Count byt
 
 void PendingOperation::data_paused() {
   if (!std::exchange(is_being_written_, false)) return;
-  for (Loan& loan : loans_) {
-    if (loan.lent.use == Use::kWrite) loan.take_checksum();
+  for (PendingBuffer& pending : buffers_) {
+    if (pending.argument.use == Use::kWrite) pending.take_checksum();
   }
 }
 
@@ -130,9 +135,11 @@ STRICTMPI_HOT void PendingOperation::completed(bool is_awaited) {
 
 STRICTMPI_HOT void PendingOperation::collected() {
   if (!is_pending_) return;
-  for (Loan& loan : loans_) {
-    if (!loan.report_if_out_of_scope()) loan.verify_checksum();
-    if (has_data_ && loan.lent.use == Use::kWrite) note_buffer_use(loan.lent.buffer, Use::kWrite, call_.site);
+  for (PendingBuffer& pending : buffers_) {
+    if (!pending.report_if_out_of_scope() && !pending.report_if_scope_has_ended()) pending.verify_checksum();
+    if (!has_data_ || pending.argument.use != Use::kWrite) continue;
+    note_buffer_use(pending.argument.buffer, Use::kWrite, call_.site);
+    if (knows_packed_types) note_overwritten(pending.argument.buffer);
   }
   if (shortage_ && !is_refused_) warn_of_shortage();
   abandoned();
@@ -146,12 +153,12 @@ void PendingOperation::warn_of_shortage() const {
 
 void PendingOperation::abandoned() {
   is_pending_ = false;
-  if (has_partitions_) loans_.keep_first_only();
-  for (Loan& loan : loans_) loan.close();
+  if (has_partitions_) buffers_.keep_first_only();
+  for (PendingBuffer& pending : buffers_) pending.close();
 }
 
-void lend_partitions(const Partitioned& send, const Counts& partitions) {
-  if (send.watcher) static_cast<PendingOperation&>(*send.watcher).lend_partitions(partitions, send.partitions());
+void track_partitions(const Partitioned& send, const Counts& partitions) {
+  if (send.watcher) static_cast<PendingOperation&>(*send.watcher).track_partitions(partitions, send.partitions());
 }
 
 }  // namespace strictmpi::checks

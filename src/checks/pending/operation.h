@@ -1,27 +1,31 @@
+// Tracks the buffers of a nonblocking or persistent operation through the events of its request, and reports buffers
+// that overlap another operation's, are modified, or go out of scope while the operation is pending.
 #pragma once
 
-#include "checks/pending/loan_list.h"
+#include "checks/pending/pending_buffer_list.h"
 #include "runtime/p2p/partitioned.h"
 
 namespace strictmpi::checks {
 
-// Reports a pending operation whose buffer the current call must not use so. Returns whether there is one.
+// Reports a pending buffer that conflicts with the given use by the current call. Returns whether there is such a
+// buffer.
 bool report_if_in_use(const BufferUse& use, const Call& made = kUnknownCall);
 
-// The buffers of one request, which are lent from each start until the program learns of its completion.
+// The buffers of one request, which are pending from each start until the program learns of the completion.
 class PendingOperation : public Watcher, public Pooled {
  public:
-  // It is made in that call, which has to outlast it.
-  PendingOperation(std::span<const BufferUse> uses, Loan::Purpose purpose, const Call& call);
+  // `call` is the call that creates the operation, and must outlive this object.
+  PendingOperation(std::span<const BufferUse> uses, PendingBuffer::Purpose purpose, const Call& call);
 
   STRICTMPI_HOT ~PendingOperation() override = default;
 
   bool is_pending() const { return is_pending_; }
 
-  // For one that is never started again.
-  void stop_following();
-  // Of a partitioned send, only those that have been marked as ready are off limits.
-  void lend_partitions(const Counts& partitions, Count of);
+  // Drops the buffers. The operation must never be started again.
+  void stop_tracking();
+  // Makes the given partitions of a partitioned send pending. The program may still write to partitions that it has not
+  // marked as ready.
+  void track_partitions(const Counts& partitions, Count of);
 
   void starting() final;
   std::shared_ptr<Problem> data_arriving(Count bytes) final;
@@ -32,17 +36,17 @@ class PendingOperation : public Watcher, public Pooled {
   void abandoned() final;
 
  private:
-  STRICTMPI_RARE void lend_what_fits(const BufferUse& use, Loan::Purpose purpose);
-  bool report_if_restricted(const Loan& loan, bool is_persistent) const;
+  STRICTMPI_RARE void track_what_fits(const BufferUse& use, PendingBuffer::Purpose purpose);
+  bool report_if_restricted(const PendingBuffer& pending, bool is_persistent) const;
   void check_restart();
   STRICTMPI_RARE std::shared_ptr<Problem> refuse_data();
   STRICTMPI_RARE void warn_of_shortage() const;
 
   const Call& call_;
-  LoanList loans_;
-  // That of a receive, until a message has met it.
+  PendingBufferList buffers_;
+  // Set for a receive whose buffer extends beyond its memory. The size of the message decides what is reported.
   Ref<Shortage> shortage_;
-  // The loans after the first are those of partitions, which last for one run.
+  // The buffers after the first are partitions, which are tracked only until the current start completes.
   bool has_partitions_ = false;
   bool is_pending_ = false;
   bool has_data_ = false;
@@ -50,6 +54,6 @@ class PendingOperation : public Watcher, public Pooled {
   bool is_refused_ = false;
 };
 
-void lend_partitions(const Partitioned& send, const Counts& partitions);
+void track_partitions(const Partitioned& send, const Counts& partitions);
 
 }  // namespace strictmpi::checks

@@ -1,15 +1,18 @@
 #include "checks/races/history.h"
 
+#include "runtime/errors/unchecked.h"
+
 namespace strictmpi::checks {
 namespace {
 
-// An access can race with a heap of others, which then mostly come from the same lines.
-constexpr int kMostTold = 8;
-// Any two runs have a stride, and the index is slow for patches that each have their own.
+// Limits the findings for one access. An access can race with many others, which then mostly come from the same lines.
+constexpr int kMaxReported = 8;
+// An interval with fewer runs is split into single runs. Any two runs have a stride, and the index is slow when each
+// interval has a different one.
 constexpr Count kFewestRegularRuns = 4;
 
-// Whatever would race with the earlier access to its bytes also races with the later one.
-bool stands_for(const WindowAccess& later, const WindowAccess& earlier) {
+// Whether any access that would race with `earlier` on the same bytes also races with `later`.
+bool subsumes(const WindowAccess& later, const WindowAccess& earlier) {
   const bool is_alike = later.effect == earlier.effect && later.source == earlier.source;
   if (is_alike && !later.is_local() && later.origin == earlier.origin) return true;
   const bool conflicts_with_all = later.effect.writes && !later.effect.is_atomic && later.source <= earlier.source;
@@ -22,27 +25,33 @@ AccessHistory::~AccessHistory() {
   while (!by_age_.empty()) forget(*by_age_.front());
 }
 
-[[gnu::noinline]] STRICTMPI_HOT void AccessHistory::add(const Patch& patch, const WindowAccess& access, Judge judge) {
-  if (patch.runs > 1 && patch.runs < kFewestRegularRuns) {
-    for (Count index = 0; index < patch.runs; ++index) add(Patch::of(patch.run(index)), access, judge);
+[[gnu::noinline]] STRICTMPI_HOT void AccessHistory::add(const StridedInterval& interval, const WindowAccess& access,
+                                                        ConflictCheck check_conflict) {
+  if (interval.runs > 1 && interval.runs < kFewestRegularRuns) {
+    for (Count index = 0; index < interval.runs; ++index)
+      add(StridedInterval::of(interval.run(index)), access, check_conflict);
     return;
   }
-  auto added = std::make_unique<Record>(patch, access);
+  auto added = std::make_unique<Record>(interval, access);
   static auto& obsolete = *new std::vector<Record*>();
   obsolete.clear();
-  int told = 0;
-  index_.search(patch, [&](PatchIndex::Node& node) {
+  int reported = 0;
+  index_.search(interval, [&](IntervalIndex::Node& node) {
     auto& earlier = static_cast<Record&>(node);
-    const std::optional<Interval> common = first_common(earlier.patch, patch);
+    const std::optional<Interval> common = first_common(earlier.interval, interval);
     if (!common) return false;
-    // Loads and stores are added late, so either can be the first.
+    // Loads and stores are recorded late, so either access can happen before the other.
     const bool is_ordered = precedes(earlier.access, access) || precedes(access, earlier.access);
-    const bool is_told = !is_ordered && judge(earlier, *added, *common);
-    if (patch.covers(earlier.patch) && stands_for(access, earlier.access)) obsolete.push_back(&earlier);
-    return is_told && ++told == kMostTold;
+    const bool is_reported = !is_ordered && check_conflict(earlier, *added, *common);
+    if (interval.covers(earlier.interval) && subsumes(access, earlier.access)) obsolete.push_back(&earlier);
+    return is_reported && ++reported == kMaxReported;
   });
   for (Record* record : obsolete) forget(*record);
-  if (size() == kMostRecords) forget(*by_age_.front());
+  if (reported == kMaxReported) note_unchecked(Unchecked::kFurtherRaces);
+  if (size() == kMaxRecords) {
+    note_unchecked(Unchecked::kAccessHistory);
+    forget(*by_age_.front());
+  }
   index_.insert(*added);
   by_age_.push_back(*added.release(), links_of);
 }
@@ -58,7 +67,7 @@ void AccessHistory::forget_within(Interval memory, absl::FunctionRef<bool(const 
   std::vector<Record*> found;
   do {
     found.clear();
-    index_.search(Patch::of(memory), [&](PatchIndex::Node& node) {
+    index_.search(StridedInterval::of(memory), [&](IntervalIndex::Node& node) {
       auto& record = static_cast<Record&>(node);
       if (is_obsolete(record)) found.push_back(&record);
       return false;

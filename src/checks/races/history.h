@@ -1,35 +1,37 @@
+// The access history of the RMA race detector. A record is dropped once a later access subsumes it, so the history
+// stays small while accesses are synchronized. Dropping a record can only hide a race.
 #pragma once
 
-#include "checks/memory/patch_index.h"
+#include "checks/intervals/interval_index.h"
 #include "checks/races/access.h"
 #include "runtime/base/intrusive_list.h"
 #include "runtime/base/pooled.h"
 
 namespace strictmpi::checks {
 
-// The accesses to one rank's part of a window that a later one could still race with.
+// The accesses to one rank's part of a window that a later access could still race with.
 class AccessHistory {
  public:
-  struct Record : PatchIndex::Node, Pooled {
-    Record(const Patch& patch, WindowAccess access) : Node(patch), access(std::move(access)) {}
+  struct Record : IntervalIndex::Node, Pooled {
+    Record(const StridedInterval& interval, WindowAccess access) : Node(interval), access(std::move(access)) {}
 
     const WindowAccess access;
     ListLinks<Record> links;
   };
 
-  // Returns whether it has made a finding.
-  using Judge = absl::FunctionRef<bool(const Record& earlier, const Record& later, Interval common)>;
+  // Checks two concurrent accesses, and returns whether a finding was reported.
+  using ConflictCheck = absl::FunctionRef<bool(const Record& earlier, const Record& later, Interval common)>;
 
-  // Beyond so many, the oldest are forgotten.
-  static constexpr Count kMostRecords = 1 << 17;
+  // Beyond this many records, the oldest are forgotten.
+  static constexpr Count kMaxRecords = 1 << 17;
 
   AccessHistory() = default;
   AccessHistory(const AccessHistory&) = delete;
   ~AccessHistory();
 
   Count size() const { return index_.size(); }
-  // `judge` gets each access to some of the same bytes that is not ordered with this one.
-  void add(const Patch& patch, const WindowAccess& access, Judge judge);
+  // Records the access, and calls `check_conflict` for each recorded access that overlaps it and is concurrent with it.
+  void add(const StridedInterval& interval, const WindowAccess& access, ConflictCheck check_conflict);
   void forget_if(absl::FunctionRef<bool(const Record&)> is_obsolete);
   void forget_within(Interval memory, absl::FunctionRef<bool(const Record&)> is_obsolete);
 
@@ -37,7 +39,7 @@ class AccessHistory {
   static ListLinks<Record>& links_of(Record& record) { return record.links; }
   void forget(Record& record);
 
-  PatchIndex index_;
+  IntervalIndex index_;
   IntrusiveList<Record> by_age_;
 };
 

@@ -2,106 +2,123 @@
 
 #include <map>
 
-#include "checks/instrumented/shadow.h"
-#include "checks/memory/footprint.h"
-#include "checks/races/assertions.h"
-#include "checks/races/exposures.h"
+#include "checks/intervals/footprint.h"
+#include "checks/memory/shadow.h"
+#include "checks/races/exposed_memory.h"
+#include "checks/races/no_store.h"
+#include "checks/races/shared_accesses.h"
 #include "runtime/datatypes/runs.h"
 
 namespace strictmpi::checks {
 namespace {
 
-struct ExposedRegion : PatchIndex::Node {
-  ExposedRegion(const Window& window, Address base, Count bytes)
-      : Node({base, bytes}), window(window), mark(Buffer::of_bytes(pointer_to(base), bytes), Mark::kWindow) {}
+struct ExposedRegion : IntervalIndex::Node {
+  ExposedRegion(const Window& window, Address base, Count bytes, int owner)
+      : Node({base, bytes}),
+        window(window),
+        owner(owner),
+        mark(Buffer::of_bytes(pointer_to(base), bytes), Mark::kWindow) {}
 
   const Window& window;
+  const int owner;
   const ShadowMark mark;
 };
 
-struct ExposedRegions : MadeAtLoad {
+struct ExposedRegions : ConstructedAtLoad {
   std::map<std::pair<Context, Address>, ExposedRegion> by_window;
-  PatchIndex index;
+  IntervalIndex index;
 };
 
-absl::InlinedVector<const Window*, 2> windows_at(const Patch& patch) {
-  absl::InlinedVector<const Window*, 2> windows;
-  immortal<ExposedRegions>().index.search(patch, [&](PatchIndex::Node& node) {
-    const Window* window = &static_cast<ExposedRegion&>(node).window;
-    if (std::ranges::count(windows, window) == 0 && first_common(patch, node.patch)) windows.push_back(window);
+// A window, and the rank that owns a part of it.
+using WindowPart = std::pair<const Window*, int>;
+
+absl::InlinedVector<WindowPart, 2> parts_at(const StridedInterval& interval) {
+  absl::InlinedVector<WindowPart, 2> parts;
+  singleton<ExposedRegions>().index.search(interval, [&](IntervalIndex::Node& node) {
+    const WindowPart part{&static_cast<ExposedRegion&>(node).window, static_cast<ExposedRegion&>(node).owner};
+    if (std::ranges::count(parts, part) == 0 && first_common(interval, node.interval)) parts.push_back(part);
     return false;
   });
-  return windows;
+  return parts;
 }
 
 }  // namespace
 
-void expose_memory(const Window& window, Address base, Count bytes) {
+void expose_memory(const Window& window, Address base, Count bytes, int owner) {
   if (bytes == 0) return;
-  auto& regions = immortal<ExposedRegions>();
-  const auto [region, is_new] = regions.by_window.try_emplace({window.id(), base}, window, base, bytes);
+  auto& regions = singleton<ExposedRegions>();
+  const auto [region, is_new] = regions.by_window.try_emplace({window.id(), base}, window, base, bytes, owner);
   if (is_new) regions.index.insert(region->second);
 }
 
 void withdraw_memory(const Window& window, std::optional<Address> base) {
-  // Loads and stores that are still to be added need their window.
-  share_past();
-  auto& regions = immortal<ExposedRegions>();
+  // Record the open coalesced accesses while their window can still be found.
+  share_clock();
+  auto& regions = singleton<ExposedRegions>();
   auto region = regions.by_window.lower_bound({window.id(), base.value_or(0)});
   while (region != regions.by_window.end() &&
          region->first == std::pair(window.id(), base.value_or(region->first.second))) {
-    if (base) ExposedMemory::of(window).forget(region->second.patch.run(0));
+    if (base) ExposedMemory::of(window).forget(region->second.interval.run(0));
     regions.index.erase(region->second);
     region = regions.by_window.erase(region);
   }
 }
 
-WindowAccess local_access(WindowAccess::Source source, Use use, Site site, Strand& strand) {
+WindowAccess local_access(WindowAccess::Source source, Use use, Site site, LogicalThread& logical_thread) {
   return {.source = source,
           .effect = {use == Use::kWrite},
           .site = site,
-          .past = {},
-          .done = strand.now(),
-          .shares_memory = has_shared_window(),
-          .is_on_root = &strand == &Strand::root()};
+          .clock = {},
+          .done = logical_thread.now(),
+          .shares_memory = may_share_memory(),
+          .is_on_root = &logical_thread == &LogicalThread::root()};
 }
 
-void add_local_access(const Patch& patch, WindowAccess access, Strand& strand) {
-  access.past = strand.known();
-  for (const Window* window : windows_at(patch)) {
+void add_local_access(const StridedInterval& interval, WindowAccess access, LogicalThread& logical_thread) {
+  access.clock = logical_thread.known();
+  for (const auto& [window, owner] : parts_at(interval)) {
     access.origin = window->rank();
-    const VectorClock news = ExposedMemory::of(*window).add(patch, access);
-    if (!news.empty()) strand.learn(news);
+    const bool is_one_word = interval.end() - interval.begin <= Count{sizeof(Word)};
+    access.may_poll_other_ranks =
+        window->flavor == Flavor::kShared && access.may_poll && !access.effect.writes && is_one_word;
+    if (access.may_poll_other_ranks) note_outside_input();
+    if (owner != window->rank()) {
+      if (!access.may_poll_other_ranks && !access.stores_flag) send_to_owner(*window, owner, interval, access);
+      continue;
+    }
+    const VectorClock acquired = ExposedMemory::of(*window).add(interval, access);
+    if (!acquired.empty()) logical_thread.learn(acquired);
     if (access.effect.writes) note_store(*window, access.site);
   }
 }
 
 [[gnu::noinline]] static void add_buffer_use(const Buffer& buffer, Use use, Site site) {
-  if (windows_at(Patch::of(hull_of(buffer))).empty()) return;
-  Strand& strand = Strand::current();
-  const WindowAccess access = local_access(WindowAccess::Source::kBuffer, use, site, strand);
-  auto add_patch = [&](const Patch& patch) { add_local_access(patch, access, strand); };
-  PatchMaker patches(add_patch);
+  if (parts_at(StridedInterval::of(hull_of(buffer))).empty()) return;
+  LogicalThread& logical_thread = LogicalThread::current();
+  const WindowAccess access = local_access(WindowAccess::Source::kBuffer, use, site, logical_thread);
+  auto add_interval = [&](const StridedInterval& interval) { add_local_access(interval, access, logical_thread); };
+  IntervalMaker intervals(add_interval);
   for_each_run(*buffer.layout, buffer.address, 0, buffer.bytes(), [&](Address start, Count bytes) {
-    patches.add({start, start + bytes});
+    intervals.add({start, start + bytes});
   });
-  patches.finish();
+  intervals.finish();
 }
 
 void note_buffer_use(const Buffer& buffer, Use use, Site site) {
-  if (!immortal<ExposedRegions>().index.empty()) add_buffer_use(buffer, use, site);
+  if (!singleton<ExposedRegions>().index.empty()) add_buffer_use(buffer, use, site);
 }
 
-void learn_from_windows_at(Address address, Strand& strand) {
-  for (const Window* window : windows_at({address, 1})) {
+void learn_from_windows_at(Address address, LogicalThread& logical_thread) {
+  for (const auto& [window, owner] : parts_at({address, 1})) {
+    if (window->flavor == Flavor::kShared) note_outside_input();
     ExposedMemory& exposed = ExposedMemory::of(*window);
-    strand.learn(exposed.published);
+    logical_thread.learn(exposed.published());
     exposed.note_polled(address);
   }
 }
 
 void publish_to_windows_at(Address address) {
-  for (const Window* window : windows_at({address, 1})) ExposedMemory::of(*window).published.add(share_past());
+  for (const auto& [window, owner] : parts_at({address, 1})) ExposedMemory::of(*window).publish(share_clock());
 }
 
 }  // namespace strictmpi::checks

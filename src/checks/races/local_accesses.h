@@ -1,26 +1,29 @@
+// Feeds a rank's accesses to window memory into the RMA race detector: instrumented loads and stores, and the
+// buffers of MPI calls. An index of exposed memory maps an address to the windows that contain it.
 #pragma once
 
 #include "checks/memory/mappings.h"
-#include "checks/memory/patch.h"
 #include "checks/races/access.h"
+#include "runtime/clocks/logical_thread.h"
 #include "runtime/datatypes/buffer.h"
-#include "runtime/ordering/strand.h"
+#include "runtime/protocol/strided_interval.h"
 
-// What a rank does to its own part of a window.
 namespace strictmpi::checks {
 
-void expose_memory(const Window& window, Address base, Count bytes);
-// With no base, all of the window's.
+// The memory is the part of `owner`, which only in a shared window can be another rank.
+void expose_memory(const Window& window, Address base, Count bytes, int owner);
+// Without `base`, withdraws all of the window's memory.
 void withdraw_memory(const Window& window, std::optional<Address> base = std::nullopt);
 
-// One that the strand makes now. Its past is filled in when it is added.
-WindowAccess local_access(WindowAccess::Source source, Use use, Site site, Strand& strand);
-// Both ignore memory that is in no window.
-void add_local_access(const Patch& patch, WindowAccess access, Strand& strand);
+// Describes an access that the logical thread is making. add_local_access() fills in the vector clock.
+WindowAccess local_access(WindowAccess::Source source, Use use, Site site, LogicalThread& logical_thread);
+// add_local_access() and note_buffer_use() ignore memory that is in no window.
+void add_local_access(const StridedInterval& interval, WindowAccess access, LogicalThread& logical_thread);
 void note_buffer_use(const Buffer& buffer, Use use, Site site);
 
-// The strand has read a flag there by which ranks synchronize, or the calling thread writes one.
-void learn_from_windows_at(Address address, Strand& strand);
+// The acquire and release operations on a flag in window memory: the logical thread has read the flag, or the calling
+// thread is writing it.
+void learn_from_windows_at(Address address, LogicalThread& logical_thread);
 void publish_to_windows_at(Address address);
 
 }  // namespace strictmpi::checks

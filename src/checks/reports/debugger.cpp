@@ -7,11 +7,11 @@
 
 namespace strictmpi::checks {
 
-void admit_debuggers() {
+void allow_debugger_attach() {
   prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
 }
 
-// A wait for no signal ends only if it is interrupted, and being stopped does that.
+// A wait for an empty set of signals returns only when interrupted, which happens when a debugger stops the process.
 void await_debugger() {
   sigset_t blocked;
   sigset_t previous;

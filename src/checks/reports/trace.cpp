@@ -4,8 +4,8 @@
 
 #include <cstdio>
 
-#include "checks/reports/printable.h"
-#include "runtime/job/launch.h"
+#include "runtime/base/printable.h"
+#include "runtime/config/launch.h"
 
 namespace strictmpi::checks {
 namespace {

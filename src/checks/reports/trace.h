@@ -1,3 +1,4 @@
+// Prints the lines of --trace. The lines go to the rank's standard error, in order with the program's own output.
 #pragma once
 
 #include <string>
@@ -6,7 +7,6 @@
 
 namespace strictmpi::checks {
 
-// The lines of --trace. They go to the rank's standard error, in order with the program's own.
 void trace_entry(const Call& call);
 void trace_exit(const Call& call, bool has_succeeded, const std::string& result);
 

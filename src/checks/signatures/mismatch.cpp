@@ -4,7 +4,7 @@
 
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
-#include "runtime/base/immortal.h"
+#include "runtime/base/no_destructor.h"
 
 namespace strictmpi::checks {
 
@@ -26,7 +26,7 @@ std::optional<Problem> compare_signatures(const Buffer& from, const char* from_p
   const Count bytes = std::min(from.bytes(), to.bytes());
   if (bytes == 0 || pattern_of(*from.layout) == pattern_of(*to.layout)) return std::nullopt;
 
-  auto& compared = immortal<absl::flat_hash_map<std::pair<Pattern, Pattern>, Differences>>();
+  auto& compared = singleton<absl::flat_hash_map<std::pair<Pattern, Pattern>, Differences>>();
   const std::pair patterns(pattern_of(*from.layout), pattern_of(*to.layout));
   if (!compared.contains(patterns))
     compared.try_emplace(patterns, Signature::of(*from.layout), Signature::of(*to.layout));

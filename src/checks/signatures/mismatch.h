@@ -1,3 +1,5 @@
+// Turns a difference between two type signatures into a problem, and compares the signatures of buffers within one
+// call.
 #pragma once
 
 #include "checks/signatures/signature.h"
@@ -6,13 +8,13 @@
 
 namespace strictmpi::checks {
 
-// `source` and `destination` say where each of the two types was given.
+// `source` and `destination` describe where each of the two datatypes was given.
 Problem problem_of(const Difference& difference, const Text& source, const Text& destination);
 
-// For data that moves between two buffers of one call, as in a put.
+// Reports a mismatch in data that moves between two buffers of one call, as in MPI_Put.
 void signatures_match(const Buffer& from, const char* from_parameter, const Buffer& to, const char* to_parameter);
 
-// The same, for a caller that has more to show.
+// Like signatures_match(), but returns the problem so that the caller can add to it.
 std::optional<Problem> compare_signatures(const Buffer& from, const char* from_parameter, const Buffer& to,
                                           const char* to_parameter);
 

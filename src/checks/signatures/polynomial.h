@@ -1,15 +1,17 @@
+// A polynomial rolling hash. The hash of a concatenation or repetition is computed from the hashes of its parts, so a
+// type signature can be hashed without being expanded.
 #pragma once
 
 #include "runtime/datatypes/numbers.h"
 
 namespace strictmpi::checks {
 
-// The hash of a sequence: the sum of symbol * base^position, modulo a prime. It can be composed from those of parts.
+// The hash of a sequence: the sum of symbol * base^position, modulo a prime.
 class Polynomial {
  public:
   Polynomial() = default;
 
-  // One symbol that takes up `length` positions.
+  // The hash of one symbol that takes up `length` positions.
   Polynomial(std::uint64_t symbol, Count length) : value_(symbol), shift_(power(kBase, length)) {}
 
   std::uint64_t value() const { return value_; }
@@ -29,7 +31,8 @@ class Polynomial {
     return all;
   }
 
-  // Repeating a sequence multiplies its value and (shift - 1) by the same geometric sum, so their ratio stays.
+  // Returns a hash that is the same for any number of repetitions of the sequence. Repeating a sequence multiplies its
+  // value and (shift - 1) by the same geometric sum, so their ratio does not change.
   std::uint64_t of_any_repetition() const { return multiply(value_, power(shift_ + kPrime - 1, kPrime - 2)); }
 
  private:

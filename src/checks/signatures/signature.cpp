@@ -21,7 +21,7 @@ int by_name(const Basic& type) {
   return static_cast<int>(&type - basic_types().data());
 }
 
-// Types that every MPI stores alike here get the number of the first of them.
+// Basic types that every MPI stores alike on this platform all get the index of the first such type.
 int by_representation(const Basic& type) {
   auto representation_of = [](const Basic& each) {
     using enum Category;
@@ -66,7 +66,7 @@ class Builder {
   absl::flat_hash_map<const Layout*, Run> known_;
 };
 
-// A stretch of packed data. Positions are bytes, so that a message's length says which prefix to compare.
+// A range of packed data. Positions count bytes, so that a message's length says which prefix to compare.
 struct Stretch {
   Stretch then(const Stretch& next) const {
     return {bytes + next.bytes, elements + next.elements, hash.then(next.hash)};
@@ -78,7 +78,7 @@ struct Stretch {
   Polynomial hash;
 };
 
-// An endless buffer of a type.
+// The infinite repetition of a signature.
 class Sequence {
  public:
   struct Position {
@@ -97,7 +97,7 @@ class Sequence {
 
   const Stretch& period() const { return parts_.back(); }
 
-  // The element that holds a byte.
+  // Returns the element that contains the byte at `offset`.
   Position at(Count offset) const {
     Stretch before;
     for (int part = static_cast<int>(parts_.size()) - 1;;) {
@@ -111,7 +111,7 @@ class Sequence {
     }
   }
 
-  // The hash up to and with that element.
+  // Returns the hash of the prefix up to and including the element at `offset`.
   std::uint64_t hash_through(Count offset) const {
     const auto [before, type] = at(offset);
     return before.hash.then(parts_[by_name(*type)].hash).value();

@@ -1,3 +1,5 @@
+// Represents, hashes and compares MPI type signatures without expanding them. The fast path compares only hashes
+// (Pattern). When those differ, Differences finds the first differing element by bisection.
 #pragma once
 
 #include <optional>
@@ -7,10 +9,11 @@
 
 namespace strictmpi::checks {
 
-// The basic types of a datatype, in order, in a form that can be sent to another rank. It is as small as the
-// constructors' arguments were.
+// The basic types of a datatype, in order, in a form that can be sent to another rank. A signature is no larger than
+// the arguments of the datatype's constructors.
 struct Signature {
-  // Copies of a basic type, by its place in basic_types(), or of a list, counting on from there.
+  // Consecutive copies of one part. `part` is an index into basic_types(), or basic_types().size() plus an index into
+  // `lists`.
   struct Run {
     int part;
     Count copies;
@@ -18,27 +21,28 @@ struct Signature {
 
   static Signature of(const Layout& layout);
 
-  // "4 x MPI_INT", for this many bytes of a buffer of the type.
+  // Describes the first `bytes` bytes of a buffer of this type, as in "4 x MPI_INT".
   std::string describe(Count bytes) const;
 
-  // Each names only earlier ones, and the last is the whole.
+  // Each list refers only to earlier lists. The last list is the whole signature.
   std::vector<std::vector<Run>> lists;
 };
 
-// A hash of a buffer's signature that is the same for any count, and for all types that repeat the same sequence.
-// So buffers with equal patterns match as far as both go.
+// A hash of a buffer's signature that is the same for any count, and for all datatypes that repeat the same sequence.
+// So two buffers with equal patterns match over the length of the shorter.
 using Pattern = std::uint32_t;
 inline constexpr int kPatternBits = 31;
 
 Pattern compute_pattern(const Layout& layout);
 
 inline Pattern pattern_of(const Layout& layout) {
-  if (layout.observers_memo == 0) layout.observers_memo = compute_pattern(layout);
-  return layout.observers_memo;
+  if (layout.observer_cache == 0) layout.observer_cache = compute_pattern(layout);
+  return layout.observer_cache;
 }
 
 struct Difference {
-  // From the mildest.
+  // The kinds are in order of increasing severity: the types differ only in name, one is MPI_BYTE, or they differ in
+  // representation.
   enum class Kind { kName, kByte, kType };
 
   Kind kind;
@@ -48,12 +52,12 @@ struct Difference {
   const Basic* received;
 };
 
-// Where buffers of two types first differ, however long they are. Neither type is empty.
+// The first differences between arbitrarily long buffers of two datatypes. Neither datatype may be empty.
 class Differences {
  public:
   Differences(const Signature& sent, const Signature& received);
 
-  // The one to tell of, if this many bytes are transferred.
+  // Returns the difference to report if `bytes` bytes are transferred. A difference in representation takes precedence.
   std::optional<Difference> within(Count bytes) const;
 
  private:

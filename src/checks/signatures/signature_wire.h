@@ -1,11 +1,17 @@
+// Serializes a Signature, for the mismatch details that ranks send each other.
 #pragma once
 
 #include "checks/signatures/signature.h"
-#include "runtime/job/wire.h"
+#include "runtime/protocol/wire.h"
 
 namespace strictmpi::checks {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature::Run, part, copies)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, lists)
+void serialize(auto& archive, Signature::Run& value) {
+  archive(value.part, value.copies);
+}
+
+void serialize(auto& archive, Signature& value) {
+  archive(value.lists);
+}
 
 }  // namespace strictmpi::checks

@@ -3,7 +3,9 @@
 #include "checks/lifetimes/leaks.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
-#include "runtime/job/session.h"
+#include "runtime/calls/python_exception.h"
+#include "runtime/communicators/session.h"
+#include "runtime/lifecycle/exit.h"
 #include "runtime/objects/handle_table.h"
 
 namespace strictmpi::checks {
@@ -11,6 +13,15 @@ namespace {
 
 [[noreturn]] void refuse_finalized() {
   refuse(problem::StateFinalized{.function = current_function(), .finalized = job().finalized_by});
+}
+
+// However a Python program leaves MPI after an uncaught exception, that is the cause.
+bool report_uncaught_exception() {
+  static constexpr Function kRaise{"raise", {}};
+  const UncaughtException* exception = uncaught_exception();
+  if (exception != nullptr)
+    report(problem::ExitException{exception->text, Site{&kRaise, intern_stack(exception->stack)}});
+  return exception != nullptr;
 }
 
 }  // namespace
@@ -33,7 +44,13 @@ void library_can_finalize() {
   if (job().finalized_by.is_known()) refuse_finalized();
 }
 
+void end_job_after_uncaught_exception() {
+  constexpr int kPythonsStatus = 1;
+  if (report_uncaught_exception()) abort_job(kPythonsStatus);
+}
+
 void library_was_finalized(int exit_status) {
+  if (job().is_active() && report_uncaught_exception()) return;
   if (job().phase == Phase::kRunning) {
     return report_ending(problem::ExitWithoutFinalize{.status = exit_status, .initialized = job().initialized_by});
   }
@@ -43,7 +60,7 @@ void library_was_finalized(int exit_status) {
 }
 
 void report_abort(int code) {
-  report_ending(problem::ExitAbort{code});
+  if (!report_uncaught_exception()) report_ending(problem::ExitAbort{code});
 }
 
 void timer_is_running() {

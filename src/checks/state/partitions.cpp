@@ -4,7 +4,9 @@
 #include <numeric>
 
 #include "checks/arguments/values.h"
+#include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
+#include "runtime/state/monitor_link.h"
 
 namespace strictmpi::checks {
 
@@ -13,6 +15,17 @@ Partitioned& partitioned(Request& request, Partitioned::Side side, Name name) {
   if (found != nullptr && found->side() == side) return *found;
   const char* maker = side == Partitioned::Side::kSend ? "MPI_Psend_init" : "MPI_Precv_init";
   refuse(problem::PartitionWrongRequest{name.text(), maker, request.made()});
+}
+
+void some_partitions(Count partitions, Name name) {
+  if (partitions == 0) report(problem::ArgumentNotPositive{ErrorClass::kArg, name.text(), partitions});
+}
+
+void await_partner(Partitioned::Side side, const Route& route) {
+  if (route.rank == kProcNull || !is_in_own_job(route.peer())) return;
+  notify_monitor(protocol::PartitionedInit{route.comm.context, side == Partitioned::Side::kSend,
+                                           static_cast<int>(route.peer().index), route.tag,
+                                           locate(current_call(), role::kDefault)});
 }
 
 void can_mark(const Partitioned& send, const Counts& partitions) {

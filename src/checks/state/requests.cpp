@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
+#include "runtime/objects/handle_table.h"
 
 namespace strictmpi::checks {
 namespace {
@@ -13,10 +15,18 @@ void refuse_if_must_complete(const Request& request) {
       .function = current_function(), .maker = request.made().site.function->name, .made = request.made()});
 }
 
+void not_disconnected(const Request& request) {
+  const ErrorTarget* owner = request.owner();
+  if (owner == nullptr || owner->kind() != Kind::kComm) return;
+  const Site disconnected = static_cast<const Comm*>(owner)->disconnected_at;
+  if (disconnected.function != nullptr)
+    report(problem::CommDisconnected{current_function(), request.made(), disconnected});
+}
+
 }  // namespace
 
 void requests_distinct(const Requests& requests, Name name) {
-  // Requests are mostly made in order, and then their serial numbers settle it.
+  // Requests are mostly created in order, and then increasing serial numbers prove that they are distinct.
   auto serial_of = [](const Ref<Request>& request) { return request ? request->handle().serial : 0; };
   if (std::ranges::adjacent_find(requests, std::greater_equal(), serial_of) == requests.end()) return;
 
@@ -35,6 +45,7 @@ void requests_distinct(const Requests& requests, Name name) {
 void can_start(const Request& request, Name name) {
   if (!request.is_persistent) refuse(problem::RequestNotPersistent{.parameter = name.text(), .made = request.made()});
   if (request.is_active()) refuse(problem::RequestActive{.parameter = name.text(), .made = request.made()});
+  not_disconnected(request);
 }
 
 void can_cancel(const Request& request) {
@@ -42,14 +53,27 @@ void can_cancel(const Request& request) {
   refuse_if_must_complete(request);
 }
 
-void can_abandon(const Request& request) {
+void can_free_request(const Request& request) {
   if (!request.is_known_complete) refuse_if_must_complete(request);
+  if (!request.is_active()) not_disconnected(request);
 }
 
 GeneralizedRequest& incomplete_generalized(Request& request) {
   auto* generalized = dynamic_cast<GeneralizedRequest*>(&request);
   if (generalized == nullptr || request.is_complete()) refuse(problem::RequestNotGeneralized{.made = request.made()});
   return *generalized;
+}
+
+void something_attached(const Ref<AttachedBuffer>& place) {
+  if (!place) report(problem::BsendNotAttached{current_function()});
+}
+
+void can_disconnect(const Comm& comm) {
+  for (const Object* object : handle_table(Kind::kRequest).objects()) {
+    const auto& request = static_cast<const Request&>(*object);
+    if (request.owner() == &comm && request.is_held() && request.is_active())
+      report(problem::CommPending{comm.label(), request.made()});
+  }
 }
 
 void nothing_attached(const Ref<AttachedBuffer>& place) {

@@ -1,15 +1,17 @@
+// Checks that all objects of a call belong to the same open session. The world model counts as a session. The first
+// argument that has a session determines the session of the call.
 #pragma once
 
-#include "checks/arguments/name.h"
-#include "runtime/job/job.h"
-#include "runtime/job/session.h"
+#include "checks/common/name.h"
+#include "runtime/communicators/session.h"
+#include "runtime/state/job.h"
 
 namespace strictmpi::checks {
 
 void check_session(SessionId session, Name name);
 void report_mixed_sessions(SessionId session, Name name);
 
-// For the session of each argument, which must be open, and the same as the others'.
+// Checks that an argument's session is open, and is the same as that of the other arguments.
 inline void in_session(SessionId session, Name name) {
   SessionId& of_call = ActiveCall::current->session;
   if (of_call == kNoSession && session == kWorldModel && job().phase == Phase::kRunning) {
@@ -19,14 +21,14 @@ inline void in_session(SessionId session, Name name) {
   }
 }
 
-// Only the latter, for a request.
+// Checks only that the session is the same as that of the other arguments. Used for requests.
 inline void in_same_session(SessionId session, Name name) {
   SessionId& of_call = ActiveCall::current->session;
   if (of_call == kNoSession) of_call = session;
   if (session != of_call && session != kNoSession) report_mixed_sessions(session, name);
 }
 
-// The hints of MPI_Session_init.
+// Validates the hints of MPI_Session_init.
 void can_open_session(const Hints& hints);
 Members process_set(std::string_view set_name, Name name);
 

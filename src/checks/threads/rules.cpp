@@ -1,6 +1,6 @@
 #include "checks/threads/rules.h"
 
-#include "checks/endings/crash.h"
+#include "checks/crashes/crash.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
 #include "runtime/progress/engine.h"
@@ -20,9 +20,9 @@ std::vector<const Wait*> waits_of_other_threads() {
   return waits;
 }
 
-std::optional<Witness> concurrent_call() {
+std::optional<ShownCall> concurrent_call() {
   if (const auto waits = waits_of_other_threads(); !waits.empty()) return waits.front()->call;
-  if (ActiveCall::current->met_another()) return locate(call_history.before_latest_call());
+  if (ActiveCall::current->overlapped_another_call()) return locate(call_history.before_latest_call());
   return std::nullopt;
 }
 
@@ -69,7 +69,7 @@ void not_awaited_elsewhere(const Request& request) {
 void can_finalize_on_this_thread() {
   if (job().open_sessions > 0) return;
   for (const Wait* wait : waits_of_other_threads()) report_finalized_around(wait->call);
-  // At the lower levels, that has been told as an error.
+  // At the lower thread levels, a call from another thread has already been reported as an error.
   if (job().thread_level >= ThreadLevel::kSerialized && !is_main_thread()) {
     report(problem::ThreadFinalizeNotMain{job().initialized_by});
   }

@@ -1,10 +1,11 @@
+// Checks the standard's rules for threads: the thread level, concurrent collectives on one communicator, concurrent
+// waits for one request, and which thread may finalize.
 #pragma once
 
-#include "runtime/comms/comm.h"
-#include "runtime/job/job.h"
+#include "runtime/communicators/comm.h"
 #include "runtime/requests/completion.h"
+#include "runtime/state/job.h"
 
-// What threads may do at the same time.
 namespace strictmpi::checks {
 
 inline bool has_other_thread_called = false;

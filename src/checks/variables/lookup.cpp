@@ -7,29 +7,29 @@
 
 #include "checks/memory/stack_frames.h"
 #include "generated/catalogue.h"
-#include "runtime/base/immortal.h"
+#include "runtime/base/no_destructor.h"
 #include "runtime/base/valgrind.h"
-#include "runtime/job/launch.h"
-#include "runtime/job/monitor_link.h"
+#include "runtime/config/launch.h"
+#include "runtime/state/monitor_link.h"
 
 namespace strictmpi::checks {
 namespace {
 
-using notice::Slot;
-using notice::Variable;
-using notice::Variables;
+using protocol::Slot;
+using protocol::Variable;
+using protocol::Variables;
 
 struct StaticRange {
   Address begin;
-  // Null if no variable is known there.
+  // The table is null if no variable is known in the range.
   const Variables* table;
-  // Set if its module can be unloaded.
+  // The value of modules_unloaded() at the lookup. Set only if the variable's module can be unloaded.
   std::optional<std::uint64_t> modules_unloaded;
 };
 
 struct Answers {
   absl::node_hash_map<PinnedAddress, Variables> frames;
-  // Those of each stack's calling frame, which saves the hashing.
+  // The variables of each stack's calling frame, indexed by stack id to save a hash lookup.
   std::vector<const Variables*> callers;
   std::deque<Variables> statics;
   std::map<Address, StaticRange> statics_by_end;
@@ -38,7 +38,7 @@ struct Answers {
 Address word_at(Address slot, bool is_indirect) {
   const Address word = read_slot(slot);
   if (!is_indirect) return word;
-  // Such a descriptor is nearly always in a caller's frame, where it is safe to look.
+  // An indirect slot points to a descriptor, which is nearly always in a caller's frame and so is safe to read.
   return frame_holding(word) && word % alignof(Address) == 0 ? read_slot(word) : 0;
 }
 
@@ -49,7 +49,7 @@ class LiveFrame {
 
   const Variables& variables() const {
     if (index_ > 0) return look_up();
-    std::vector<const Variables*>& callers = immortal<Answers>().callers;
+    std::vector<const Variables*>& callers = singleton<Answers>().callers;
     if (callers.size() <= path_.stack) callers.resize(path_.stack + 1);
     if (callers[path_.stack] == nullptr) callers[path_.stack] = &look_up();
     return *callers[path_.stack];
@@ -57,11 +57,7 @@ class LiveFrame {
 
   Interval memory() const { return {path_.frames[index_].stack_pointer, path_.frames[index_ + 1].stack_pointer}; }
 
-  Address address_of(Slot slot) const {
-    if (slot.base == Slot::Base::kReturnAddress) return path_.frames[index_].return_address + slot.offset;
-    if (slot.base == Slot::Base::kFramePointer) return path_.frames[index_].frame_pointer + slot.offset;
-    return (slot.base == Slot::Base::kFrameTop ? memory().end : memory().begin) + slot.offset;
-  }
+  Address address_of(Slot slot) const { return address_in_frame(slot, std::span(path_.frames).subspan(index_)); }
 
   bool can_read(Slot slot) const {
     const Address address = address_of(slot);
@@ -73,9 +69,11 @@ class LiveFrame {
 
  private:
   [[gnu::noinline]] const Variables& look_up() const {
-    const PinnedAddress code = pinned_addresses(path_.stack)[index_];
-    auto [known, is_new] = immortal<Answers>().frames.try_emplace(code);
-    if (is_new) known->second = ask_for_variables({{*code.module, code.offset}});
+    const PinnedAddress code = pin_return_address(path_.frames[index_].return_address);
+    auto [known, is_new] = singleton<Answers>().frames.try_emplace(code);
+    if (!is_new) return known->second;
+    known->second = ask_for_variables({CodeAddress::of(code)});
+    if (known->second.missing) note_unchecked(*known->second.missing);
     return known->second;
   }
 
@@ -83,7 +81,7 @@ class LiveFrame {
   const std::size_t index_;
 };
 
-// A slot can hold anything before its variable is set, and Valgrind would complain of looking.
+// A slot can hold anything before its variable is set, and Valgrind would report the uninitialized read.
 bool may_read_slots() {
   return !is_under_valgrind();
 }
@@ -105,10 +103,11 @@ Interval memory_of(const Variable& variable, Count element_bytes, const LiveFram
 STRICTMPI_RARE const StaticRange* look_up_static(Address address) {
   const std::optional<PlaceInModule> place = find_module(address);
   if (!place) return nullptr;
-  auto& answers = immortal<Answers>();
-  const Variables& table = answers.statics.emplace_back(ask_for_variables({locate(address), true}));
+  auto& answers = singleton<Answers>();
+  const Variables& table =
+      answers.statics.emplace_back(ask_for_variables({locate(address), protocol::FindVariables::Sort::kStatic}));
   const Address base = address - place->offset;
-  // There is no answer if the program has closed the connection.
+  // The monitor stops answering once the job's exit status has been decided.
   const Address end = table.end == 0 ? place->segment_end : std::min(table.end, place->segment_end);
   const StaticRange range{base + std::max(table.begin, place->segment_begin), table.list.empty() ? nullptr : &table,
                           can_be_unloaded(address) ? std::optional(modules_unloaded()) : std::nullopt};
@@ -125,10 +124,11 @@ STRICTMPI_RARE Ref<RefCounted> find_pointers() {
   const LiveFrame live(0);
   const Variables& table = live.variables();
   for (const Variable& variable : table.list) {
-    const notice::Type& type = table.types[variable.type];
-    if (type.form != notice::Type::Form::kPointer || type.element == notice::Type::kNone) continue;
-    const notice::Type& pointee = table.types[type.element];
-    if (pointee.form == notice::Type::Form::kCharacter || !variable.dimensions.empty() || !live.can_read(variable.slot))
+    const protocol::Type& type = table.types[variable.type];
+    if (type.form != protocol::Type::Form::kPointer || type.element == protocol::Type::kNone) continue;
+    const protocol::Type& pointee = table.types[type.element];
+    if (pointee.form == protocol::Type::Form::kCharacter || !variable.dimensions.empty() ||
+        !live.can_read(variable.slot))
       continue;
     pointers->list.push_back({&table, &variable, &pointee, live.address_of(variable.slot)});
   }
@@ -136,7 +136,7 @@ STRICTMPI_RARE Ref<RefCounted> find_pointers() {
 }
 
 const StaticRange* known_static(Address address) {
-  auto& ranges = immortal<Answers>().statics_by_end;
+  auto& ranges = singleton<Answers>().statics_by_end;
   const auto known = ranges.upper_bound(address);
   if (known == ranges.end() || known->second.begin > address) return nullptr;
   const StaticRange& range = known->second;
@@ -147,9 +147,14 @@ const StaticRange* known_static(Address address) {
 
 }  // namespace
 
+Address address_in_frame(Slot slot, std::span<const Frame> frames) {
+  if (slot.base == Slot::Base::kReturnAddress) return frames[0].return_address + slot.offset;
+  if (slot.base == Slot::Base::kFramePointer) return frames[0].frame_pointer + slot.offset;
+  return frames[slot.base == Slot::Base::kFrameTop ? 1 : 0].stack_pointer + slot.offset;
+}
+
 Place TypedMemory::declaration() const {
-  const CodeAddress source{notice::kDeclarations, variable->declaration_number};
-  return {role::kDeclared, Location(role::kDeclared, {job_rank()}, variable->declaration, {source})};
+  return {role::kDeclared, Location(role::kDeclared, {job_rank()}, variable->declaration, {variable->declared_at})};
 }
 
 std::optional<TypedMemory> local_variable_at(Address address, std::size_t frame) {
@@ -178,7 +183,11 @@ std::optional<TypedMemory> static_variable_at(Address address) {
                      !range->modules_unloaded};
 }
 
-const notice::FortranStatement& calling_statement() {
+const std::vector<protocol::Derivation>& derivations_in(std::size_t frame) {
+  return LiveFrame(frame).variables().derivations;
+}
+
+const protocol::FortranStatement& calling_statement() {
   return LiveFrame(0).variables().statement;
 }
 
@@ -192,7 +201,7 @@ Address LivePointer::value() const {
 }
 
 std::span<const LivePointer> live_pointers() {
-  Ref<RefCounted>& memo = ActiveCall::current->path().observers_memo;
+  Ref<RefCounted>& memo = ActiveCall::current->path().observer_cache;
   if (!memo) memo = find_pointers();
   return static_cast<const PointersOfPath&>(*memo).list;
 }

@@ -1,24 +1,31 @@
+// Compares MPI datatypes with the types that the program has declared for the memory. Each mismatch_with_ function
+// returns the problem, if any, and leaves reporting to the caller.
 #pragma once
 
-#include "checks/arguments/name.h"
-#include "checks/variables/lookup.h"
-#include "runtime/datatypes/buffer.h"
+#include "checks/common/name.h"
+#include "checks/variables/comparison.h"
 
-// Compares datatypes with the types that the program has declared.
 namespace strictmpi::checks {
 
-// Whether any aligned elements of the layout fit anywhere in the variable, and will at each later call from here.
-bool suits_throughout(const TypedMemory& variable, const Layout& layout);
+// Whether aligned elements of the layout match anywhere in the variable, now and at each later call on the same call
+// path.
+bool matches_throughout(const TypedMemory& variable, const Layout& layout);
 // A quick test that mismatch_with_pointers() would find nothing, for a buffer of a basic type.
 bool pointers_plainly_agree(const Buffer& buffer);
 
-// The buffer lies within the variable.
+// Whether a pointer variable of the calling frame, which points between `lowest` and the buffer, has a type that fits.
+bool any_pointer_agrees(const Buffer& buffer, Address lowest);
+// `is_declared` is as in protocol::View.
+Problem problem_of(const Misfit& misfit, const TypedMemory& typed, bool is_declared, Name name);
+
+// The buffer must lie within the variable.
 std::optional<Problem> mismatch_with_variable(const Buffer& buffer, const TypedMemory& variable, Name name);
-// The memory is an array of the table's first type.
-std::optional<Problem> mismatch_with_elements(const Buffer& buffer, Interval memory, const notice::Variables& table,
+// Treats `memory` as an array of the table's first type.
+std::optional<Problem> mismatch_with_elements(const Buffer& buffer, Interval memory, const protocol::Variables& table,
                                               Name name);
-// For other memory, whose type only the pointers to it can suggest.
+// Checks memory that has no declared type, such as a heap block, against the types of the pointers to it.
 std::optional<Problem> mismatch_with_pointers(const Buffer& buffer, Name name);
+// Checks that the variable has room for a pointer at the address.
 std::optional<Problem> mismatch_with_stored_pointer(Address address, const TypedMemory& variable, Name name);
 
 }  // namespace strictmpi::checks

@@ -1,3 +1,5 @@
+// Validates the arguments of RMA operations at the origin (bounds, sizes, type signatures and operations), and the
+// attaching and detaching of memory in dynamic windows.
 #pragma once
 
 #include "checks/arguments/buffers.h"
@@ -5,14 +7,15 @@
 
 namespace strictmpi::checks {
 
-// The target buffer of a one-sided operation, which must lie within the target's window.
+// Returns the target buffer of an RMA operation, which must lie within the target's window.
 RemoteBuffer remote_buffer(Window& window, int rank, Count displacement, Count count, const Datatype& type, Use use,
                            Name name);
 
-// As with a send and a receive, the data must fit where it goes, and the signatures match.
+// As with a send and a receive, the data must fit its destination, and the type signatures must match.
 void put_fits(const Buffer& origin, const RemoteBuffer& target);
 void get_fits(const Buffer& result, const char* datatype_parameter, const RemoteBuffer& target);
-// All three are made of the same predefined type, which suits the operation. An empty buffer is left out.
+// Checks that the three buffers are built from the same predefined type, and that the type suits the operation. Empty
+// buffers are ignored.
 void can_accumulate(const Buffer& origin, const Buffer& result, const RemoteBuffer& target, const Op& op);
 
 void is_dynamic(const Window& window);

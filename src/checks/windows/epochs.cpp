@@ -55,7 +55,8 @@ void can_access(const Window& window, int rank) {
 void can_access_with_request(const Window& window, int rank) {
   can_access(window, rank);
   if (rank == kProcNull || has_lock_on(window, rank)) return;
-  // It works in the other epochs too, here as on most MPIs.
+  // Request-based operations also work in active-target epochs, in StrictMPI as on most MPIs, so the call is not
+  // refused.
   report(problem::WindowNotLocked{.function = current_function(), .rank = rank, .window = window.label()});
 }
 

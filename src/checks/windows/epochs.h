@@ -1,3 +1,5 @@
+// Checks that RMA operations and synchronization calls are legal in the window's current access and exposure epochs.
+// The runtime maintains the epochs, and these checks only read them.
 #pragma once
 
 #include "runtime/windows/window.h"
@@ -15,7 +17,7 @@ void can_start(const Window& window);
 void can_lock(const Window& window, int rank);
 void can_lock_all(const Window& window);
 void can_unlock(const Window& window, int rank);
-// `opener` is the function that opens such an epoch.
+// `opener` names the function that opens the kind of epoch that the current call closes.
 void can_close(const Window& window, const Site& epoch, const char* opener);
 void can_free(const Window& window);
 

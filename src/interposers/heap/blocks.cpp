@@ -1,17 +1,18 @@
-// Blocks are sorted into levels by size, and a level has a record for each stretch of addresses as long as its smallest
-// block. So no two blocks share a record, and the one that holds an address is at most 16 records back.
+// Blocks are sorted into levels by size. A level has a record for each range of addresses as long as its smallest
+// block. So no two blocks share a record, and the block that contains an address is at most 16 records back.
 
 #include "interposers/heap/blocks.h"
 
 #include <algorithm>
 #include <bit>
 
+#include "interposers/heap/next.h"
 #include "runtime/base/sparse_array.h"
 
 namespace strictmpi::heap {
 namespace {
 
-// glibc's blocks start at least 32 bytes apart.
+// Blocks start at least 32 bytes apart.
 constexpr int kSmallestBits = 5;
 constexpr int kBitsPerLevel = 4;
 constexpr int kLevels = 8;
@@ -19,7 +20,7 @@ constexpr int kReach = 1 << kBitsPerLevel;
 constexpr Count kUntrackedBytes = Count{1} << (kSmallestBits + kLevels * kBitsPerLevel);
 
 std::array<SparseArray<Record>, kLevels> levels;
-// Programs use the same buffers again and again.
+// A cache of recent lookups, since programs use the same buffers again and again.
 std::array<std::atomic<const Record*>, 64> recent;
 
 int level_of(Count bytes) {
@@ -34,10 +35,13 @@ std::uint64_t index_of(Address address, int level) {
 std::optional<Block> block_if_it_holds(const Record* record, Address address) {
   const Address start = record != nullptr ? record->start.load(std::memory_order_acquire) : 0;
   if (start == 0 || address < start) return std::nullopt;
-  const Block block{start, record->bytes(), record->has(Record::kFreed), record->has(Record::kWatched)};
+  const Block block{start, record->bytes(), record->has(Record::kFreed), record->has(Record::kWatched),
+                    record->has(Record::kHasUntouchedPages)};
   // Another thread may be reusing the record.
   std::atomic_thread_fence(std::memory_order_acquire);
-  const bool holds = address - start <= block.bytes && record->start.load(std::memory_order_relaxed) == start;
+  // Other allocators leave no gap, so one block's end is the next one's start.
+  const Count reach = next().is_glibc ? block.bytes : block.bytes - 1;
+  const bool holds = address - start <= reach && record->start.load(std::memory_order_relaxed) == start;
   return holds ? std::optional(block) : std::nullopt;
 }
 
@@ -48,6 +52,8 @@ void add_record(Address start, Count bytes, OriginId allocation) {
   const int level = level_of(bytes);
   Record* record = levels[level].make(index_of(start, level));
   if (record == nullptr) return;
+  // A reader that sees the new size must also see that the record's earlier block is gone.
+  std::atomic_thread_fence(std::memory_order_release);
   record->bytes_low = static_cast<std::uint32_t>(bytes);
   record->bytes_high = static_cast<std::uint8_t>(bytes >> 32);
   record->flags.store(0, std::memory_order_relaxed);

@@ -1,13 +1,20 @@
+// The quarantine, in which freed blocks wait before they are reused, since a use after free can be proved only until
+// then. No thread waits for a shard of the quarantine: if its shard is busy, the block is freed at once.
 #pragma once
 
 #include "interposers/heap/blocks.h"
 
-// Freed blocks wait here before they are reused, since only until then can a use of one be proved wrong.
 namespace strictmpi::heap {
 
-// Frees the block in the end, and perhaps at once.
-void put_in_quarantine(Record& record, OriginId release);
-// Zero if it is no longer there.
+// A larger block is reused at once.
+inline constexpr Count kLargestQuarantinedBlock = 16 << 20;
+
+// Marks the block as freed. The block returns to the C library when it is evicted, or perhaps at once.
+void put_in_quarantine(Record& record, OriginId release, ThreadState& thread);
+// Returns the origin of the call that freed the block, or zero if the block is no longer in quarantine.
 OriginId release_in_quarantine(Address start);
+
+// See Tracker::take_reused_blocks. Of the blocks that MPI has never seen, only the first is counted.
+Count take_reused_blocks();
 
 }  // namespace strictmpi::heap

@@ -1,42 +1,43 @@
-// With clang, libraries take -fsanitize=mpi for ThreadSanitizer, and tell it of their locks and benign races.
+// ThreadSanitizer's annotation functions. With clang, libraries mistake -fsanitize=mpi for ThreadSanitizer, and call
+// these functions to annotate their locks and benign races.
 
 #include "interposers/hooks/touch.h"
 
-// A library can have its own definitions. No argument is needed here.
-#define HANDOVER(name)                                                     \
-  extern "C" [[gnu::weak]] void name() {                                   \
-    strictmpi_hook_thread_event(strictmpi::hooks::ThreadEvent::kHandover); \
+// The definitions are weak, since a library can have its own. The arguments are not needed, so they are not declared.
+#define SYNCHRONIZING_ANNOTATION(name)                                         \
+  extern "C" [[gnu::weak]] void name() {                                       \
+    strictmpi_hook_thread_event(strictmpi::hooks::ThreadEvent::kLockOrAtomic); \
   }
-#define ORDERS_NOTHING(name) \
+#define IGNORED_ANNOTATION(name) \
   extern "C" [[gnu::weak]] void name() {}
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the sanitizer has chosen the names
-HANDOVER(__tsan_acquire)
-HANDOVER(__tsan_release)
-HANDOVER(__tsan_mutex_post_lock)
-HANDOVER(__tsan_mutex_pre_unlock)
-HANDOVER(AnnotateHappensBefore)
-HANDOVER(AnnotateHappensAfter)
-HANDOVER(AnnotateRWLockAcquired)
-HANDOVER(AnnotateRWLockReleased)
+SYNCHRONIZING_ANNOTATION(__tsan_acquire)
+SYNCHRONIZING_ANNOTATION(__tsan_release)
+SYNCHRONIZING_ANNOTATION(__tsan_mutex_post_lock)
+SYNCHRONIZING_ANNOTATION(__tsan_mutex_pre_unlock)
+SYNCHRONIZING_ANNOTATION(AnnotateHappensBefore)
+SYNCHRONIZING_ANNOTATION(AnnotateHappensAfter)
+SYNCHRONIZING_ANNOTATION(AnnotateRWLockAcquired)
+SYNCHRONIZING_ANNOTATION(AnnotateRWLockReleased)
 
-ORDERS_NOTHING(__tsan_mutex_create)
-ORDERS_NOTHING(__tsan_mutex_destroy)
-ORDERS_NOTHING(__tsan_mutex_pre_lock)
-ORDERS_NOTHING(__tsan_mutex_post_unlock)
-ORDERS_NOTHING(__tsan_mutex_pre_signal)
-ORDERS_NOTHING(__tsan_mutex_post_signal)
-ORDERS_NOTHING(__tsan_mutex_pre_divert)
-ORDERS_NOTHING(__tsan_mutex_post_divert)
-ORDERS_NOTHING(AnnotateBenignRace)
-ORDERS_NOTHING(AnnotateBenignRaceSized)
-ORDERS_NOTHING(AnnotateEnableRaceDetection)
-ORDERS_NOTHING(AnnotateThreadName)
-ORDERS_NOTHING(AnnotateRWLockCreate)
-ORDERS_NOTHING(AnnotateRWLockCreateStatic)
-ORDERS_NOTHING(AnnotateRWLockDestroy)
-ORDERS_NOTHING(AnnotateIgnoreReadsBegin)
-ORDERS_NOTHING(AnnotateIgnoreReadsEnd)
-ORDERS_NOTHING(AnnotateIgnoreWritesBegin)
-ORDERS_NOTHING(AnnotateIgnoreWritesEnd)
+IGNORED_ANNOTATION(__tsan_mutex_create)
+IGNORED_ANNOTATION(__tsan_mutex_destroy)
+IGNORED_ANNOTATION(__tsan_mutex_pre_lock)
+IGNORED_ANNOTATION(__tsan_mutex_post_unlock)
+IGNORED_ANNOTATION(__tsan_mutex_pre_signal)
+IGNORED_ANNOTATION(__tsan_mutex_post_signal)
+IGNORED_ANNOTATION(__tsan_mutex_pre_divert)
+IGNORED_ANNOTATION(__tsan_mutex_post_divert)
+IGNORED_ANNOTATION(AnnotateBenignRace)
+IGNORED_ANNOTATION(AnnotateBenignRaceSized)
+IGNORED_ANNOTATION(AnnotateEnableRaceDetection)
+IGNORED_ANNOTATION(AnnotateThreadName)
+IGNORED_ANNOTATION(AnnotateRWLockCreate)
+IGNORED_ANNOTATION(AnnotateRWLockCreateStatic)
+IGNORED_ANNOTATION(AnnotateRWLockDestroy)
+IGNORED_ANNOTATION(AnnotateIgnoreReadsBegin)
+IGNORED_ANNOTATION(AnnotateIgnoreReadsEnd)
+IGNORED_ANNOTATION(AnnotateIgnoreWritesBegin)
+IGNORED_ANNOTATION(AnnotateIgnoreWritesEnd)
 // NOLINTEND(bugprone-reserved-identifier)

@@ -10,7 +10,7 @@ ATOMIC_HOOKS(32, std::uint32_t)
 ATOMIC_HOOKS(64, std::uint64_t)
 
 extern "C" void __tsan_atomic_thread_fence() {
-  const strictmpi::hooks::Bracket bracket(strictmpi::hooks::ThreadEvent::kHandover);
+  const strictmpi::hooks::ScopedThreadEvent scope(strictmpi::hooks::ThreadEvent::kLockOrAtomic);
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 

@@ -1,15 +1,15 @@
+// With -fsanitize=thread, compilers turn atomic operations into calls. The macros here define the functions that are
+// called, which report the access and carry it out with sequential consistency.
 #pragma once
-
-// With -fsanitize=thread, compilers leave atomic operations to functions. These carry them out in the strictest order.
 
 #include "interposers/hooks/touch.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define ATOMIC_HOOK(result, name, parameters, touch, operation)                        \
-  extern "C" result name parameters {                                                  \
-    const strictmpi::hooks::Bracket bracket(strictmpi::hooks::ThreadEvent::kHandover); \
-    STRICTMPI_TOUCH(address, sizeof *address, strictmpi::hooks::Touch::touch);         \
-    return operation;                                                                  \
+#define ATOMIC_HOOK(result, name, parameters, touch, operation)                                    \
+  extern "C" result name parameters {                                                              \
+    const strictmpi::hooks::ScopedThreadEvent scope(strictmpi::hooks::ThreadEvent::kLockOrAtomic); \
+    STRICTMPI_TOUCH(address, sizeof *address, strictmpi::hooks::Touch::touch);                     \
+    return operation;                                                                              \
   }
 
 #define UPDATE_HOOK(bits, T, name, builtin)                                                 \
@@ -20,7 +20,7 @@
   ATOMIC_HOOK(bool, __tsan_atomic##bits##_##name, (volatile T * address, T * expected, T value), kFlagStore, \
               __atomic_compare_exchange_n(address, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
 
-// They leave out the last parameters, which give the order.
+// The hooks omit their last parameters, which give the memory order.
 #define ATOMIC_HOOKS(bits, T)                                                                                        \
   ATOMIC_HOOK(T, __tsan_atomic##bits##_load, (const volatile T* address), kFlagLoad,                                 \
               __atomic_load_n(address, __ATOMIC_SEQ_CST))                                                            \

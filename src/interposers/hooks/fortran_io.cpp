@@ -1,5 +1,5 @@
-// gfortran's library is not instrumented, so the calls that a READ or WRITE statement makes for its items stand for
-// their stores and loads.
+// gfortran's library is not instrumented, so these wrappers report the stores and loads of a READ or WRITE statement at
+// the calls that it makes for its items.
 
 #include "interposers/hooks/wrap.h"
 #include "runtime/calls/array_descriptor.h"

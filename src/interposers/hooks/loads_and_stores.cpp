@@ -1,4 +1,5 @@
-// What compilers call before each load and store: gcc for -fsanitize=thread, and clang for -fsanitize-coverage.
+// The hooks that compilers call before each load and store: gcc for -fsanitize=thread, and clang for
+// -fsanitize-coverage.
 
 #include "interposers/hooks/touch.h"
 
@@ -9,21 +10,23 @@ using enum strictmpi::hooks::Touch;
     STRICTMPI_TOUCH(address, bytes, touch);   \
   }
 
-// A volatile store is a plain one that can also set a flag.
+// A volatile store counts as a plain store, and also as one that may set a synchronization flag.
 #define VOLATILE_STORE_HOOK(name, bytes)         \
   extern "C" void name(const void* address) {    \
     STRICTMPI_TOUCH(address, bytes, kStore);     \
     STRICTMPI_TOUCH(address, bytes, kFlagStore); \
   }
 
-#define HOOKS_OF_SIZE(bytes)                               \
-  HOOK(__tsan_read##bytes, bytes, kLoad)                   \
-  HOOK(__tsan_write##bytes, bytes, kStore)                 \
-  HOOK(__tsan_unaligned_read##bytes, bytes, kLoad)         \
-  HOOK(__tsan_unaligned_write##bytes, bytes, kStore)       \
-  HOOK(__tsan_volatile_read##bytes, bytes, kFlagLoad)      \
-  VOLATILE_STORE_HOOK(__tsan_volatile_write##bytes, bytes) \
-  HOOK(__sanitizer_cov_load##bytes, bytes, kLoad)          \
+#define HOOKS_OF_SIZE(bytes)                                         \
+  HOOK(__tsan_read##bytes, bytes, kLoad)                             \
+  HOOK(__tsan_write##bytes, bytes, kStore)                           \
+  HOOK(__tsan_unaligned_read##bytes, bytes, kLoad)                   \
+  HOOK(__tsan_unaligned_write##bytes, bytes, kStore)                 \
+  HOOK(__tsan_volatile_read##bytes, bytes, kFlagLoad)                \
+  VOLATILE_STORE_HOOK(__tsan_volatile_write##bytes, bytes)           \
+  HOOK(__tsan_unaligned_volatile_read##bytes, bytes, kFlagLoad)      \
+  VOLATILE_STORE_HOOK(__tsan_unaligned_volatile_write##bytes, bytes) \
+  HOOK(__sanitizer_cov_load##bytes, bytes, kLoad)                    \
   HOOK(__sanitizer_cov_store##bytes, bytes, kStore)
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the compilers choose the names

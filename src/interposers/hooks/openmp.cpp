@@ -1,5 +1,6 @@
-// The calls into libgomp that gcc makes of OpenMP's directives. A team that is started in another way, or by clang's
-// runtime, stays on the root strand.
+// Wrappers for the libgomp calls that gcc generates for OpenMP's directives. The wrappers report forks, joins and
+// synchronization, from which the library derives happens-before between threads. A team that is started in another
+// way, or by clang's runtime, stays on the root logical thread.
 
 #include <algorithm>
 
@@ -31,11 +32,11 @@ void run_team(Body body, void* data, auto start) {
   Team team{body, data, strictmpi_hook_fork()};
   if (team.fork == nullptr) return start(body, data);
   start(Team::run, &team);
-  strictmpi_hook_thread_event(ThreadEvent::kMeeting);
+  strictmpi_hook_thread_event(ThreadEvent::kBarrier);
   strictmpi_hook_drop_fork(team.fork);
 }
 
-// It goes in front of the task's own data.
+// A header that is placed in front of the task's own data.
 struct Task {
   static void copy(void* to, void* from) {
     Task& task = *static_cast<Task*>(to) = *static_cast<Task*>(from);
@@ -62,8 +63,8 @@ struct Task {
 };
 
 unsigned begin_section(unsigned number) {
-  const bool is_apart = number != 0 && omp_get_num_threads() > 1;
-  strictmpi_hook_thread_event(is_apart ? ThreadEvent::kSectionBegins : ThreadEvent::kSectionsEnd);
+  const bool is_concurrent = number != 0 && omp_get_num_threads() > 1;
+  strictmpi_hook_thread_event(is_concurrent ? ThreadEvent::kSectionBegins : ThreadEvent::kSectionsEnd);
   return number;
 }
 
@@ -91,10 +92,11 @@ WRAP(GOMP_task, void, Body body, void* data, Copier copier, long bytes, long ali
      unsigned flags, void** dependences, int priority, void* event) {
   constexpr unsigned kHasDependences = 1 << 3;
   constexpr unsigned kIsDetached = 1 << 13;
-  const bool has_unseen_order = (flags & (kHasDependences | kIsDetached)) != 0;
-  if (has_unseen_order) strictmpi_hook_thread_event(ThreadEvent::kUnseen);
-  const bool is_apart = is_deferred && !has_unseen_order && omp_get_num_threads() > 1 && omp_in_final() == 0;
-  Fork* fork = is_apart ? strictmpi_hook_fork() : nullptr;
+  const bool has_unseen_synchronization = (flags & (kHasDependences | kIsDetached)) != 0;
+  if (has_unseen_synchronization) strictmpi_hook_thread_event(ThreadEvent::kUnseen);
+  const bool is_concurrent =
+      is_deferred && !has_unseen_synchronization && omp_get_num_threads() > 1 && omp_in_final() == 0;
+  Fork* fork = is_concurrent ? strictmpi_hook_fork() : nullptr;
   if (fork == nullptr) {
     return REAL(GOMP_task)(body, data, copier, bytes, alignment, is_deferred, flags, dependences, priority, event);
   }
@@ -104,7 +106,7 @@ WRAP(GOMP_task, void, Body body, void* data, Copier copier, long bytes, long ali
   REAL(GOMP_task)(Task::run, &task, Task::copy, offset + bytes, alignment, true, flags, dependences, priority, event);
 }
 
-// Its tasks run on the strands of whichever threads take them.
+// The tasks of a taskloop run on the logical threads of whichever threads take them.
 #define WRAP_TASK_LOOP(name)                                                                                     \
   WRAP(name, void, Body body, void* data, Copier copier, long bytes, long alignment, unsigned flags, long tasks, \
        int priority, long start, long end, long step) {                                                          \
@@ -115,32 +117,32 @@ WRAP(GOMP_task, void, Body body, void* data, Copier copier, long bytes, long ali
 WRAP_TASK_LOOP(GOMP_taskloop)
 WRAP_TASK_LOOP(GOMP_taskloop_ull)
 
-WRAP_EVENT(GOMP_barrier, kMeeting)
-WRAP_EVENT(GOMP_barrier_cancel, kMeeting)
-WRAP_EVENT(GOMP_loop_end, kMeeting)
-WRAP_EVENT(GOMP_loop_end_cancel, kMeeting)
-WRAP_EVENT(GOMP_sections_end, kMeeting)
-WRAP_EVENT(GOMP_sections_end_cancel, kMeeting)
-WRAP_EVENT(GOMP_single_copy_start, kMeeting)
-WRAP_EVENT(GOMP_single_copy_end, kMeeting)
-WRAP_EVENT(GOMP_taskwait, kMeeting)
-WRAP_EVENT(GOMP_taskgroup_end, kMeeting)
-WRAP_EVENT(GOMP_workshare_task_reduction_unregister, kMeeting)
+WRAP_EVENT(GOMP_barrier, kBarrier)
+WRAP_EVENT(GOMP_barrier_cancel, kBarrier)
+WRAP_EVENT(GOMP_loop_end, kBarrier)
+WRAP_EVENT(GOMP_loop_end_cancel, kBarrier)
+WRAP_EVENT(GOMP_sections_end, kBarrier)
+WRAP_EVENT(GOMP_sections_end_cancel, kBarrier)
+WRAP_EVENT(GOMP_single_copy_start, kBarrier)
+WRAP_EVENT(GOMP_single_copy_end, kBarrier)
+WRAP_EVENT(GOMP_taskwait, kBarrier)
+WRAP_EVENT(GOMP_taskgroup_end, kBarrier)
+WRAP_EVENT(GOMP_workshare_task_reduction_unregister, kBarrier)
 
-WRAP_EVENT(GOMP_critical_start, kHandover)
-WRAP_EVENT(GOMP_critical_end, kHandover)
-WRAP_EVENT(GOMP_critical_name_start, kHandover)
-WRAP_EVENT(GOMP_critical_name_end, kHandover)
-WRAP_EVENT(GOMP_atomic_start, kHandover)
-WRAP_EVENT(GOMP_atomic_end, kHandover)
-WRAP_EVENT(GOMP_ordered_start, kHandover)
-WRAP_EVENT(GOMP_ordered_end, kHandover)
-WRAP_EVENT(omp_set_lock, kHandover)
-WRAP_EVENT(omp_set_nest_lock, kHandover)
-WRAP_EVENT(omp_test_lock, kHandover)
-WRAP_EVENT(omp_test_nest_lock, kHandover)
-WRAP_EVENT(omp_unset_lock, kHandover)
-WRAP_EVENT(omp_unset_nest_lock, kHandover)
+WRAP_EVENT(GOMP_critical_start, kLockOrAtomic)
+WRAP_EVENT(GOMP_critical_end, kLockOrAtomic)
+WRAP_EVENT(GOMP_critical_name_start, kLockOrAtomic)
+WRAP_EVENT(GOMP_critical_name_end, kLockOrAtomic)
+WRAP_EVENT(GOMP_atomic_start, kLockOrAtomic)
+WRAP_EVENT(GOMP_atomic_end, kLockOrAtomic)
+WRAP_EVENT(GOMP_ordered_start, kLockOrAtomic)
+WRAP_EVENT(GOMP_ordered_end, kLockOrAtomic)
+WRAP_EVENT(omp_set_lock, kLockOrAtomic)
+WRAP_EVENT(omp_set_nest_lock, kLockOrAtomic)
+WRAP_EVENT(omp_test_lock, kLockOrAtomic)
+WRAP_EVENT(omp_test_nest_lock, kLockOrAtomic)
+WRAP_EVENT(omp_unset_lock, kLockOrAtomic)
+WRAP_EVENT(omp_unset_nest_lock, kLockOrAtomic)
 
 WRAP_EVENT(GOMP_doacross_post, kUnseen)
 WRAP_EVENT(GOMP_doacross_ull_post, kUnseen)

@@ -1,4 +1,5 @@
-// The C library is not instrumented, so calls that copy, set or compare memory stand for their loads and stores.
+// The C library is not instrumented, so these wrappers report the loads and stores of the functions that copy, set or
+// compare memory.
 
 #include <cstring>
 
@@ -67,3 +68,10 @@ WRAP(strncpy, char*, char* to, const char* from, size_t bytes) {
   STRICTMPI_TOUCH(to, bytes, kStore);
   return REAL(strncpy)(to, from, bytes);
 }
+
+// clang 16 and later call these in place of the functions that they name.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" [[gnu::alias("__wrap_memcpy")]] void* __tsan_memcpy(void* to, const void* from, size_t bytes);
+extern "C" [[gnu::alias("__wrap_memmove")]] void* __tsan_memmove(void* to, const void* from, size_t bytes);
+extern "C" [[gnu::alias("__wrap_memset")]] void* __tsan_memset(void* to, int value, size_t bytes);
+// NOLINTEND(bugprone-reserved-identifier)

@@ -1,4 +1,4 @@
-// Apart, so that only programs that have such atomics need libatomic.
+// The hooks for 128-bit atomics have a file of their own, so that only programs which use them need libatomic.
 
 #include "interposers/hooks/atomics.h"
 

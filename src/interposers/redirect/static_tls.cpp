@@ -38,14 +38,14 @@ std::size_t room_in(std::string_view tunables) {
 
 void make_room_for_static_tls(const link_map& library) {
   static std::size_t needed = 0;
-  // The program's own is always allowed for.
+  // glibc always allows for the thread-local storage of the program itself.
   if (*library.l_name == '\0' || !has_static_tls(library)) return;
   needed += tls_bytes(library);
   const std::string_view tunables = variable(kTunables);
   if (needed <= room_in(tunables)) return;
   Text setting{kTunables, "=", tunables, tunables.empty() ? "" : ":", kTunable};
   setting.append(needed + 8 * kDefaultRoom);
-  // One that has been cut off would have no effect, again and again.
+  // A truncated setting would have no effect, and the process would restart for ever.
   if (needed <= room_in(setting)) restart_with(setting.c_str());
 }
 

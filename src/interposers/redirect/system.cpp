@@ -34,7 +34,7 @@ long raw_system_call(long number, long first, long second, long third, long four
 #endif
 }
 
-// It returns an error as a negative number.
+// Returns an error as a negative number.
 template <class First, class Second = long, class Third = long>
 long system_call(long number, First first, Second second = 0, Third third = 0, long fourth = 0) {
   return raw_system_call(number, (long)first, (long)second, (long)third, fourth);

@@ -1,7 +1,6 @@
+// The few C library functions that the auditor needs, built on raw system calls. An auditor that uses the C library
+// gets a copy of its own, and Valgrind then watches the wrong copy. So this auditor links against none.
 #pragma once
-
-// An auditor gets a C library of its own if it uses one, and Valgrind then watches the wrong copy. So this one has
-// none, and these stand in for the little that it needs.
 
 #include <climits>
 #include <cstddef>
@@ -10,7 +9,7 @@
 
 namespace strictmpi::redirect {
 
-// What does not fit is cut off.
+// A string of fixed capacity. Text that does not fit is truncated.
 class Text {
  public:
   Text(std::initializer_list<std::string_view> parts = {}) { assign(parts); }
@@ -27,16 +26,17 @@ class Text {
   std::size_t size_ = 0;
 };
 
-// The digits that the text begins with.
+// Parses the digits that the text begins with.
 std::size_t leading_number(std::string_view text);
 
-// As the process was started. Empty if it is not set.
+// Returns the value that an environment variable had when the process started, or an empty string if it was not set.
 std::string_view variable(std::string_view name);
-// With links followed. Empty if there is no such file.
+// Returns the path with symbolic links resolved, or an empty text if there is no such file.
 Text real_path(const char* path);
 
 [[noreturn]] void exit_with(int status, std::string_view message);
-// Runs the program again from its start, with this "NAME=value" in the place of any other. Returns if it cannot.
+// Executes the program again from its start, with the "NAME=value" `setting` in the place of any other value of that
+// variable. Returns only on failure.
 void restart_with(char* setting);
 
 }  // namespace strictmpi::redirect

@@ -1,3 +1,4 @@
+// Ownership of file descriptors, and error handling for system calls.
 #pragma once
 
 #include <unistd.h>
@@ -9,7 +10,7 @@
 
 namespace strictmpi {
 
-// Passes on the result of a system call, or throws with what was being done.
+// Returns the result of a system call, or throws std::system_error if it is negative. `doing` is the error's text.
 template <class Result>
 Result or_throw(Result result, const std::string& doing) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), doing);

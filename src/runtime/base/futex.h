@@ -1,3 +1,4 @@
+// Wrappers for the futex system call. The futexes are not private, so a word may lie in memory that processes share.
 #pragma once
 
 #include <linux/futex.h>
@@ -9,7 +10,6 @@
 #include <cstdint>
 #include <ctime>
 
-// The word may lie in memory that processes share.
 namespace strictmpi {
 
 inline void futex_wait(std::atomic<std::uint32_t>& word, std::uint32_t expected, const timespec* timeout = nullptr) {

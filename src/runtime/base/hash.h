@@ -1,3 +1,4 @@
+// Hashes that have no per-process seed, so that processes can compare them.
 #pragma once
 
 #include <xxhash.h>
@@ -7,7 +8,6 @@
 
 namespace strictmpi {
 
-// Both are the same in every process.
 std::uint64_t hash_of(auto... values) {
   const std::uint64_t words[] = {static_cast<std::uint64_t>(values)...};
   return XXH3_64bits(words, sizeof words);

@@ -1,3 +1,4 @@
+// An intrusive doubly linked list. The list allocates nothing and does not own its items.
 #pragma once
 
 namespace strictmpi {
@@ -8,8 +9,8 @@ struct ListLinks {
   T* next = nullptr;
 };
 
-// A first-in, first-out list through links that its items hold. An item with several links can be in several lists,
-// so each operation is given a function that finds the links to use.
+// A first-in, first-out list. An item with several sets of links can be in several lists, so each operation takes a
+// function that returns the links to use.
 template <class T>
 class IntrusiveList {
  public:

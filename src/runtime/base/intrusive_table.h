@@ -1,3 +1,4 @@
+// An intrusive hash table with chaining. The table allocates only its buckets and does not own its items.
 #pragma once
 
 #include <cstdint>
@@ -9,15 +10,16 @@
 
 namespace strictmpi {
 
-// A hash table through links that its items hold. Items with equal keys are found in the order in which they were
-// added. `Index` has key_of(item) and links_of(item), and a key has digest(), whose bits need not be mixed.
+// Items with equal keys are found in the order in which they were added. `Index` provides key_of(item) and
+// links_of(item), and a key provides digest(), whose bits need not be mixed.
 template <class T, class Index>
 class IntrusiveTable {
  public:
   explicit IntrusiveTable(Index index = {}) : index_(index) {}
 
   T* find(const auto& key) const { return first_with(key, buckets_[bucket_of(key)].front()); }
-  T* next_alike(T& item) const { return first_with(index_.key_of(item), index_.links_of(item).next); }
+  // Returns the next item with the same key, or null.
+  T* next_with_same_key(T& item) const { return first_with(index_.key_of(item), index_.links_of(item).next); }
 
   void add(T& item) {
     if (++size_ >> bits_ != 0) grow();

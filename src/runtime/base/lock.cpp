@@ -4,6 +4,8 @@
 
 #include "runtime/base/tuning.h"
 
+#include "runtime/base/thread_sanitizer.h"
+
 namespace strictmpi {
 namespace {
 
@@ -14,7 +16,7 @@ bool membarrier(int command) {
 }  // namespace
 
 void Lock::favour_this_thread() {
-  if (!membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED)) return;
+  if (thread_sanitizer::needs_annotations() || !membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED)) return;
   has_favourite_ = is_favourite = true;
   is_favourite_inside_ = 1;
   unlock_word();
@@ -32,15 +34,17 @@ void Lock::unlock_word() {
 
 [[gnu::noinline]] void Lock::lock_unfavoured() {
   lock_word();
+  if (thread_sanitizer::needs_annotations()) thread_sanitizer::acquire(this);
   if (!has_favourite_) return;
   keeps_favourite_out_ = true;
   membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
   while (is_favourite_inside_ != 0) futex_wait(is_favourite_inside_, 1);
-  has_favourite_ = is_rare_visitor;
+  has_favourite_ = is_rare_user;
 }
 
 [[gnu::noinline]] void Lock::unlock_unfavoured() {
   if (has_favourite_) keeps_favourite_out_.store(false, std::memory_order_release);
+  if (thread_sanitizer::needs_annotations()) thread_sanitizer::release(this);
   unlock_word();
 }
 

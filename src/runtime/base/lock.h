@@ -1,3 +1,5 @@
+// The biased mutex that serves as the library's lock. Which thread is favoured is recorded in a thread-local flag, so a
+// process can have only one such lock.
 #pragma once
 
 #include "runtime/base/futex.h"
@@ -5,7 +7,7 @@
 namespace strictmpi {
 
 // A mutex that can favour one thread, which then takes it with plain loads and stores. Any other thread pays for that
-// with a system call that makes those visible. There can be only one in a process.
+// with a membarrier system call, which makes those stores visible.
 class Lock {
  public:
   void lock() {
@@ -22,13 +24,15 @@ class Lock {
     if (keeps_favourite_out_.load(std::memory_order_relaxed)) futex_wake(is_favourite_inside_);
   }
 
-  // For its holder: whether another thread waits for it.
+  // Whether another thread is waiting for the lock. Only the holder may ask.
   bool is_wanted() const { return word_.load(std::memory_order_relaxed) > (is_favourite ? kFree : kHeld); }
 
-  // The calling thread holds it. It stays the favourite until a thread that is no rare visitor takes it.
+  // Biases the lock towards the calling thread, which must hold it. The bias is revoked for good once the lock is taken
+  // by another thread whose `is_rare_user` is false.
   void favour_this_thread();
 
-  [[gnu::tls_model("initial-exec")]] static inline thread_local bool is_rare_visitor = false;
+  // A thread that sets this flag, as the service thread does, can take the lock without revoking the bias.
+  [[gnu::tls_model("initial-exec")]] static inline thread_local bool is_rare_user = false;
 
  private:
   enum : std::uint32_t { kFree, kHeld, kWanted };
@@ -41,7 +45,7 @@ class Lock {
 
   [[gnu::tls_model("initial-exec")]] static inline thread_local bool is_favourite = false;
 
-  // An ordinary mutex. It guards `has_favourite_`.
+  // An ordinary futex-based mutex, which also guards `has_favourite_`.
   std::atomic<std::uint32_t> word_ = kFree;
   std::atomic<std::uint32_t> is_favourite_inside_ = 0;
   std::atomic<bool> keeps_favourite_out_ = false;

@@ -1,46 +1,26 @@
 #include "runtime/base/memory_files.h"
 
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 
-#include <filesystem>
+#include "runtime/base/own_processes.h"
+#include "runtime/base/standard_streams.h"
 
 namespace strictmpi {
-namespace {
-
-namespace fs = std::filesystem;
-
-// Entries of /proc come and go, which is no error.
-std::vector<fs::path> entries_of(const fs::path& folder) {
-  std::vector<fs::path> entries;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error); entry != fs::directory_iterator(); entry.increment(error)) {
-    entries.push_back(entry->path());
-  }
-  return entries;
-}
-
-// The kernel would let root open everybody's.
-bool is_own(const fs::path& path) {
-  struct stat status {};
-  return stat(path.c_str(), &status) == 0 && status.st_uid == geteuid();
-}
-
-}  // namespace
 
 Descriptor create_memory_file(const std::string& name) {
+  const StandardStreamsReserved reserved;
   return Descriptor(or_throw(memfd_create(name.c_str(), MFD_CLOEXEC), "cannot create shared memory"));
 }
 
 std::vector<Descriptor> open_memory_files(pid_t holder, const std::string& name) {
-  const fs::path shown_as = absl::StrCat("/memfd:", name, " (deleted)");
+  const std::filesystem::path shown_as = absl::StrCat("/memfd:", name, " (deleted)");
+  const StandardStreamsReserved reserved;
   std::vector<Descriptor> files;
-  for (const fs::path& link : entries_of(absl::StrCat("/proc/", holder, "/fd"))) {
+  for (const std::filesystem::path& link : open_files_of(holder)) {
     std::error_code error;
-    if (fs::read_symlink(link, error) != shown_as || !is_own(link)) continue;
+    if (std::filesystem::read_symlink(link, error) != shown_as || !is_owned_by_this_user(link)) continue;
     if (Descriptor file{open(link.c_str(), O_RDWR | O_CLOEXEC)}) files.push_back(std::move(file));
   }
   return files;
@@ -48,9 +28,7 @@ std::vector<Descriptor> open_memory_files(pid_t holder, const std::string& name)
 
 std::vector<Descriptor> open_memory_files(const std::string& name) {
   std::vector<Descriptor> files;
-  for (const fs::path& folder : entries_of("/proc")) {
-    pid_t process = 0;
-    if (!absl::SimpleAtoi(folder.filename().string(), &process) || !is_own(folder)) continue;
+  for (const pid_t process : processes_of_this_user()) {
     std::ranges::move(open_memory_files(process, name), std::back_inserter(files));
   }
   return files;

@@ -1,3 +1,5 @@
+// Anonymous files in memory (memfd). Such a file has no path, and disappears with its last holder. Another process can
+// open it only through /proc, which the kernel allows only to the same user.
 #pragma once
 
 #include <sys/types.h>
@@ -8,14 +10,12 @@
 
 namespace strictmpi {
 
-// Files in memory have no path, and go when their last holder does. Another process can open one only through /proc,
-// where the kernel admits none but the same user.
 Descriptor create_memory_file(const std::string& name);
 
-// Those of this name that a process holds.
+// Opens the memory files of this name that the process `holder` has open.
 std::vector<Descriptor> open_memory_files(pid_t holder, const std::string& name);
 
-// The same for all of this user's processes.
+// Opens the memory files of this name that any of this user's processes has open.
 std::vector<Descriptor> open_memory_files(const std::string& name);
 
 }  // namespace strictmpi

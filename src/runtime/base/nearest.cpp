@@ -9,10 +9,10 @@
 namespace strictmpi {
 namespace {
 
-// No name is half as long.
+// Longer input is truncated. No known name is even half this long.
 constexpr std::size_t kLongestCompared = 100;
 
-// Levenshtein's, whatever the letter case.
+// The Levenshtein distance, ignoring case.
 std::size_t distance(std::string_view first, std::string_view second) {
   std::vector<std::size_t> row(second.size() + 1);
   std::iota(row.begin(), row.end(), 0);

@@ -1,3 +1,4 @@
+// "Did you mean" suggestions for mistyped names.
 #pragma once
 
 #include <string>
@@ -5,7 +6,7 @@
 
 namespace strictmpi {
 
-// "unknown flag '--tarce'; did you mean '--trace'?"
+// Returns a message such as "unknown flag '--tarce'; did you mean '--trace'?". `known` must not be empty.
 std::string unknown_name(const char* kind, std::string_view name, const std::vector<std::string>& known);
 
 }  // namespace strictmpi

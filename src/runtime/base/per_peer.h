@@ -1,3 +1,4 @@
+// A table of per-peer state: a vector for the ranks of this job, and maps for the processes of other jobs.
 #pragma once
 
 #include <map>
@@ -6,7 +7,7 @@
 
 namespace strictmpi {
 
-// A value for each peer, made on first use. A reference to one lasts until another is looked up.
+// A value is constructed on first use. A reference to it is valid until the next lookup.
 template <class T>
 class PerPeer {
  public:
@@ -27,7 +28,7 @@ class PerPeer {
   }
 
   JobId own_job_;
-  // The vector's size, which it would have to work out.
+  // A copy of the vector's size, which the vector would have to compute on each lookup.
   std::uint32_t known_in_own_job_ = 0;
   std::vector<T> in_own_job_;
   std::map<JobId, std::map<std::uint32_t, T>> in_other_jobs_;

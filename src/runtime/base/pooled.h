@@ -1,3 +1,5 @@
+// Free lists for small objects. Reusing a block costs a fraction of what malloc does once more than a few are live. The
+// library's lock guards the lists.
 #pragma once
 
 #include <cstddef>
@@ -6,8 +8,7 @@
 
 namespace strictmpi {
 
-// A base for what is made and destroyed for each message. It keeps freed blocks for reuse, which costs a fraction of
-// what malloc does once more than a few are live. The library's lock guards it.
+// A base for objects that are created and destroyed for each message.
 class Pooled {
  public:
   static void* operator new(std::size_t bytes) {  // NOLINT(misc-new-delete-overloads): the sized delete matches it

@@ -13,9 +13,10 @@ RankSet::RankSet(std::initializer_list<int> ranks) {
 void RankSet::add(RankRange range) {
   if (range.begin >= range.end) return;
   const auto first = std::ranges::lower_bound(runs, range.begin, {}, &RankRange::end);
-  const auto past = std::ranges::upper_bound(runs, range.end, {}, &RankRange::begin);
-  if (first != past) range = {std::min(range.begin, first->begin), std::max(range.end, std::prev(past)->end)};
-  runs.insert(runs.erase(first, past), range);
+  const auto after_last = std::ranges::upper_bound(runs, range.end, {}, &RankRange::begin);
+  if (first != after_last)
+    range = {std::min(range.begin, first->begin), std::max(range.end, std::prev(after_last)->end)};
+  runs.insert(runs.erase(first, after_last), range);
 }
 
 void RankSet::add(const RankSet& other) {

@@ -1,3 +1,4 @@
+// Ranges and sets of ranks.
 #pragma once
 
 #include <initializer_list>
@@ -8,18 +9,18 @@
 
 namespace strictmpi {
 
-// The ranks from `begin` up to `end`.
+// The ranks from `begin` up to, but not including, `end`.
 struct RankRange {
   int begin = 0;
   int end = 0;
 
   static RankRange only(int rank) { return rank == kProcNull ? RankRange{} : RankRange{rank, rank + 1}; }
   bool contains(int rank) const { return begin <= rank && rank < end; }
-  // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the comparison with 0 that the compiler writes
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy misreads the comparison with 0 that the compiler generates
   friend auto operator<=>(RankRange, RankRange) = default;
 };
 
-// Ranks of the job, kept as runs, since they mostly are all of them or nearly so.
+// A set of the job's ranks. It is stored as runs, since most sets hold all ranks or nearly all.
 struct RankSet {
   RankSet() = default;
   RankSet(std::initializer_list<int> ranks);
@@ -36,10 +37,10 @@ struct RankSet {
   // "rank 3", or "ranks 0, 2-5"
   std::string text() const;
 
-  // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the comparison with 0 that the compiler writes
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy misreads the comparison with 0 that the compiler generates
   friend auto operator<=>(const RankSet&, const RankSet&) = default;
 
-  // In order, and apart.
+  // The runs are sorted, and neither overlap nor touch.
   std::vector<RankRange> runs;
 };
 

@@ -1,3 +1,4 @@
+// Intrusive reference counting. The count is not atomic: the library's lock guards it.
 #pragma once
 
 #include <concepts>
@@ -6,7 +7,6 @@
 
 namespace strictmpi {
 
-// The count is not atomic: the library's lock guards it.
 class RefCounted {
  public:
   RefCounted() = default;

@@ -1,3 +1,4 @@
+// Loads a library that only some jobs need, such as libfabric or PMIx, at run time.
 #pragma once
 
 #include <dlfcn.h>
@@ -7,10 +8,10 @@
 
 namespace strictmpi {
 
-// A library that only some jobs need. It stays loaded. Both functions throw std::runtime_error.
+// The library is never unloaded. The constructor and function() throw std::runtime_error.
 class SharedLibrary {
  public:
-  // `need` says why it is loaded, for the error.
+  // `need` says why the library is needed, for the error message.
   SharedLibrary(const char* name, const std::string& need) : handle_(dlopen(name, RTLD_NOW)) {
     if (handle_ == nullptr) throw std::runtime_error(need + ": " + dlerror());
   }

@@ -1,3 +1,5 @@
+// A three-level radix table for shadow memory. The table needs no constructor, lock or malloc, so an allocator can use
+// it.
 #pragma once
 
 #include <sys/mman.h>
@@ -8,14 +10,14 @@
 
 namespace strictmpi {
 
-// An array with an element for every few bytes of the address space, which takes memory only where it is used. Its
-// elements begin as zero bytes. It needs no constructor, lock or malloc.
+// An array with an element for every few bytes of the address space, which takes memory only where it is used. Elements
+// are initially zero bytes.
 template <class T>
 class SparseArray {
  public:
   static constexpr int kIndexBits = 44;
 
-  // Null if nothing near it has been made.
+  // Returns null if make() has not been called for any index in the same leaf.
   T* find(std::uint64_t index) const {
     if (index >> kIndexBits != 0) return nullptr;
     const Branch* branch = branches_[index >> (kLeafBits + kBranchBits)].load(std::memory_order_acquire);
@@ -23,7 +25,7 @@ class SparseArray {
     return leaf != nullptr ? &(*leaf)[index % leaf->size()] : nullptr;
   }
 
-  // Null if there is no memory.
+  // Returns the element, mapping its leaf if necessary. Returns null if memory runs out or the index is too large.
   T* make(std::uint64_t index) {
     if (index >> kIndexBits != 0) return nullptr;
     Branch* branch = mapped(branches_[index >> (kLeafBits + kBranchBits)]);
@@ -47,7 +49,7 @@ class SparseArray {
     void* memory = mmap(nullptr, sizeof(Part), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) return nullptr;
     madvise(memory, sizeof(Part), MADV_NOHUGEPAGE);
-    // The loser of a race leaves some addresses unused.
+    // A thread that loses the race leaks its mapping, which costs only address space.
     return link.compare_exchange_strong(present, static_cast<Part*>(memory)) ? static_cast<Part*>(memory) : present;
   }
 

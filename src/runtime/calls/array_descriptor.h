@@ -1,3 +1,5 @@
+// The array descriptor with which gfortran, from version 8 on, passes an assumed-rank argument. The layout is
+// gfortran's and must not change.
 #pragma once
 
 #include <algorithm>
@@ -6,32 +8,31 @@
 
 namespace strictmpi {
 
-// How gfortran, from version 8 on, passes an argument of assumed rank.
 struct ArrayDescriptor {
   enum class Type : std::int8_t { kInteger = 1, kLogical, kReal, kComplex, kDerived, kCharacter };
 
   struct Dimension {
-    // It is -1 for the last of an array of assumed size.
+    // Returns -1 for the last dimension of an assumed-size array.
     Count length() const { return upper_bound - lower_bound + 1; }
 
-    // In spans.
+    // The stride is in units of the descriptor's `span`.
     Count stride;
     Count lower_bound;
     Count upper_bound;
   };
 
   std::span<const Dimension> used_dimensions() const { return {dimensions, static_cast<std::size_t>(rank)}; }
-  // In bytes.
+  // Returns the stride in bytes.
   Count stride_of(const Dimension& dimension) const { return dimension.stride * (span != 0 ? span : element_bytes); }
 
-  // Zero for an array of assumed size.
+  // Returns the number of elements, or zero for an assumed-size array.
   Count size() const {
     Count elements = 1;
     for (const Dimension& dimension : used_dimensions()) elements *= std::max<Count>(dimension.length(), 0);
     return elements;
   }
 
-  // In the order of an array's elements.
+  // `index` counts in array element order.
   std::byte* element(Count index) const {
     auto* place = static_cast<std::byte*>(first_element);
     for (const Dimension& dimension : used_dimensions()) {
@@ -59,7 +60,7 @@ struct ArrayDescriptor {
   Type type;
   std::int16_t attribute;
   Count span;
-  // Only `rank` of them exist.
+  // Only the first `rank` dimensions exist.
   Dimension dimensions[15];
 };
 

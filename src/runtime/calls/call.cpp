@@ -27,6 +27,7 @@ std::string describe_call(const Call& call, bool with_results) {
 
 [[gnu::noinline]] STRICTMPI_HOT void ActiveCall::capture() {
   path_ = capture_path(frame_);
+  if (has_python_ && python_ == nullptr && holds_interpreter_lock()) python_ = read_python_stack();
   call_.site.stack = python_ != nullptr ? joined_stack(*python_, path_->stack) : path_->stack;
 }
 

@@ -1,3 +1,6 @@
+// Describes MPI calls, and tracks which call each thread is in. The scope guards here are how a thread takes and
+// releases the library's lock: ActiveCall for an MPI call, LibraryScope for other work, and Unlocked to release it for
+// a while.
 #pragma once
 
 #include <array>
@@ -23,20 +26,22 @@ inline constexpr std::size_t kMaxArguments = 13;
 struct Parameter {
   const char* name;
   std::string (*print)(Word argument);
-  // Prints what a successful call wrote through the argument. Null if there is nothing to show.
+  // Prints what a successful call wrote through the argument. The pointer is null if there is nothing to show.
   std::string (*print_result)(Word argument);
 };
 
 struct Function {
   const char* name;
   std::span<const Parameter> parameters;
-  // Collective calls match if both of these do. MPI_Bcast differs from MPI_Ibcast in the form, and from MPI_Bcast_c
-  // in neither.
+  // Two collective calls match if their `operation` and `form` are equal. MPI_Bcast differs from MPI_Ibcast in the
+  // form, and from MPI_Bcast_c in neither.
   std::uint32_t operation = 0;
   std::uint32_t form = 0;
+  // Whether the thread level applies to the function. If not, any thread may call it at any time.
+  bool is_subject_to_thread_level = false;
 };
 
-// Which function was called, and from where. Small enough to keep for anything.
+// Which function was called, and from where. A site is small enough to store with any object.
 struct Site {
   const Function* function = nullptr;
   StackId stack = 0;
@@ -48,14 +53,14 @@ struct Call {
   Call(Site where) : site(where) {}
 
   bool is_known() const { return site.function != nullptr; }
-  // "MPI_Comm_rank(comm=MPI_COMM_WORLD, rank=0x7ffd4c10)"
+  // Returns text such as "MPI_Comm_rank(comm=MPI_COMM_WORLD, rank=0x7ffd4c10)".
   std::string describe() const;
-  // As describe(), with the values of output arguments. Only for a call that has just succeeded.
+  // Like describe(), but shows the values of output arguments. The call must have just succeeded.
   std::string describe_results() const;
 
   Site site;
   bool has_arguments = false;
-  // Only the first are set, one for each parameter. Clearing the rest would cost as much as a cheap call does.
+  // Only as many elements are set as there are parameters. Clearing the rest would cost as much as a cheap call does.
   std::array<Word, kMaxArguments> arguments;
 };
 
@@ -68,29 +73,46 @@ inline constexpr Call kUnknownCall = [] {
 // Guards all of the library's state.
 inline constinit Lock library_lock;
 
-// A thread's stay inside the library. It holds the lock.
+// Whether this thread holds the library's lock, or is about to take it.
+inline bool is_in_library();
+
+// The MPI call that a thread is executing. The object holds the library's lock for its lifetime.
+//
+// A call that begins while its thread is already in the library comes from a signal handler, and cannot wait for the
+// lock. Such a call proceeds without the lock, as on other MPIs, which is safe for calls that change nothing and for
+// those that end the job.
 class ActiveCall {
  public:
-  template <class... Words>
-  ActiveCall(const Function& function, EntryFrame frame, Words... arguments)
+  ActiveCall(const Function& function, EntryFrame frame, std::initializer_list<Word> arguments)
       : fortran_(std::exchange(announced, nullptr)),
         frame_(fortran_ != nullptr ? fortran_->frame : frame),
-        python_(is_in_python ? read_python_stack() : nullptr) {
+        has_python_(is_in_python && !is_interrupting_) {
+    // Most calls never need their stack, so Python's frames are read now only if they cannot be read later.
+    if (has_python_ && !holds_interpreter_lock()) python_ = read_python_stack();
     call_.site.function = &function;
     call_.has_arguments = true;
     std::size_t index = 0;
-    ((call_.arguments[index++] = arguments), ...);
-    met_another_ = is_any_inside.load(std::memory_order_relaxed);
+#pragma GCC unroll 16
+    for (const Word argument : arguments) call_.arguments[index++] = argument;
+    if (is_interrupting_) [[unlikely]] {
+      current = this;
+      return;
+    }
+    overlapped_another_call_ = is_any_inside.load(std::memory_order_relaxed);
     enter(this);
     call_history.add(function, frame_.return_address);
   }
   ActiveCall(const ActiveCall&) = delete;
   ~ActiveCall() {
     path_ = nullptr;
+    if (is_interrupting_) [[unlikely]] {
+      current = interrupted_;
+      return;
+    }
     leave();
   }
 
-  // Captures the stack on first use, so that calls which nothing can blame do not pay for it.
+  // Captures the stack on first use, so that calls which no finding can refer to do not pay for it.
   const Call& call() {
     path();
     return call_;
@@ -101,17 +123,29 @@ class ActiveCall {
     return *path_;
   }
 
-  const Function& function() const { return *call_.site.function; }
-  // Null if the program has called from C.
-  const FortranCall* fortran() const { return fortran_; }
-  EntryFrame frame() const { return frame_; }
-  // Another of the program's threads held the lock when this call began.
-  bool met_another() const { return met_another_; }
+  const Function& function() const {
+    return *call_.site.function;
+  }
+  // Returns null if the program has called from C.
+  const FortranCall* fortran() const {
+    return fortran_;
+  }
+  EntryFrame frame() const {
+    return frame_;
+  }
+  bool is_interrupting() const {
+    return is_interrupting_;
+  }
+  // Whether another thread held the lock when this call began, in a call that the thread level applies to.
+  bool overlapped_another_call() const {
+    return overlapped_another_call_;
+  }
 
-  // That of its arguments, as far as they have been validated.
+  // The session that the call's arguments belong to, as far as they have been validated.
   SessionId session = kNoSession;
 
   [[gnu::tls_model("initial-exec")]] static inline thread_local ActiveCall* current = nullptr;
+  // Set by strictmpi_announce_fortran(), and consumed by this thread's next call.
   [[gnu::tls_model("initial-exec")]] static inline thread_local const FortranCall* announced = nullptr;
 
  private:
@@ -120,48 +154,53 @@ class ActiveCall {
   void capture();
 
   static void enter(ActiveCall* call) {
-    library_lock.lock();
     current = call;
-    is_any_inside.store(call != nullptr, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    library_lock.lock();
+    is_any_inside.store(call != nullptr && call->function().is_subject_to_thread_level, std::memory_order_relaxed);
   }
 
   static void leave() {
     is_any_inside.store(false, std::memory_order_relaxed);
-    current = nullptr;
     library_lock.unlock();
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    current = nullptr;
   }
 
   static inline std::atomic<bool> is_any_inside = false;
 
+  ActiveCall* const interrupted_ = current;
+  const bool is_interrupting_ = is_in_library();
   Call call_;
   const FortranCall* fortran_;
   EntryFrame frame_;
-  const PythonStack* python_;
+  bool has_python_;
+  const PythonStack* python_ = nullptr;
   Ref<const CallPath> path_;
-  bool met_another_;
+  bool overlapped_another_call_ = false;
 };
 
-// A stay inside the library that is no call of the program's. It holds the lock too.
-class Visit {
+// Holds the library's lock for work that is not an MPI call of the program's.
+class LibraryScope {
  public:
-  Visit() {
-    is_here = true;
+  LibraryScope() {
+    is_active = true;
     library_lock.lock();
   }
-  Visit(const Visit&) = delete;
-  ~Visit() {
+  LibraryScope(const LibraryScope&) = delete;
+  ~LibraryScope() {
     library_lock.unlock();
-    is_here = false;
+    is_active = false;
   }
 
-  [[gnu::tls_model("initial-exec")]] static inline thread_local bool is_here = false;
+  [[gnu::tls_model("initial-exec")]] static inline thread_local bool is_active = false;
 };
 
 inline bool is_in_library() {
-  return ActiveCall::current != nullptr || Visit::is_here;
+  return ActiveCall::current != nullptr || LibraryScope::is_active;
 }
 
-// Unknown on the service thread.
+// Returns kUnknownCall outside an MPI call, as on the service thread.
 inline const Call& current_call() {
   return ActiveCall::current != nullptr ? ActiveCall::current->call() : kUnknownCall;
 }
@@ -178,12 +217,12 @@ inline const char* current_function() {
   return current_call().site.function->name;
 }
 
-// For a scope, names the call whose buffer this thread reads or writes, which is to blame if that faults.
-class MovingDataOf {
+// Records, for a scope, the call whose buffer this thread reads or writes. A fault is blamed on that call.
+class BufferAccessScope {
  public:
-  explicit MovingDataOf(const Call& call) : outer_(std::exchange(current, &call)) {}
-  MovingDataOf(const MovingDataOf&) = delete;
-  ~MovingDataOf() { current = outer_; }
+  explicit BufferAccessScope(const Call& call) : outer_(std::exchange(current, &call)) {}
+  BufferAccessScope(const BufferAccessScope&) = delete;
+  ~BufferAccessScope() { current = outer_; }
 
   [[gnu::tls_model("initial-exec")]] static inline thread_local const Call* current = nullptr;
 
@@ -191,22 +230,24 @@ class MovingDataOf {
   const Call* outer_;
 };
 
-// Steps out of the library for a scope: to sleep, or to run the program's code, which may call MPI or never return.
+// Releases the library's lock for a scope: to sleep, or to run the program's code, which may call MPI or never return.
 class Unlocked {
  public:
   Unlocked() : suspended_(ActiveCall::current) {
     ++depth;
-    ActiveCall::leave();
+    if (has_lock()) ActiveCall::leave();
   }
   Unlocked(const Unlocked&) = delete;
   ~Unlocked() {
-    ActiveCall::enter(suspended_);
+    if (has_lock()) ActiveCall::enter(suspended_);
     --depth;
   }
 
   [[gnu::tls_model("initial-exec")]] static inline thread_local int depth = 0;
 
  private:
+  bool has_lock() const { return suspended_ == nullptr || !suspended_->is_interrupting_; }
+
   ActiveCall* suspended_;
 };
 

@@ -1,6 +1,6 @@
+// What the Fortran library passes to the C entry points besides their arguments: the program's frame, array descriptors
+// and the lengths of strings.
 #pragma once
-
-// What the Fortran library, which calls the C entry points, tells them beyond their arguments.
 
 #include <array>
 #include <string_view>
@@ -14,11 +14,11 @@ class FortranCall {
  public:
   struct Argument {
     std::string_view parameter;
-    // For a buffer in mpi_f08.
+    // The descriptor of a buffer in mpi_f08.
     const ArrayDescriptor* descriptor = nullptr;
-    // Of a string, or of each in an array of them.
+    // The length of a string, or of each string in an array.
     Count length = 0;
-    // For an integer of an address's size that no interface has vouched for.
+    // Where an integer lies that must be address-sized, if no explicit interface has checked its kind.
     Address wide_integer = 0;
   };
 
@@ -28,7 +28,7 @@ class FortranCall {
 
   std::span<const Argument> arguments() const { return {arguments_.data(), count_}; }
 
-  // Empty if nothing was told of it.
+  // Returns an empty Argument if none was added for the parameter.
   Argument argument(std::string_view parameter) const {
     for (const Argument& each : arguments()) {
       if (each.parameter == parameter) return each;
@@ -37,18 +37,20 @@ class FortranCall {
   }
 
   const EntryFrame frame;
-  // With ierror. It is zero if that is optional or absent.
+  // The number of arguments including ierror, or zero if ierror is optional or absent.
   const int expected_arguments;
-  // Set by the checks. What stands in its place is then not written through.
+  // The checks set this flag if the caller has omitted ierror. Whatever lies in its place is then not written through.
   mutable bool lacks_ierror = false;
 
  private:
-  // No function has more.
+  // No function needs more than three entries.
   std::array<Argument, 3> arguments_;
   std::size_t count_ = 0;
 };
 
 }  // namespace strictmpi
 
-// The next entry point that this thread enters is called for that Fortran call.
-extern "C" [[gnu::visibility("default")]] void strictmpi_announce_fortran(const strictmpi::FortranCall* call);
+// Announces that the next C entry point which this thread enters is called on behalf of `call`. Returns the previous
+// announcement, if any.
+extern "C" [[gnu::visibility("default")]] const strictmpi::FortranCall* strictmpi_announce_fortran(
+    const strictmpi::FortranCall* call);

@@ -11,10 +11,10 @@ namespace {
 
 #if defined(__x86_64__)
 
-// Memory in which each word holds its own address, so that whatever is loaded from it tells where it came from.
-class Mirror {
+// Memory in which each word holds its own address, so that a loaded value shows where it was loaded from.
+class SelfAddressedMemory {
  public:
-  Mirror() {
+  SelfAddressedMemory() {
     for (Address& word : words_) word = address_of(&word);
   }
 
@@ -27,31 +27,31 @@ class Mirror {
   std::array<Address, 64> words_;
 };
 
-// What libunwind makes of a frame.
-struct Trial {
+// The caller's registers, as libunwind computes them in one step.
+struct StepResult {
   Address top;
   Address return_address;
   Address frame_pointer;
 };
 
-// A frame with a certain return address, whose registers can be made up.
+// A frame with a given return address, whose other registers can be set freely.
 class MockFrame {
  public:
   explicit MockFrame(Address return_address) {
     unw_context_t context;
     unw_getcontext(&context);
     unw_init_local(&cursor_, &context);
-    // A function can end with its call.
+    // A call can be its function's last instruction, so the return address can lie outside the function.
     unw_set_reg(&cursor_, UNW_REG_IP, return_address - 1);
   }
 
-  // Zero if there is no table for it.
+  // Returns the start of the frame's function, or zero if it has no unwind table.
   Address function() {
     unw_proc_info_t function;
     return unw_get_proc_info(&cursor_, &function) == UNW_ESUCCESS ? static_cast<Address>(function.start_ip) : 0;
   }
 
-  Trial step(Address stack_pointer, Address frame_pointer, Address other_registers) const {
+  StepResult step(Address stack_pointer, Address frame_pointer, Address other_registers) const {
     unw_cursor_t cursor = cursor_;
     for (unw_regnum_t which = UNW_X86_64_RAX; which <= UNW_X86_64_R15; ++which)
       unw_set_reg(&cursor, which, other_registers);
@@ -70,20 +70,20 @@ class MockFrame {
   unw_cursor_t cursor_;
 };
 
-// libunwind does not tell its rule, so this watches where it looks: first on the real stack, to see how large the frame
-// is, and then with the top of the frame in a mirror.
-FrameRule work_out_rule(Address return_address, Address stack_pointer) {
+// libunwind does not expose its rule, so this function infers it from two trial steps: one on the real stack, to see
+// how large the frame is, and one with the top of the frame in self-addressed memory, to see where libunwind reads.
+FrameRule derive_rule(Address return_address, Address stack_pointer) {
   using enum FrameRule::Kind;
   MockFrame frame(return_address);
   if (frame.function() == 0) return {kUnknownCode};
-  // No call is so short. It is the way back from a signal's handler.
+  // No call instruction is one byte long, so this is the trampoline through which a signal handler returns.
   if (frame.function() == return_address - 1) return {};
 
-  const Mirror by_stack_pointer;
-  const Mirror by_frame_pointer;
-  const Mirror by_others;
+  const SelfAddressedMemory by_stack_pointer;
+  const SelfAddressedMemory by_frame_pointer;
+  const SelfAddressedMemory by_others;
   const Address frame_pointer = by_frame_pointer.middle();
-  Trial trial = frame.step(stack_pointer, frame_pointer, by_others.middle());
+  StepResult trial = frame.step(stack_pointer, frame_pointer, by_others.middle());
   if (trial.return_address == 0) return {kOutermost};
 
   const bool follows_frame_pointer = by_frame_pointer.has(trial.top);
@@ -92,9 +92,9 @@ FrameRule work_out_rule(Address return_address, Address stack_pointer) {
   if (!follows_frame_pointer)
     trial = frame.step(by_stack_pointer.middle() - distance, frame_pointer, by_others.middle());
 
-  const Mirror& mirror = follows_frame_pointer ? by_frame_pointer : by_stack_pointer;
+  const SelfAddressedMemory& memory = follows_frame_pointer ? by_frame_pointer : by_stack_pointer;
   const bool keeps_frame_pointer = !follows_frame_pointer && trial.frame_pointer == frame_pointer;
-  const bool saves_frame_pointer = mirror.has(trial.frame_pointer) && trial.frame_pointer < trial.top;
+  const bool saves_frame_pointer = memory.has(trial.frame_pointer) && trial.frame_pointer < trial.top;
   if (trial.return_address != trial.top - Count{sizeof(Address)} || !(keeps_frame_pointer || saves_frame_pointer))
     return {};
   return {follows_frame_pointer ? kFromFramePointer : kFromStackPointer,
@@ -104,13 +104,13 @@ FrameRule work_out_rule(Address return_address, Address stack_pointer) {
 
 #else
 
-FrameRule work_out_rule(Address /*return_address*/, Address /*stack_pointer*/) {
+FrameRule derive_rule(Address /*return_address*/, Address /*stack_pointer*/) {
   return {};
 }
 
 #endif
 
-// A reader that gets the halves of two writers finds that they do not fit together.
+// `rule_and_key` is the XOR of the rule and its key, so a reader detects an entry that two writers have torn.
 struct KnownRule {
   std::atomic<std::uint64_t> rule = 0;
   std::atomic<std::uint64_t> rule_and_key = 0;
@@ -126,7 +126,7 @@ FrameRule rule_for(Address return_address, Address stack_pointer, std::uint64_t 
   KnownRule& known = known_rules[key >> (64 - kRuleBits)];
   std::uint64_t bits = known.rule.load(std::memory_order_relaxed);
   if ((known.rule_and_key.load(std::memory_order_relaxed) ^ bits) != key) {
-    bits = std::bit_cast<std::uint64_t>(work_out_rule(return_address, stack_pointer));
+    bits = std::bit_cast<std::uint64_t>(derive_rule(return_address, stack_pointer));
     known.rule.store(bits, std::memory_order_relaxed);
     known.rule_and_key.store(bits ^ key, std::memory_order_relaxed);
   }

@@ -1,3 +1,5 @@
+// A ring buffer of the process's last MPI calls and their messages, which reports show as a rank's history. The buffer
+// is plain data, so that the crash handler can read it.
 #pragma once
 
 #include <algorithm>
@@ -9,29 +11,28 @@ namespace strictmpi {
 
 struct Function;
 
-// A message that was sent or matched. Both ranks count the program's messages between them, so they agree on its
-// number.
+// A message that was sent or matched. Sender and receiver both count the program's messages between them, so they agree
+// on its number.
 struct MessageEnd {
   int peer;
   std::uint32_t number;
   bool is_sent;
 };
 
-// The process's last MPI calls. It is plain data, so that the handler of a crash can read it.
 class CallHistory {
  public:
   static constexpr int kLength = 8;
-  static constexpr unsigned kMessagesOfACall = 4;
+  static constexpr unsigned kMessagesPerCall = 4;
 
   struct Entry {
     std::span<const MessageEnd> last_messages() const {
-      return {messages.data(), std::min(message_count, kMessagesOfACall)};
+      return {messages.data(), std::min(message_count, kMessagesPerCall)};
     }
 
     const Function* function;
     Address return_address;
     unsigned message_count;
-    std::array<MessageEnd, kMessagesOfACall> messages;
+    std::array<MessageEnd, kMessagesPerCall> messages;
   };
 
   // A call that is repeated to no effect, as in a polling loop, is listed once.
@@ -46,8 +47,8 @@ class CallHistory {
     latest_->message_count = 0;
   }
 
-  // It goes with the latest call.
-  void add(MessageEnd message) { latest_->messages[latest_->message_count++ % kMessagesOfACall] = message; }
+  // Attaches the message to the latest call.
+  void add(MessageEnd message) { latest_->messages[latest_->message_count++ % kMessagesPerCall] = message; }
 
   int size() const { return static_cast<int>(std::min<std::uint64_t>(added_, kLength)); }
   const Entry& latest(int age) const { return entries_[(added_ - 1 - age) % kLength]; }

@@ -1,18 +1,17 @@
 #include "runtime/calls/location.h"
 
-#include "generated/catalogue.h"
+#include "generated/roles.h"
 #include "runtime/calls/modules.h"
-#include "runtime/job/launch.h"
+#include "runtime/config/launch.h"
 
 namespace strictmpi {
 CodeAddress locate(Address address) {
-  const auto [module, offset] = pin(address);
-  return {*module, offset};
+  return CodeAddress::of(pin(address));
 }
 
 Location locate(const Call& call, const char* role) {
   Location location(role, {job_rank()}, call.describe());
-  for (const auto [module, offset] : pinned_addresses(call.site.stack)) location.stack.push_back({*module, offset});
+  for (const PinnedAddress code : pinned_addresses(call.site.stack)) location.stack.push_back(CodeAddress::of(code));
   return location;
 }
 

@@ -1,3 +1,4 @@
+// Maps addresses to the modules, meaning the program and its shared libraries, that contain them.
 #pragma once
 
 #include <optional>
@@ -8,21 +9,34 @@
 namespace strictmpi {
 
 struct PlaceInModule {
-  // As the loader has it, or for the program, whole.
+  // The path as the loader has it, or the absolute path for the program itself.
   const char* path;
   Address offset;
-  // The offsets of the segment that it is in.
+  // The bounds of the segment that contains the address, as offsets in the module.
   Address segment_begin = 0;
   Address segment_end = 0;
+  // The build id is empty if the module was linked without one.
+  Bytes build_id = {};
 };
 
-// It allocates nothing, so the handler of a crash can call it.
+// Allocates nothing, so the crash handler can call it.
 std::optional<PlaceInModule> find_module(Address address);
 
-// An address that can still be told after its module has been unloaded, or the working directory has changed.
+// Distinguishes builds that have had the same path: by the build id, or without one, by the file's size and
+// modification time.
+std::string version_of_module(Bytes build_id, const std::string& path);
+
+struct ModuleFile {
+  // The absolute path, or empty for an address in no module.
+  std::string path;
+  std::string version = {};
+};
+
+// An address that can still be reported after its module has been unloaded or rebuilt, or the working directory has
+// changed.
 struct PinnedAddress {
-  // Its whole path, or empty.
-  const std::string* module;
+  // The ModuleFile is never freed.
+  const ModuleFile* module;
   Address offset;
 
   friend bool operator==(PinnedAddress, PinnedAddress) = default;
@@ -35,7 +49,8 @@ struct PinnedAddress {
 
 PinnedAddress pin(Address address);
 
-// False for the program and the C library.
+bool is_in_c_library(Address address);
+// Returns false for an address in the program itself or in the C library.
 bool can_be_unloaded(Address address);
 
 }  // namespace strictmpi

@@ -7,140 +7,151 @@
 #include <dlfcn.h>
 
 #include <filesystem>
+#include <future>
 #include <mutex>
+#include <thread>
 
-#include "runtime/base/excusing_leaks.h"
-#include "runtime/base/immortal.h"
+#include "runtime/base/leak_sanitizer.h"
+#include "runtime/base/no_destructor.h"
+#include "runtime/calls/python_api.h"
+#include "runtime/config/timeouts.h"
 
 namespace strictmpi {
 namespace {
 
 constexpr std::size_t kMostPythonFrames = 32;
 
-struct PyObject;
-
-// Only public functions of the interpreter are used, since the layout of its frames changes with each version.
-template <class Signature>
-class PythonFunction {
- public:
-  explicit PythonFunction(const char* name) : address(reinterpret_cast<Signature*>(dlsym(RTLD_DEFAULT, name))) {}
-
-  auto operator()(auto... arguments) const { return address(arguments...); }
-
-  Signature* const address;
-};
-
-struct Python {
-  PythonFunction<int()> is_initialized{"Py_IsInitialized"};
-  PythonFunction<void*()> thread_state{"PyGILState_GetThisThreadState"};
-  PythonFunction<int()> lock{"PyGILState_Ensure"};
-  PythonFunction<void(int)> unlock{"PyGILState_Release"};
-  PythonFunction<int()> stop_collecting{"PyGC_Disable"};
-  PythonFunction<int()> resume_collecting{"PyGC_Enable"};
-  PythonFunction<void(PyObject**, PyObject**, PyObject**)> take_exception{"PyErr_Fetch"};
-  PythonFunction<void(PyObject*, PyObject*, PyObject*)> restore_exception{"PyErr_Restore"};
-  PythonFunction<PyObject*(void*)> innermost_frame{"PyThreadState_GetFrame"};
-  PythonFunction<PyObject*(PyObject*)> caller_of{"PyFrame_GetBack"};
-  PythonFunction<PyObject*(PyObject*)> code_of{"PyFrame_GetCode"};
-  PythonFunction<int(PyObject*)> line_of{"PyFrame_GetLineNumber"};
-  PythonFunction<PyObject*(PyObject*, const char*)> attribute{"PyObject_GetAttrString"};
-  PythonFunction<const char*(PyObject*)> as_text{"PyUnicode_AsUTF8"};
-  PythonFunction<void(PyObject*)> release{"Py_DecRef"};
-};
-
-// While it lasts, frames can be read without the program noticing.
-class InterpreterVisit {
- public:
-  explicit InterpreterVisit(const Python& python) : python_(python), lock_(python.lock()) {
-    // Frame objects are made on demand, and a collection would run finalizers in the middle of an MPI call.
-    was_collecting_ = python.stop_collecting.address != nullptr && python.stop_collecting() != 0;
-    python.take_exception(&exception_[0], &exception_[1], &exception_[2]);
-  }
-  InterpreterVisit(const InterpreterVisit&) = delete;
-  ~InterpreterVisit() {
-    python_.restore_exception(exception_[0], exception_[1], exception_[2]);
-    if (was_collecting_) python_.resume_collecting();
-    python_.unlock(lock_);
-  }
-
- private:
-  const Python& python_;
-  int lock_;
-  bool was_collecting_;
-  PyObject* exception_[3] = {};
-};
-
 class PythonStacks {
  public:
   const PythonStack* read() {
     if (python.is_initialized() == 0 || python.thread_state() == nullptr) return nullptr;
-    const InterpreterVisit visit(python);
-    // An interpreter can be built without its lock.
+    const InterpreterScope scope(python);
+    return read_thread(python.thread_state());
+  }
+
+  const PythonStack* read_main_thread() {
+    const InterpreterScope scope(python);
+    void* oldest = python.first_thread_state(python.main_interpreter());
+    while (void* older = python.next_thread_state(oldest)) oldest = older;
+    return read_thread(oldest);
+  }
+
+  // The GIL must be held.
+  const PythonStack* read_thread(void* thread_state) {
+    // An interpreter can be built without the GIL.
     const std::lock_guard lock(mutex_);
     latest_.clear();
-    PyObject* frame = python.innermost_frame(python.thread_state());
+    PyObject* frame = python.innermost_frame(thread_state);
     while (frame != nullptr && latest_.size() < kMostPythonFrames) {
-      latest_.push_back({module_of(frame), std::max(python.line_of(frame), 0)});
+      latest_.push_back(place_of_frame(frame));
       python.release(std::exchange(frame, python.caller_of(frame)));
     }
     python.release(frame);
     return latest_.empty() ? nullptr : &*stacks_.insert(latest_).first;
   }
 
+  // A traceback leads from the outermost frame inwards, and ends in None, which has no frame.
+  PythonStack read(PyObject* traceback) {
+    const std::lock_guard lock(mutex_);
+    PythonStack stack;
+    for (PyObject* frame = nullptr; (frame = python.attribute(traceback, "tb_frame")) != nullptr;) {
+      stack.push_back({module_of(frame), python.take_number(python.attribute(traceback, "tb_lineno"))});
+      python.release(frame);
+      // The entry before it keeps the next one alive.
+      traceback = python.attribute(traceback, "tb_next");
+      python.release(traceback);
+    }
+    python.clear_exception();
+    std::ranges::reverse(stack);
+    stack.resize(std::min(stack.size(), kMostPythonFrames));
+    return stack;
+  }
+
   const Python python{};
 
  private:
   std::string text_of(PyObject* code, const char* attribute) const {
-    PyObject* value = python.attribute(code, attribute);
-    const char* characters = value != nullptr ? python.as_text(value) : nullptr;
-    std::string text = characters != nullptr ? characters : "";
-    python.release(value);
-    return text;
+    return python.take_text(python.attribute(code, attribute));
   }
 
-  const std::string* module_of(PyObject* frame) {
+  // Line numbers are cached, since the interpreter finds one by decoding its function's table from the start.
+  PinnedAddress place_of_frame(PyObject* frame) {
+    const ModuleFile* module = module_of(frame);
+    if (python.instruction_of.address == nullptr) return {module, std::max(python.line_of(frame), 0)};
+    const auto [line, is_new] = lines_.try_emplace({module, python.instruction_of(frame)});
+    if (is_new) line->second = std::max(python.line_of(frame), 0);
+    return {module, line->second};
+  }
+
+  const ModuleFile* module_of(PyObject* frame) {
     PyObject* code = python.code_of(frame);
     auto [known, is_new] = modules_.try_emplace(code);
     if (!is_new) {
       python.release(code);
       return &known->second;
     }
-    // The reference is kept, so that no other code gets this address. Frozen modules have names like "<frozen os>".
+    // The reference is kept, so that no other code object gets this address. Frozen modules have names like "<frozen
+    // os>".
     const std::string file = text_of(code, "co_filename");
     std::error_code error;
     const std::string path =
         file.starts_with('<') ? file : std::filesystem::absolute(file, error).lexically_normal().string();
-    known->second = absl::StrCat(std::string(kPythonModule), text_of(code, "co_name"), "\n", path);
+    known->second.path = absl::StrCat(std::string(kPythonModule), text_of(code, "co_name"), "\n", path);
     return &known->second;
   }
 
   std::mutex mutex_;
   PythonStack latest_;
-  absl::node_hash_map<PyObject*, std::string> modules_;
+  absl::node_hash_map<PyObject*, ModuleFile> modules_;
+  absl::flat_hash_map<std::pair<const ModuleFile*, int>, int> lines_;
   absl::node_hash_set<PythonStack> stacks_;
 };
 
 [[gnu::constructor]] void look_for_python() {
-  const ExcusingLeaks of_the_loaders_error;
+  // A dlsym that fails allocates an error message.
+  const ScopedLeakCheckDisabler ignore_leaks;
   is_in_python = dlsym(RTLD_DEFAULT, "PyFrame_GetBack") != nullptr;
 }
 
 }  // namespace
 
-const PythonStack* read_python_stack() {
-  return immortal<PythonStacks>().read();
+[[gnu::noinline]] bool holds_interpreter_lock() {
+  const Python& python = singleton<PythonStacks>().python;
+  const void* const running = python.running_thread_state.address != nullptr ? python.running_thread_state() : nullptr;
+  return running != nullptr && running == python.thread_state();
+}
+
+[[gnu::noinline]] const PythonStack* read_python_stack() {
+  return singleton<PythonStacks>().read();
+}
+
+// A thread of its own waits for the GIL, perhaps for ever, so there is only one such thread at a time.
+const PythonStack* read_main_python_stack() {
+  static auto& reading = *new std::future<const PythonStack*>();
+  const bool is_still_waiting = reading.valid() && reading.wait_for(Clock::duration()) != std::future_status::ready;
+  if (!is_in_python || is_still_waiting || singleton<PythonStacks>().python.is_initialized() == 0) return nullptr;
+  std::promise<const PythonStack*> result;
+  reading = result.get_future();
+  std::thread([promise = std::move(result)]() mutable {
+    promise.set_value(singleton<PythonStacks>().read_main_thread());
+  }).detach();
+  return reading.wait_for(timeout::kInterpreterLock) == std::future_status::ready ? reading.get() : nullptr;
+}
+
+PythonStack read_traceback(PyObject* traceback) {
+  return singleton<PythonStacks>().read(traceback);
 }
 
 [[gnu::noinline]] StackId joined_stack(const PythonStack& python, StackId native) {
-  auto& joined = immortal<absl::flat_hash_map<std::pair<const PythonStack*, StackId>, StackId>>();
+  auto& joined = singleton<absl::flat_hash_map<std::pair<const PythonStack*, StackId>, StackId>>();
   auto [known, is_new] = joined.try_emplace({&python, native});
   if (!is_new) return known->second;
 
-  const auto in_interpreter = reinterpret_cast<Address>(immortal<PythonStacks>().python.caller_of.address);
+  const auto in_interpreter = reinterpret_cast<Address>(singleton<PythonStacks>().python.caller_of.address);
   const std::span<const PinnedAddress> frames = pinned_addresses(native);
   std::vector<PinnedAddress> all = python;
   all.insert(all.end(), frames.begin(), std::ranges::find(frames, pin(in_interpreter).module, &PinnedAddress::module));
-  return known->second = intern_stack(std::move(all));
+  return known->second = intern_stack(all);
 }
 
 }  // namespace strictmpi

@@ -1,61 +1,92 @@
 #include "runtime/calls/stack.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
+#include <absl/types/span.h>
 
 #include <algorithm>
 #include <array>
 #include <optional>
 #include <vector>
 
-#include "runtime/base/immortal.h"
+#include "runtime/base/no_destructor.h"
 #include "runtime/base/valgrind.h"
 
 namespace strictmpi {
 namespace {
 
-constexpr std::size_t kMaxFrames = 32;
 constexpr int kBucketBits = 11;
 constexpr int kGuessBits = 13;
 constexpr std::size_t kMaxPathsPerBucket = 32;
+// A recursion can reach one call through millions of stacks. Once a call site has this many, further ones are
+// shortened.
+constexpr int kMaxWholeStacks = 1024;
 
 using Paths = std::vector<Ref<const CallPath>>;
 
 struct KnownCode {
   PinnedAddress pinned;
   bool can_be_unloaded;
+  // The number of interned stacks that begin at this return address.
+  int stacks = 0;
+  RecursiveCalls recursive_calls = {};
 };
 
-struct Stacks : MadeAtLoad {
+struct Stacks : ConstructedAtLoad {
   absl::flat_hash_map<Address, KnownCode> code;
   std::uint64_t code_known_as_of = 0;
   std::vector<std::vector<PinnedAddress>> by_id{1};
-  absl::flat_hash_map<std::vector<PinnedAddress>, StackId> ids{{std::vector<PinnedAddress>(), 0}};
-  // By a hash of the entry frame, the likeliest first. A collision only costs another unwind.
+  // The keys are the elements of `by_id`.
+  absl::flat_hash_map<absl::Span<const PinnedAddress>, StackId> ids{{absl::Span<const PinnedAddress>(), 0}};
+  // The cached paths, by a hash of the entry frame, with the likeliest first. A collision only costs another unwind.
   std::array<Paths, 1 << kBucketBits> paths;
-  // A library's wrapper is reached in many ways, but a program repeats itself. These are by the entry frame and the
-  // stack of the call before.
+  // The predicted path, by the entry frame and the stack of the previous call. A library's wrapper is reached through
+  // many paths, but a program repeats its sequence of calls.
   std::array<Ref<const CallPath>, 1 << kGuessBits> guesses;
   StackId last = 0;
 };
 
 bool leads_to(const CallPath& path, EntryFrame entry) {
-  return path.entry == entry && still_stand(path.frames) &&
+  return path.entry == entry && frames_unchanged(path.frames) &&
+         (path.loose_frames.empty() || frames_unchanged(path.loose_frames)) &&
          (!path.modules_unloaded || path.modules_unloaded == modules_unloaded());
 }
 
+KnownCode& known_code(Address address) {
+  const auto [known, is_new] = singleton<Stacks>().code.try_emplace(address);
+  if (is_new) known->second = {pin(address), can_be_unloaded(address)};
+  return known->second;
+}
+
+std::vector<Address> return_addresses_of(const CallPath& path) {
+  std::vector<Address> addresses(path.frames.size());
+  std::ranges::transform(path.frames, addresses.begin(), &Frame::return_address);
+  return addresses;
+}
+
+// Shortens a recursive path, and returns the addresses that remain in its stack.
+std::vector<Address> shorten(CallPath& path) {
+  auto [inner, others, addresses] = known_code(path.entry.return_address).recursive_calls.shorten(path.frames);
+  path.frames = std::move(inner);
+  path.loose_frames = std::move(others);
+  return std::move(addresses);
+}
+
 void describe(CallPath& path) {
-  auto& stacks = immortal<Stacks>();
+  auto& stacks = singleton<Stacks>();
   const std::uint64_t unloaded = modules_unloaded();
   if (std::exchange(stacks.code_known_as_of, unloaded) != unloaded) stacks.code.clear();
-  std::vector<PinnedAddress> pinned;
-  pinned.reserve(path.frames.size());
-  for (const Frame& frame : path.frames) {
-    const auto [known, is_new] = stacks.code.try_emplace(frame.return_address);
-    if (is_new) known->second = {pin(frame.return_address), can_be_unloaded(frame.return_address)};
-    pinned.push_back(known->second.pinned);
-    if (known->second.can_be_unloaded) path.modules_unloaded = unloaded;
+  const bool is_shortened = known_code(path.entry.return_address).stacks >= kMaxWholeStacks;
+  const std::vector<Address> addresses = is_shortened ? shorten(path) : return_addresses_of(path);
+  absl::InlinedVector<PinnedAddress, kMaxFrames> pinned;
+  for (const Address address : addresses) {
+    const KnownCode& known = known_code(address);
+    pinned.push_back(known.pinned);
+    if (known.can_be_unloaded) path.modules_unloaded = unloaded;
   }
-  path.stack = intern_stack(std::move(pinned));
+  const std::size_t next_id = stacks.by_id.size();
+  path.stack = intern_stack(pinned);
+  if (path.stack == next_id) ++known_code(path.entry.return_address).stacks;
 }
 
 STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket, Ref<const CallPath>& guess) {
@@ -63,9 +94,10 @@ STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket,
   const auto path = make_ref<CallPath>();
   path->entry = entry;
   path->frames.assign(frames.begin(), frames.begin() + unwind(entry, frames));
-  describe(*path);
   // Valgrind would complain of each slot that has since become an uninitialized variable.
-  if (can_be_confirmed(path->frames) && !is_under_valgrind()) {
+  const bool is_worth_keeping = can_be_confirmed(path->frames) && !is_under_valgrind();
+  describe(*path);
+  if (is_worth_keeping) {
     if (bucket.size() == kMaxPathsPerBucket) bucket.pop_back();
     guess = *bucket.insert(bucket.begin(), path.get());
   }
@@ -73,11 +105,11 @@ STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket,
 }
 
 [[gnu::noinline]] Ref<const CallPath> correct_guess(EntryFrame entry, Ref<const CallPath>& guess) {
-  Paths& bucket = immortal<Stacks>().paths[entry.hash(kBucketBits)];
+  Paths& bucket = singleton<Stacks>().paths[entry.hash(kBucketBits)];
   const auto path = std::ranges::find_if(bucket, [entry](const auto& each) { return leads_to(*each, entry); });
   if (path == bucket.end()) return capture_anew(entry, bucket, guess);
   guess = *path;
-  // Those in use drift to the front.
+  // Paths that are in use move towards the front.
   if (path != bucket.begin()) std::iter_swap(path - 1, path);
   return guess;
 }
@@ -85,22 +117,28 @@ STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket,
 }  // namespace
 
 Ref<const CallPath> capture_path(EntryFrame entry) {
-  auto& stacks = immortal<Stacks>();
+  auto& stacks = singleton<Stacks>();
   Ref<const CallPath>& guess = stacks.guesses[(entry.hash(kGuessBits) + stacks.last) % stacks.guesses.size()];
   Ref<const CallPath> path = guess && leads_to(*guess, entry) ? guess : correct_guess(entry, guess);
   stacks.last = path->stack;
   return path;
 }
 
-StackId intern_stack(std::vector<PinnedAddress> addresses) {
-  auto& stacks = immortal<Stacks>();
-  auto [position, is_new] = stacks.ids.try_emplace(addresses, static_cast<StackId>(stacks.by_id.size()));
-  if (is_new) stacks.by_id.push_back(std::move(addresses));
-  return position->second;
+PinnedAddress pin_return_address(Address address) {
+  return known_code(address).pinned;
+}
+
+StackId intern_stack(std::span<const PinnedAddress> addresses) {
+  auto& stacks = singleton<Stacks>();
+  const auto known = stacks.ids.find({addresses.data(), addresses.size()});
+  if (known != stacks.ids.end()) return known->second;
+  const auto id = static_cast<StackId>(stacks.by_id.size());
+  stacks.ids.emplace(stacks.by_id.emplace_back(addresses.begin(), addresses.end()), id);
+  return id;
 }
 
 std::span<const PinnedAddress> pinned_addresses(StackId stack) {
-  return immortal<Stacks>().by_id[stack];
+  return singleton<Stacks>().by_id[stack];
 }
 
 }  // namespace strictmpi

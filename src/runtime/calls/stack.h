@@ -1,3 +1,5 @@
+// Captures the stacks of MPI calls and interns them as 32-bit ids. Unwinding is slow, so each path to an entry point is
+// cached, and reused while its return addresses are still in their stack slots. The library's lock guards the cache.
 #pragma once
 
 #include <cstdint>
@@ -5,32 +7,43 @@
 
 #include "runtime/base/ref.h"
 #include "runtime/calls/modules.h"
-#include "runtime/calls/unwinding.h"
+#include "runtime/calls/recursion.h"
 
 namespace strictmpi {
+
+// A stack keeps only this many frames, the innermost ones.
+inline constexpr std::size_t kMaxFrames = 32;
 
 // Equal stacks have equal ids. The empty stack is 0.
 using StackId = std::uint32_t;
 
-// One way that the program has reached an entry frame.
+// A chain of calls by which the program has reached an entry frame.
 struct CallPath : RefCounted {
   EntryFrame entry;
   // Innermost first.
   std::vector<Frame> frames;
+  // If a recursion has been shortened, `frames` ends where the recursion begins. The loose frames follow, and serve
+  // only to confirm the path.
+  std::vector<LooseFrame> loose_frames;
+  // The interned stack, whose addresses begin with those of `frames`.
   StackId stack = 0;
-  // If it runs through a library, another could have taken that one's place since.
+  // The value of modules_unloaded() at capture, if the path runs through a library that can be unloaded. Once the count
+  // has grown, another library could be at the same addresses.
   std::optional<std::uint64_t> modules_unloaded;
-  // Null until the observer has set it.
-  mutable Ref<RefCounted> observers_memo;
+  // Data that the observer caches for this path. The pointer is null until the observer sets it.
+  mutable Ref<RefCounted> observer_cache;
 };
 
-// The program's stack above an entry frame that is live on this thread.
+// Returns the program's stack above an entry frame, which must be live on this thread.
 Ref<const CallPath> capture_path(EntryFrame entry);
 inline StackId capture_stack(EntryFrame entry) {
   return capture_path(entry)->stack;
 }
 
-StackId intern_stack(std::vector<PinnedAddress> addresses);
+// A cached pin(). The address must be that of a frame in a path that has just been captured.
+PinnedAddress pin_return_address(Address address);
+
+StackId intern_stack(std::span<const PinnedAddress> addresses);
 // Innermost first.
 std::span<const PinnedAddress> pinned_addresses(StackId stack);
 

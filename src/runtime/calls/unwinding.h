@@ -1,10 +1,14 @@
+// Walks the program's stack from an entry point, and confirms cheaply that an earlier walk still holds. The heap
+// tracker links this code too, and calls it from malloc on any thread.
 #pragma once
 
+#include <array>
+#include <optional>
 #include <span>
 
 #include "runtime/base/types.h"
 
-// It must be expanded in the entry point itself, whose frame is the last before the program's.
+// The macro must be expanded in the entry point itself, whose caller is the program.
 #define STRICTMPI_ENTRY_FRAME                                                       \
   ::strictmpi::EntryFrame {                                                         \
     address_of(__builtin_return_address(0)), address_of(__builtin_frame_address(0)) \
@@ -24,36 +28,70 @@ struct EntryFrame {
   friend bool operator==(EntryFrame, EntryFrame) = default;
 };
 
-// A function that waits for its callee to return.
+// The stack frame of a function that has a call in progress.
 struct Frame {
   Address return_address;
-  // Where the callee has saved that. Zero if it was not found.
+  // Where the callee has saved the return address, or zero if that slot was not found.
   Address slot;
   Address stack_pointer;
   Address frame_pointer;
+  // Where a callee has saved the frame pointer, if the frame's size depends on it, as with a variable-length array.
+  // Otherwise the slot is zero.
+  Address frame_pointer_slot = 0;
 };
 
-// Fills in the frames above an entry that is live on this thread, innermost first. Returns how many: at least one.
+// Fills in the frames above an entry frame that is live on this thread, innermost first. Returns their number, which is
+// at least one.
 std::size_t unwind(EntryFrame entry, std::span<Frame> frames);
-// The same, by libunwind alone.
+// Like unwind(), but uses only libunwind and not the cached rules.
 std::size_t unwind_slowly(EntryFrame entry, std::span<Frame> frames);
 
-// When it has grown, other code can have the addresses of some that has gone.
-std::uint64_t modules_unloaded();
+// The registers that an MPI call gives back to its caller as they were. All others are dead across the call.
+struct CallersRegisters {
+  // The numbers that DWARF gives to the registers in `preserved`.
+  static constexpr std::array<int, 6> kNumbers = {6, 3, 12, 13, 14, 15};
 
-// Any word of a stack, even one that a sanitizer guards.
+  Address stack_pointer;
+  Address return_address;
+  std::array<Address, 6> preserved;
+
+  friend bool operator==(const CallersRegisters&, const CallersRegisters&) = default;
+};
+
+// Returns nullopt if the stack cannot be unwound, and on other processors than x86-64.
+std::optional<CallersRegisters> read_callers_registers(EntryFrame entry);
+
+// Counts the modules that have been unloaded. Once the count has grown, an address may belong to other code than
+// before.
+std::uint64_t modules_unloaded();
+// Counts the modules that have ever been loaded.
+std::uint64_t modules_loaded();
+
+// Reads any word of a stack, even one that a sanitizer has poisoned.
 [[gnu::no_sanitize_address, gnu::no_sanitize_thread]] inline Address read_slot(Address slot) {
   return *pointer_to<const Address>(slot);
 }
 
+// On aarch64, a saved return address can have a signature in its top bits.
+inline Address read_return_address(Address slot) {
+#if defined(__aarch64__)
+  return read_slot(slot) & ((Address{1} << 48) - 1);
+#else
+  return read_slot(slot);
+#endif
+}
+
+// Whether every frame's slot is known, which frames_unchanged() requires.
 bool can_be_confirmed(std::span<const Frame> frames);
 
-// While the same return addresses stand in the same slots, the stack is the same, and comparing them is faster
-// than unwinding.
-inline bool still_stand(std::span<const Frame> frames) {
+// Whether the same return addresses and frame pointers are still in the same slots. If so, the stack is the same, and
+// comparing them is faster than unwinding. Each frame that is confirmed proves that the slots of the next are still in
+// use.
+inline bool frames_unchanged(std::span<const Frame> frames) {
 #pragma GCC unroll 4
   for (const Frame& frame : frames) {
-    if (read_slot(frame.slot) != frame.return_address) return false;
+    if (read_return_address(frame.slot) != frame.return_address) return false;
+    if (frame.frame_pointer_slot != 0 && read_slot(frame.frame_pointer_slot) != frame.frame_pointer) return false;
   }
   return true;
 }

@@ -5,7 +5,7 @@
 namespace strictmpi {
 namespace {
 
-// Some of a buffer's elements.
+// A range of a buffer's elements.
 struct Portion {
   Buffer of(const Buffer& buffer) const { return buffer.slice(first, length); }
 
@@ -33,7 +33,8 @@ class RunningTotal {
 
   const Buffer& value() const { return value_; }
 
-  // No portion is longer than the one before it.
+  // Receives `rank`'s values for the portion and adds them in. No portion may be longer than the one before it, since
+  // the spare buffer is reused.
   void absorb(Portion portion, int rank) {
     const Buffer total = portion.of(output_);
     if (value_.address != output_.address) {

@@ -1,18 +1,19 @@
+// The collectives of an intercommunicator. A root argument is kRoot, kProcNull or a rank of the remote group. Data that
+// is only moved goes directly between the ranks of the two groups.
 #pragma once
 
 #include "runtime/collectives/reductions.h"
 
 namespace strictmpi {
 
-// The collectives of an intercommunicator. A root is kRoot, kProcNull or a rank of the remote group.
 namespace inter {
 
-// With the remote group.
+// These two functions describe a flow to or from every rank of the remote group.
 Flow to_each(const Buffer& buffer, const Comm& comm);
 Flow by_rank(const Buffers& buffers, const Comm& comm);
 
-Ref<Schedule> from_root(Flow roots, const Buffer& own, int root, Comm& comm);
-Ref<Schedule> to_root(const Buffer& own, Flow roots, int root, Comm& comm);
+Ref<Schedule> from_root(Flow roots_flow, const Buffer& own, int root, Comm& comm);
+Ref<Schedule> to_root(const Buffer& own, Flow roots_flow, int root, Comm& comm);
 Ref<Schedule> exchange(Flow sent, const Buffers& received, Comm& comm);
 
 Ref<Schedule> reduce(const Buffer& input, const Buffer& output, int root, const Reduction& reduction);

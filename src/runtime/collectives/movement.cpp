@@ -9,17 +9,17 @@ namespace {
 // From this size of the average part on, the bytes matter more than the number of messages.
 constexpr Count kSmallestDirectPart = 16 << 10;
 
-Ref<Schedule> broadcast_on(const Buffer& buffer, int root, Terms terms) {
-  const bool is_root = terms.rank() == root;
-  terms.root = root;
-  terms.received = {RankRange::only(root), buffer};
-  if (is_root) terms.sent = {terms.everyone(), buffer};
+Ref<Schedule> broadcast_on(const Buffer& buffer, int root, CollectiveArguments arguments) {
+  const bool is_root = arguments.rank() == root;
+  arguments.root = root;
+  arguments.received = {RankRange::only(root), buffer};
+  if (is_root) arguments.sent = {arguments.everyone(), buffer};
   auto plan = [](Schedule& schedule, const Buffer& input, const Buffer& output) {
-    const int from = schedule.terms().root;
+    const int from = schedule.arguments().root;
     add_broadcast(schedule, schedule.rank() == from ? input : output, from);
   };
-  auto schedule = make_ref<Schedule>(std::move(terms));
-  schedule->carry_or_plan(is_root ? buffer : Buffer(), is_root ? Buffer() : buffer, buffer.bytes(), plan);
+  auto schedule = make_ref<Schedule>(std::move(arguments));
+  schedule->piggyback_or_plan(is_root ? buffer : Buffer(), is_root ? Buffer() : buffer, buffer.bytes(), plan);
   return schedule;
 }
 
@@ -28,22 +28,22 @@ const Buffer& own_part(const Buffer& own, const Buffers& all, const Comm& comm) 
 }
 
 void plan_allgather(Schedule& schedule, const Buffer& own, const Buffer& whole) {
-  const Terms& terms = schedule.terms();
-  add_gather(schedule, schedule.rank() == 0 ? own : terms.sent.for_each, terms.received.by_index, 0);
+  const CollectiveArguments& arguments = schedule.arguments();
+  add_gather(schedule, schedule.rank() == 0 ? own : arguments.sent.for_each, arguments.received.by_index, 0);
   schedule.join();
   add_broadcast(schedule, whole, 0);
 }
 
 void plan_direct_allgather(Schedule& schedule, const Buffer& own, const Buffer& /*whole*/) {
-  const Terms& terms = schedule.terms();
-  if (!own.is_in_place) schedule.copy(own, terms.received.part(schedule.rank()));
-  add_exchange_with_others(schedule, terms.sent, terms.received);
+  const CollectiveArguments& arguments = schedule.arguments();
+  if (!own.is_in_place) schedule.copy(own, arguments.received.part(schedule.rank()));
+  add_exchange_with_others(schedule, arguments.sent, arguments.received);
 }
 
 }  // namespace
 
-Ref<Schedule> barrier_on(Terms terms) {
-  return make_ref<Schedule>(std::move(terms));
+Ref<Schedule> barrier_on(CollectiveArguments arguments) {
+  return make_ref<Schedule>(std::move(arguments));
 }
 
 STRICTMPI_HOT Ref<Schedule> barrier(Comm& comm) {
@@ -55,8 +55,8 @@ void barrier_until_all_agree(Comm& comm) {
   }
 }
 
-Ref<Schedule> share_from_first(const Buffer& buffer, Terms terms) {
-  return broadcast_on(buffer, 0, std::move(terms));
+Ref<Schedule> broadcast_from_first(const Buffer& buffer, CollectiveArguments arguments) {
+  return broadcast_on(buffer, 0, std::move(arguments));
 }
 
 Ref<Schedule> broadcast(const Buffer& buffer, int root, Comm& comm) {
@@ -67,33 +67,33 @@ Ref<Schedule> broadcast(const Buffer& buffer, int root, Comm& comm) {
 Ref<Schedule> gather(const Buffer& own, const Buffers& all, int root, Comm& comm) {
   if (comm.is_inter()) return inter::to_root(own, inter::by_rank(all, comm), root, comm);
   const Flow gathered(all.by_rank);
-  auto schedule = make_ref<Schedule>(Terms{.comm = comm,
-                                           .sent = {RankRange::only(root), own_part(own, all, comm)},
-                                           .received = gathered,
-                                           .root = root,
-                                           .essential = gathered.peers});
+  auto schedule = make_ref<Schedule>(CollectiveArguments{.comm = comm,
+                                                         .sent = {RankRange::only(root), own_part(own, all, comm)},
+                                                         .received = gathered,
+                                                         .root = root,
+                                                         .essential = gathered.peers});
   add_gather(*schedule, own, all.by_rank, root);
   return schedule;
 }
 
 Ref<Schedule> scatter(const Buffers& all, const Buffer& own, int root, Comm& comm) {
   if (comm.is_inter()) return inter::from_root(inter::by_rank(all, comm), own, root, comm);
-  auto schedule = make_ref<Schedule>(Terms{.comm = comm,
-                                           .sent = Flow(all.by_rank),
-                                           .received = {RankRange::only(root), own_part(own, all, comm)},
-                                           .root = root,
-                                           .essential = RankRange::only(root)});
+  auto schedule = make_ref<Schedule>(CollectiveArguments{.comm = comm,
+                                                         .sent = Flow(all.by_rank),
+                                                         .received = {RankRange::only(root), own_part(own, all, comm)},
+                                                         .root = root,
+                                                         .essential = RankRange::only(root)});
   add_scatter(*schedule, all, own, root);
   return schedule;
 }
 
-Ref<Schedule> allgather_on(const Buffer& own, const Buffers& all, Terms terms) {
-  const Buffer& given = own_part(own, all, terms.comm);
-  terms.sent = {terms.everyone(), given};
-  terms.received = Flow(all.by_rank);
-  terms.is_in_place = own.is_in_place;
-  auto schedule = make_ref<Schedule>(std::move(terms));
-  const Buffer whole = as_one(all.by_rank);
+Ref<Schedule> allgather_on(const Buffer& own, const Buffers& all, CollectiveArguments arguments) {
+  const Buffer& given = own_part(own, all, arguments.comm);
+  arguments.sent = {arguments.everyone(), given};
+  arguments.received = Flow(all.by_rank);
+  arguments.is_in_place = own.is_in_place;
+  auto schedule = make_ref<Schedule>(std::move(arguments));
+  const Buffer whole = concatenate_buffers(all.by_rank);
   const bool is_large = whole.bytes() / schedule->size() >= kSmallestDirectPart;
   schedule->plan_with_fallback(own, whole, is_large ? plan_direct_allgather : plan_allgather, plan_allgather);
   return schedule;

@@ -6,6 +6,11 @@ namespace strictmpi {
 
 void add_broadcast(Schedule& schedule, const Buffer& buffer, int root) {
   const int size = schedule.size();
+  if (schedule.may_leave_early()) {
+    if (schedule.rank() != root) return schedule.receive(buffer, root);
+    for (int distance = 1; distance < size; ++distance) schedule.send(buffer, (root + distance) % size);
+    return;
+  }
   const int place = (schedule.rank() - root + size) % size;
   const int reach = place == 0 ? static_cast<int>(std::bit_ceil<unsigned>(size)) : place & -place;
   if (place != 0) {
@@ -33,7 +38,7 @@ void add_scatter(Schedule& schedule, const Buffers& all, const Buffer& own, int 
   }
 }
 
-// Not all begin with the same rank.
+// Each rank starts with a different peer, which spreads the load.
 void add_exchange_with_others(Schedule& schedule, const Flow& sent, const Flow& received) {
   const int size = schedule.size();
   for (int distance = 1; distance < size; ++distance) {
@@ -50,10 +55,10 @@ void add_delegation(Schedule& schedule, const Buffer& own, const Buffer& result,
   schedule.receive(result, rank);
 }
 
-Ref<Schedule> direct_exchange(Terms terms) {
-  auto schedule = make_ref<Schedule>(std::move(terms));
-  const Flow& received = schedule->terms().received;
-  const Flow& sent = schedule->terms().sent;
+Ref<Schedule> direct_exchange(CollectiveArguments arguments) {
+  auto schedule = make_ref<Schedule>(std::move(arguments));
+  const Flow& received = schedule->arguments().received;
+  const Flow& sent = schedule->arguments().sent;
   for (int index = 0; index < received.size(); ++index)
     schedule->receive(received.part(index), received.edge(index).peer);
   for (int index = 0; index < sent.size(); ++index) schedule->send(sent.part(index), sent.edge(index).peer);

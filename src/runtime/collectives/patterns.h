@@ -1,25 +1,25 @@
+// The communication patterns that several collectives are made of. Each add_ function appends this rank's steps to a
+// schedule.
 #pragma once
 
 #include "runtime/collectives/schedule.h"
 
 namespace strictmpi {
 
-// The steps that several collectives are made of.
-
-// Along a binomial tree.
+// Broadcasts along a binomial tree.
 void add_broadcast(Schedule& schedule, const Buffer& buffer, int root);
 
 // `own` is left out where it is in place, and `all` matters only at the root.
 void add_gather(Schedule& schedule, const Buffer& own, std::span<const Buffer> all, int root);
 void add_scatter(Schedule& schedule, const Buffers& all, const Buffer& own, int root);
 
-// A part to and from each other rank.
+// Sends a part to each other rank, and receives one from each.
 void add_exchange_with_others(Schedule& schedule, const Flow& sent, const Flow& received);
 
 // Leaves the work to another rank, which sends the result back.
 void add_delegation(Schedule& schedule, const Buffer& own, const Buffer& result, int rank);
 
-// Sends and receives each part of the terms directly.
-Ref<Schedule> direct_exchange(Terms terms);
+// Makes a schedule that sends and receives each part of the arguments directly.
+Ref<Schedule> direct_exchange(CollectiveArguments arguments);
 
 }  // namespace strictmpi

@@ -7,11 +7,11 @@
 namespace strictmpi {
 namespace {
 
-// Every rank's data has to match that of the rank where it comes together.
-Terms terms_of(const Reduction& reduction, const Buffer& own, int collector) {
-  Terms terms{.comm = reduction.comm, .sent = {RankRange::only(collector), own}, .op = reduction.op};
-  if (reduction.comm.rank() == collector) terms.received = {terms.everyone(), own};
-  return terms;
+// Every rank's data has to match that of `collector`, the rank where the data is combined.
+CollectiveArguments arguments_of(const Reduction& reduction, const Buffer& own, int collector) {
+  CollectiveArguments arguments{.comm = reduction.comm, .sent = {RankRange::only(collector), own}, .op = reduction.op};
+  if (reduction.comm.rank() == collector) arguments.received = {arguments.everyone(), own};
+  return arguments;
 }
 
 const Buffer& contribution(const Buffer& input, const Buffer& output) {
@@ -21,14 +21,14 @@ const Buffer& contribution(const Buffer& input, const Buffer& output) {
 // The result so far for a range of ranks. An operation writes to its right operand, so two buffers take turns.
 class Partial {
  public:
-  // `home` is written to; `own` is not.
-  Partial(Schedule& schedule, const Buffer& own, const Buffer& home) : schedule_(schedule), value_(home) {
-    if (own.address != home.address) schedule.copy(own, home);
+  // `workspace` is written to; `own` is not.
+  Partial(Schedule& schedule, const Buffer& own, const Buffer& workspace) : schedule_(schedule), value_(workspace) {
+    if (own.address != workspace.address) schedule.copy(own, workspace);
   }
 
   const Buffer& value() const { return value_; }
 
-  // Takes in the partial result of the adjacent range that `rank` speaks for.
+  // Receives from `rank` the partial result of the adjacent range, and combines it with this one.
   void absorb(int rank) {
     if (!spare_.layout) spare_ = schedule_.scratch_like(value_);
     schedule_.receive(spare_, rank);
@@ -46,26 +46,28 @@ class Partial {
   Buffer spare_;
 };
 
-// Along a binomial tree. Returns where rank 0 will have the result, which is `home` if that is given and can serve.
-Buffer add_reduce_to_first(Schedule& schedule, const Buffer& own, const Buffer* home = nullptr) {
+// Reduces along a binomial tree. Returns the buffer in which rank 0 will have the result, which is `workspace` if that
+// is given and the rank has children.
+Buffer add_reduce_to_first(Schedule& schedule, const Buffer& own, const Buffer* workspace = nullptr) {
   const int rank = schedule.rank();
   const int reach = rank == 0 ? schedule.size() : rank & -rank;
   Ranks children;
   for (int distance = 1; distance < reach && rank + distance < schedule.size(); distance *= 2)
     children.push_back(rank + distance);
 
-  // Each child's part becomes the result so far. They go into two buffers by turns, and the last into the first.
-  std::array<Buffer, 2> rooms;
-  if (home != nullptr) rooms[0] = *home;
+  // Each child's part becomes the result so far. The parts go into two buffers by turns, so that the last part lands in
+  // the first buffer.
+  std::array<Buffer, 2> buffers;
+  if (workspace != nullptr) buffers[0] = *workspace;
   Buffer result = own;
   for (std::size_t child = 0; child < children.size(); ++child) {
-    Buffer& room = rooms[(children.size() - 1 - child) % 2];
-    if (!room.layout) room = schedule.scratch_like(own);
-    schedule.receive(room, children[child]);
-    schedule.reduce(result, room);
-    result = room;
+    Buffer& buffer = buffers[(children.size() - 1 - child) % 2];
+    if (!buffer.layout) buffer = schedule.scratch_like(own);
+    schedule.receive(buffer, children[child]);
+    schedule.reduce(result, buffer);
+    result = buffer;
   }
-  if (rank != 0) schedule.send(result, rank - reach);
+  rank == 0 ? schedule.mark_final_reduction() : schedule.send(result, rank - reach);
   schedule.join();
   return result;
 }
@@ -79,12 +81,23 @@ void add_scan(Schedule& schedule, const Buffer& own, const Buffer& output) {
   }
 }
 
+// Each rank sends straight to the root, so that only the root waits.
+void plan_direct_reduce(Schedule& schedule, const Buffer& own, const Buffer& output) {
+  const int root = schedule.arguments().root;
+  if (schedule.rank() != root) return schedule.send(own, root);
+  Partial partial(schedule, own, output);
+  for (int rank = root - 1; rank >= 0; --rank) partial.absorb(rank);
+  for (int rank = root + 1; rank < schedule.size(); ++rank) partial.absorb(rank);
+  partial.move_to(output);
+}
+
 void plan_reduce(Schedule& schedule, const Buffer& own, const Buffer& output) {
+  if (schedule.may_leave_early()) return plan_direct_reduce(schedule, own, output);
   const int rank = schedule.rank();
-  const int root = schedule.terms().root;
+  const int root = schedule.arguments().root;
   const bool keeps_result = rank == 0 && root == 0;
-  const bool has_home = keeps_result && own.address != output.address;
-  const Buffer result = add_reduce_to_first(schedule, own, has_home ? &output : nullptr);
+  const bool reduces_into_output = keeps_result && own.address != output.address;
+  const Buffer result = add_reduce_to_first(schedule, own, reduces_into_output ? &output : nullptr);
   if (keeps_result && result.address != output.address) schedule.copy(result, output);
   if (rank == 0 && root != 0) schedule.send(result, root);
   if (rank != 0 && root == rank) schedule.receive(output, 0);
@@ -101,6 +114,7 @@ void plan_reduce(Schedule& schedule, const Buffer& own, const Buffer& output) {
     schedule.send(partial.value(), butterfly.partner(round));
     partial.absorb(butterfly.partner(round));
   }
+  schedule.mark_final_reduction();
   partial.move_to(output);
   if (has_companion) schedule.send(output, butterfly.companion());
 }
@@ -119,21 +133,21 @@ Ref<Schedule> reduce_and_share(const Buffer& own, const Buffer& output, const Co
                                const Reduction& reduction, bool is_in_place) {
   const Buffer share = output.slice(0, counts[reduction.comm.rank()]);
   if (reduction.comm.is_inter()) return inter::reduce_and_share(own, share, counts, reduction);
-  Terms terms{.comm = reduction.comm,
-              .sent = Flow(shares_of(own, counts).by_rank),
-              .received = {{0, reduction.comm.size()}, share},
-              .op = reduction.op,
-              .is_in_place = is_in_place};
-  auto schedule = make_ref<Schedule>(std::move(terms), &reduction.type);
+  CollectiveArguments arguments{.comm = reduction.comm,
+                                .sent = Flow(shares_of(own, counts).by_rank),
+                                .received = {{0, reduction.comm.size()}, share},
+                                .op = reduction.op,
+                                .is_in_place = is_in_place};
+  auto schedule = make_ref<Schedule>(std::move(arguments), &reduction.type);
   const Buffer result = add_reduce_to_first(*schedule, own);
   add_scatter(*schedule, shares_of(result, counts), share, 0);
   return schedule;
 }
 
 Ref<Schedule> make_scan_schedule(const Buffer& own, const Reduction& reduction) {
-  Terms terms = terms_of(reduction, own, 0);
-  terms.essential = {0, reduction.comm.rank()};
-  return make_ref<Schedule>(std::move(terms), &reduction.type);
+  CollectiveArguments arguments = arguments_of(reduction, own, 0);
+  arguments.essential = {0, reduction.comm.rank()};
+  return make_ref<Schedule>(std::move(arguments), &reduction.type);
 }
 
 }  // namespace
@@ -141,24 +155,24 @@ Ref<Schedule> make_scan_schedule(const Buffer& own, const Reduction& reduction) 
 Ref<Schedule> reduce(const Buffer& input, const Buffer& output, int root, const Reduction& reduction) {
   if (reduction.comm.is_inter()) return inter::reduce(input, output, root, reduction);
   const Buffer& own = contribution(input, output);
-  Terms terms = terms_of(reduction, own, root);
-  terms.root = root;
-  terms.essential = terms.received.peers;
-  auto schedule = make_ref<Schedule>(std::move(terms), &reduction.type);
-  schedule->carry_or_plan(own, output, own.bytes(), plan_reduce);
+  CollectiveArguments arguments = arguments_of(reduction, own, root);
+  arguments.root = root;
+  arguments.essential = arguments.received.peers;
+  auto schedule = make_ref<Schedule>(std::move(arguments), &reduction.type);
+  schedule->piggyback_or_plan(own, output, own.bytes(), plan_reduce);
   return schedule;
 }
 
 STRICTMPI_HOT Ref<Schedule> allreduce(const Buffer& input, const Buffer& output, const Reduction& reduction) {
   if (reduction.comm.is_inter()) return inter::reduce_and_share(input, output, {}, reduction);
   const Buffer& own = contribution(input, output);
-  Terms terms = terms_of(reduction, own, 0);
-  terms.is_in_place = input.is_in_place;
-  auto schedule = make_ref<Schedule>(std::move(terms), &reduction.type);
+  CollectiveArguments arguments = arguments_of(reduction, own, 0);
+  arguments.is_in_place = input.is_in_place;
+  auto schedule = make_ref<Schedule>(std::move(arguments), &reduction.type);
   if (reduction.op.builtin && own.bytes() >= kSmallestHalvedBytes) {
     schedule->plan_with_fallback(own, output, plan_allreduce_by_halving, plan_allreduce);
   } else {
-    schedule->carry_or_plan(own, output, own.bytes(), plan_allreduce);
+    schedule->piggyback_or_plan(own, output, own.bytes(), plan_allreduce);
   }
   return schedule;
 }

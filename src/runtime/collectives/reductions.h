@@ -1,3 +1,6 @@
+// The collectives that reduce. Each function returns an inactive request. Operands are combined in rank order, so
+// operations need not commute; only a large allreduce with a predefined operation takes another order (halving.h).
+// Every rank of an allreduce gets the same bits. Where `input` is in place, the data is taken from `output`.
 #pragma once
 
 #include "runtime/collectives/schedule.h"
@@ -10,12 +13,9 @@ struct Reduction {
   Comm& comm;
 };
 
-// All of these combine in rank order, so they serve operations that do not commute, and every rank of an allreduce
-// gets the same bits. Where `input` is in place, it is taken from `output`.
-
 Ref<Schedule> reduce(const Buffer& input, const Buffer& output, int root, const Reduction& reduction);
 Ref<Schedule> allreduce(const Buffer& input, const Buffer& output, const Reduction& reduction);
-// In place, `output` holds the input for all ranks.
+// With MPI_IN_PLACE, `output` holds the input for all ranks.
 Ref<Schedule> reduce_scatter(const Buffer& input, const Buffer& output, const Counts& counts,
                              const Reduction& reduction);
 Ref<Schedule> reduce_scatter_block(const Buffer& input, const Buffer& output, Count count, const Reduction& reduction);

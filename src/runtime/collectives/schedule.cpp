@@ -7,18 +7,18 @@
 
 namespace strictmpi {
 
-Schedule::Schedule(Terms&& terms, Datatype* type)
-    : Request(&terms.comm), Agreement(std::move(terms)), comm_(this->terms().comm), type_(type) {
-  note_maker();
+Schedule::Schedule(CollectiveArguments&& arguments, Datatype* type)
+    : Request(&arguments.comm), ConsistencyRound(std::move(arguments)), comm_(this->arguments().comm), type_(type) {
+  record_creating_call();
 }
 
-void Schedule::carry_or_plan(const Buffer& input, const Buffer& output, Count bytes, Plan plan) {
-  const bool runs_programs_code = terms().op && !terms().op->builtin;
-  if (bytes > kMaxCargoBytes || runs_programs_code) return plan(*this, input, output);
+void Schedule::piggyback_or_plan(const Buffer& input, const Buffer& output, Count bytes, Plan plan) {
+  const bool runs_programs_code = arguments().op && !arguments().op->builtin;
+  if (bytes > kMaxPayloadBytes || runs_programs_code || may_leave_early()) return plan(*this, input, output);
   input_ = input;
   output_ = output;
   fallback_ = plan;
-  is_carried_ = true;
+  is_piggybacked_ = true;
 }
 
 void Schedule::plan_with_fallback(const Buffer& input, const Buffer& output, Plan plan, Plan fallback) {
@@ -29,7 +29,7 @@ void Schedule::plan_with_fallback(const Buffer& input, const Buffer& output, Pla
 }
 
 Route Schedule::route(int rank) const {
-  return {terms().comm, rank, static_cast<int>(number() % kTagUpperBound), Channel::kCollective};
+  return {arguments().comm, rank, static_cast<int>(number() % kTagUpperBound), Channel::kCollective};
 }
 
 void Schedule::send(const Buffer& data, int rank) {
@@ -52,35 +52,92 @@ void Schedule::reduce(const Buffer& in, const Buffer& inout) {
   steps_.emplace_back(Reduce{in, inout});
 }
 
+void Schedule::mark_final_reduction() {
+  auto is_reduction = [](const Step& step) { return std::holds_alternative<Reduce>(step); };
+  const auto last = std::find_if(steps_.rbegin(), steps_.rend(), is_reduction);
+  if (last != steps_.rend()) std::get<Reduce>(*last).is_final = true;
+}
+
 Buffer Schedule::scratch_bytes(Count bytes) {
   return scratch_like(Buffer::of_bytes(nullptr, bytes));
 }
 
 STRICTMPI_HOT void Schedule::begin() {
   const Ref<Request> kept = this;
+  if (input_copy_) input_copy_->take();
   is_beginning_ = true;
-  begin_agreement(made(), is_carried_ ? input_ : Buffer());
+  if (is_tracing()) trace_start();
+  is_leaving_early_ = may_leave_early() && !is_persistent;
+  if (is_leaving_early_) {
+    begin_without_waiting_for_round();
+  } else {
+    begin_consistency_round(made(), is_piggybacked_ ? input_ : Buffer());
+  }
   is_beginning_ = false;
 }
 
-bool Schedule::may_proceed() {
-  preceding_ = others_past();
-  return admits_data(0);
+STRICTMPI_RARE void Schedule::begin_without_waiting_for_round() {
+  add_reference();
+  is_round_running_ = true;
+  begin_consistency_round(made(), Buffer());
+  may_write_data(0) ? run_steps() : complete();
 }
 
-STRICTMPI_HOT void Schedule::agreed(Bytes cargo) {
+STRICTMPI_RARE void Schedule::end_round_in_background() {
+  is_round_running_ = false;
+  drop_reference();
+}
+
+static std::uint64_t key_of_start(Context context, Count number, int rank) {
+  return hash_of(context, number, rank);
+}
+
+STRICTMPI_RARE void Schedule::trace_start() const {
+  const Count next = arguments().comm.next_collective();
+  trace_order(EventType::kRelease, key_of_start(arguments().comm.context, next, kAnySource));
+  if (arguments().essential) trace_order(EventType::kRelease, key_of_start(arguments().comm.context, next, rank()));
+}
+
+STRICTMPI_RARE void Schedule::trace_dependencies() const {
+  const Context context = arguments().comm.context;
+  const RankRange everyone = arguments().everyone();
+  const bool always_waits = arguments().comm.is_inter() || is_persistent;
+  const RankRange essential = always_waits ? everyone : arguments().essential.value_or(everyone);
+  const bool needs_all = essential == everyone;
+  if (!is_leaving_early_ || needs_all) {
+    scheduler().trace({.type = EventType::kAwait,
+                       .is_special = !needs_all,
+                       .operation = operation().serial,
+                       .key = key_of_start(context, number(), kAnySource)});
+  }
+  for (int each = essential.begin; !needs_all && each < essential.end; ++each)
+    trace_order(EventType::kAwait, key_of_start(context, number(), each), operation());
+  if (is_round_running_) scheduler().trace({.type = EventType::kLeftEarly}, made().site);
+}
+
+bool Schedule::may_proceed() {
+  if (is_tracing()) trace_dependencies();
+  completion_clock_ = others_clock();
+  if (Ref<Dependency> dependency = has_releases() ? log_round(started_at_) : nullptr)
+    dependencies_.push_back(std::move(dependency));
+  return may_write_data(0);
+}
+
+STRICTMPI_HOT void Schedule::agreed(Bytes payload) {
+  if (is_leaving_early_) return end_round_in_background();
   if (!may_proceed()) return complete();
-  if (!is_carried_) return run_steps();
-  output_.unpack(0, output_.bytes(), cargo.data());
+  if (!is_piggybacked_) return run_steps();
+  output_.unpack(0, output_.bytes(), payload.data());
   complete();
 }
 
 void Schedule::disagreed(Verdict verdict) {
   if (verdict.problem) mismatch_ = std::make_shared<Problem>(std::move(*verdict.problem));
+  if (is_leaving_early_) return end_round_in_background();
   if (verdict.is_refused) fail(*mismatch_);
   if (!may_proceed() || verdict.is_refused) return complete();
   if (const Plan plan = std::exchange(fallback_, nullptr)) {
-    is_carried_ = false;
+    is_piggybacked_ = false;
     steps_.clear();
     plan(*this, std::exchange(input_, {}), std::exchange(output_, {}));
   }
@@ -95,18 +152,24 @@ void Schedule::run_steps() {
 
 void Schedule::await() {
   const bool is_blocking = !is_held() && !has_parent();
-  if (is_blocking) terms().comm.busy_in = &made();
+  if (is_blocking) arguments().comm.busy_in = &made();
 }
 
 Outcome Schedule::collect() {
-  if (terms().comm.busy_in == &made()) terms().comm.busy_in = nullptr;
+  if (arguments().comm.busy_in == &made()) arguments().comm.busy_in = nullptr;
   return Request::collect();
 }
 
-void Schedule::list_needs(Needs& needs) const {
-  const RankRange everyone = terms().everyone();
-  needs.push_back({NeedKind::kCollective, &terms().comm, everyone, number(), terms().essential.value_or(everyone),
-                   &made(), Channel::kCollective});
+void Schedule::list_edges(WaitForEdges& wait_edges) const {
+  if (is_leaving_early_) {
+    for (const Step& step : steps_) {
+      if (const auto* transfer = std::get_if<Ref<Request>>(&step)) add_edges(**transfer, wait_edges);
+    }
+    return;
+  }
+  const RankRange everyone = arguments().everyone();
+  wait_edges.push_back({EdgeKind::kCollective, &arguments().comm, everyone, number(),
+                        arguments().essential.value_or(everyone), &made(), Channel::kCollective});
 }
 
 [[gnu::noinline]] void Schedule::resume() {
@@ -116,7 +179,11 @@ void Schedule::list_needs(Needs& needs) const {
     std::visit([this](const auto& work) { perform(work); }, step);
   }
   is_suspended_ = running_ > 0;
-  if (!is_suspended_) complete();
+  if (is_suspended_) return;
+  if (is_leaving_early_ && is_tracing()) trace_dependencies();
+  // The steps carry no clocks, so the order that they have created counts as one from outside MPI.
+  if (is_leaving_early_) LogicalThread::has_outside_input = true;
+  complete();
 }
 
 void Schedule::perform(const Ref<Request>& transfer) {
@@ -131,7 +198,7 @@ void Schedule::perform(const Copy& step) {
   strictmpi::copy(step.from, step.to);
 }
 
-// Data that does not fit follows from an error that has been told.
+// If the consistency round has reported an error, data that does not fit is a consequence of it, and no new finding.
 void Schedule::fail_step(Problem problem) {
   if (mismatch_ && mismatch_->entry->severity == Severity::kError) {
     const ErrorClass error_class = problem.error_class;
@@ -142,7 +209,7 @@ void Schedule::fail_step(Problem problem) {
 }
 
 void Schedule::child_completed(Request& child) {
-  // The rest still runs after an error, so that the other ranks are not left waiting.
+  // The remaining steps still run after an error, so that the other ranks are not left waiting.
   if (const Outcome outcome = child.collect(); outcome.error) fail_step(*outcome.error);
   if (--running_ == 0 && std::exchange(is_suspended_, false)) engine().resume_later(*this);
 }

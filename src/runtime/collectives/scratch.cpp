@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/base/immortal.h"
+#include "runtime/base/no_destructor.h"
 
 namespace strictmpi {
 namespace {
@@ -11,11 +11,11 @@ constexpr Count kSmallestSpare = 64 << 10;
 constexpr Count kLargestSpare = 16 << 20;
 constexpr std::size_t kMostSpares = 3;
 
-// The oldest first.
+// The cached blocks, oldest first.
 using SpareBlocks = std::vector<Scratch::Block>;
 
 Scratch::Block take_block(Count bytes) {
-  auto& spares = immortal<SpareBlocks>();
+  auto& spares = singleton<SpareBlocks>();
   auto suits = [bytes](const Scratch::Block& spare) { return spare.bytes >= bytes && spare.bytes / 2 <= bytes; };
   const auto found = std::ranges::find_if(spares, suits);
   if (found == spares.end()) return {allocate(bytes), bytes};
@@ -31,7 +31,7 @@ Buffer Scratch::shaped_like(const Buffer& model) {
 }
 
 [[gnu::noinline]] void Scratch::give_back() {
-  auto& spares = immortal<SpareBlocks>();
+  auto& spares = singleton<SpareBlocks>();
   for (Block& block : blocks_) {
     if (block.bytes < kSmallestSpare || block.bytes > kLargestSpare) continue;
     if (spares.size() == kMostSpares) spares.erase(spares.begin());

@@ -1,11 +1,11 @@
+// Working memory for a collective. A few large blocks are cached for the next collective, since the system would hand
+// out fresh pages each time, and faulting those in takes longer than a reduction does.
 #pragma once
 
 #include "runtime/datatypes/buffer.h"
 
 namespace strictmpi {
 
-// Working memory for a collective. Large blocks are kept for the next one, since the system would hand out fresh pages
-// each time, and faulting those in takes longer than a reduction does.
 class Scratch {
  public:
   Scratch() = default;

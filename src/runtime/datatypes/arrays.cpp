@@ -9,7 +9,7 @@ namespace {
 
 using enum Recipe::Role;
 
-// What one dimension contributes: from `start` on, `length` indices out of every `period`.
+// The indices selected in one dimension of `size`: from `start` on, `length` indices out of every `period`.
 struct Selection {
   Count size;
   Count start;
@@ -70,7 +70,7 @@ Ref<Datatype> type_subarray(const Counts& sizes, const Counts& subsizes, const C
 Ref<Datatype> type_darray(Count size, Count rank, const DistributedArray& array, Order order, Datatype& old) {
   std::vector<Selection> dimensions;
   Counts distributions;
-  // The grid of processes is in row-major order, whatever the array's.
+  // The grid of processes is in row-major order, whatever the order of the array.
   Count ranks_per_step = size;
   for (std::size_t index = 0; index < array.sizes.size(); ++index) {
     const Count processes = array.processes[index];

@@ -1,3 +1,5 @@
+// The datatype constructors for parts of multidimensional arrays: MPI_Type_create_subarray and MPI_Type_create_darray.
+// The caller has validated the arguments.
 #pragma once
 
 #include <vector>
@@ -12,7 +14,7 @@ enum class Distribution { kNone, kBlock, kCyclic };
 // The block size that asks for the distribution's default.
 inline constexpr Count kDefaultBlockSize = INT64_MIN;
 
-// How an array is dealt out to a grid of processes, by dimension.
+// How an array is distributed over a grid of processes. Each member has one entry per dimension.
 struct DistributedArray {
   Counts sizes;
   std::vector<Distribution> distributions;

@@ -49,7 +49,7 @@ constexpr Basic kBasicTypes[] = {
     {"MPI_DOUBLE_PRECISION", kFloatingPoint, kDouble, 8},
     {"MPI_REAL2", kFloatingPoint, kHalf, 2},
     {"MPIX_C_FLOAT16", kFloatingPoint, kHalf, 2},
-    {"MPIX_BFLOAT16", kFloatingPoint, kHalf, 2},
+    {"MPIX_BFLOAT16", kFloatingPoint, kBfloat, 2},
     {"MPI_REAL4", kFloatingPoint, kFloat, 4},
     {"MPI_REAL8", kFloatingPoint, kDouble, 8},
     {"MPI_REAL16", kFloatingPoint, kQuad, 16},
@@ -70,6 +70,8 @@ constexpr Basic kBasicTypes[] = {
     {"MPI_COMPLEX", kComplex, kFloat, 4},
     {"MPI_DOUBLE_COMPLEX", kComplex, kDouble, 8},
     {"MPI_COMPLEX4", kComplex, kHalf, 2},
+    {"MPIX_C_SHORT_FLOAT_COMPLEX", kComplex, kHalf, 2},
+    {"MPIX_CXX_SHORT_FLOAT_COMPLEX", kComplex, kHalf, 2},
     {"MPI_COMPLEX8", kComplex, kFloat, 4},
     {"MPI_COMPLEX16", kComplex, kDouble, 8},
     {"MPI_COMPLEX32", kComplex, kQuad, 16},
@@ -83,7 +85,7 @@ constexpr Basic kBasicTypes[] = {
 }  // namespace
 
 Count size_of(Number number) {
-  static constexpr std::array<Count, 14> kSizes = {1, 2, 4, 8, 16, 1, 2, 4, 8, 2, 4, 8, 16, 16};
+  static constexpr std::array<Count, 15> kSizes = {1, 2, 4, 8, 16, 1, 2, 4, 8, 2, 2, 4, 8, 16, 16};
   return kSizes[static_cast<std::size_t>(number)];
 }
 

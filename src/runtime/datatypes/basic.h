@@ -1,3 +1,5 @@
+// The table of basic datatypes, such as MPI_INT: how each is stored, and which reductions apply to it. The table is
+// constant and has one entry per type, so entries can be compared by address.
 #pragma once
 
 #include <cstdint>
@@ -21,7 +23,7 @@ enum class Category : std::uint8_t {
   kPacked,
 };
 
-// How one number is stored. A complex value is two of them.
+// How one number is stored. A complex value is two numbers.
 enum class Number : std::uint8_t {
   kInt8,
   kInt16,
@@ -33,6 +35,7 @@ enum class Number : std::uint8_t {
   kUint32,
   kUint64,
   kHalf,
+  kBfloat,
   kFloat,
   kDouble,
   kLongDouble,
@@ -41,12 +44,12 @@ enum class Number : std::uint8_t {
 
 Count size_of(Number number);
 
-// A type that has no parts.
+// A basic datatype, which is a leaf of a type map.
 struct Basic {
   const char* name;
   Category category;
   Number number;
-  // The bytes of each number in the external32 representation.
+  // The size of each number in the external32 representation.
   int external_bytes;
 
   int parts() const { return category == Category::kComplex ? 2 : 1; }
@@ -55,6 +58,7 @@ struct Basic {
 };
 
 std::span<const Basic> basic_types();
+// Throws std::out_of_range if no basic type has the name.
 const Basic& basic_type(std::string_view name);
 
 }  // namespace strictmpi

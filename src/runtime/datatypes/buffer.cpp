@@ -10,7 +10,7 @@ namespace strictmpi {
 
 namespace {
 
-// Copies runs to packed data, or if that is const, from it.
+// A visitor for for_each_run() that packs the runs, or unpacks into them if `Byte` is const.
 template <class Byte>
 class RunCopier {
  public:
@@ -37,7 +37,7 @@ class RunCopier {
     for (Count run = 0; run < runs; ++run) copy_one(first + run * stride, packed + run * bytes, bytes);
   }
 
-  // Each of these lengths gets a loop of its own, in which a run is a few moves.
+  // Each of `kLengths` gets a specialized loop, in which copying a run takes a few move instructions.
   template <Count... kLengths>
   bool copy_if_any_of(Address first, Count bytes, Count stride, Count runs) {
     return ((bytes == kLengths && (copy_all(first, kLengths, stride, runs), true)) || ...);
@@ -66,7 +66,7 @@ Buffer Buffer::slice(Count first, Count length) const {
   for_each_run(*layout, address, offset, length, RunCopier(from));
 }
 
-Buffer as_one(std::span<const Buffer> parts) {
+Buffer concatenate_buffers(std::span<const Buffer> parts) {
   std::vector<Layout::Block> blocks;
   blocks.reserve(parts.size());
   for (const Buffer& part : parts) blocks.push_back({part.address, part.count, part.layout});

@@ -1,3 +1,5 @@
+// Typed buffers (an address, a count and a layout), and the packing, unpacking and copying of their data. "Packed data"
+// is a buffer's bytes in the order of its type map, with no gaps.
 #pragma once
 
 #include <absl/functional/function_ref.h>
@@ -9,7 +11,7 @@
 
 namespace strictmpi {
 
-// Much data is single words, for which a call to memmove would cost more than the copy.
+// Copies like memmove. Many runs are single words, for which the call to memmove would cost more than the copy.
 [[gnu::always_inline]] inline void copy_run(std::byte* to, const std::byte* from, Count bytes) {
   switch (bytes) {
     case 4:
@@ -23,7 +25,7 @@ namespace strictmpi {
   }
 }
 
-// Typed memory. The default one is empty.
+// `count` elements of `layout` at `address`. A Buffer does not own the memory. A default Buffer is empty.
 struct Buffer {
   Address address = 0;
   Count count = 0;
@@ -38,13 +40,13 @@ struct Buffer {
 
   Count bytes() const { return count == 0 ? 0 : count * layout->size(); }
   bool is_contiguous() const { return count == 0 || layout->is_contiguous(count); }
-  // The lowest address of its data.
+  // Returns the lowest address of the buffer's data.
   Address start() const { return count == 0 ? address : address + layout->data(count).begin; }
-  // The count that the program has given. It differs for a scattered layout.
+  // Returns the count that the program gave. For a scattered layout, this count differs from `count`.
   Count length() const { return count == 0 ? 0 : count * layout->scattered_length(); }
   Buffer slice(Count first, Count length) const;
 
-  // Both work on `length` bytes of the packed data, from `offset` on.
+  // pack() and unpack() work on `length` bytes of the packed data, from `offset` on.
   void pack(Count offset, Count length, std::byte* to) const {
     if (length == 0) return;
     if (!is_contiguous()) return pack_with_gaps(offset, length, to);
@@ -65,21 +67,22 @@ struct Buffer {
 struct Buffers {
   std::vector<Buffer> by_rank;
   bool is_in_place = false;
-  // As in Layout.
+  // See Layout::may_span_variables.
   bool may_span_variables = false;
-  // The call has one count and datatype for all.
+  // The call gives one count and one datatype for all ranks.
   bool are_equal = false;
 };
 
-Buffer as_one(std::span<const Buffer> parts);
+// Returns a single buffer that covers all the parts, in order.
+Buffer concatenate_buffers(std::span<const Buffer> parts);
 
-// Copies as much as fits.
+// Copies as many packed bytes as both buffers hold.
 void copy(const Buffer& from, const Buffer& to);
 
-// A buffer like the model, in memory that the caller provides.
+// Returns a buffer with the model's count and layout, in memory that `get_memory` provides.
 Buffer place_like(const Buffer& model, absl::FunctionRef<std::byte*(Count bytes)> get_memory);
 
-// Memory of the library's own that a buffer describes.
+// A buffer together with the library-owned memory that holds its data.
 struct OwnedBuffer {
   static OwnedBuffer packed_copy_of(const Buffer& original);
   static OwnedBuffer shaped_like(const Buffer& model);
@@ -88,7 +91,7 @@ struct OwnedBuffer {
   Buffer buffer;
 };
 
-// The work of MPI_Pack and MPI_Unpack. Both return the new position.
+// pack_at() and unpack_at() implement MPI_Pack and MPI_Unpack, and return the new position.
 Count pack_at(const Buffer& data, Address packed, Count position);
 Count unpack_at(const Buffer& data, Address packed, Count position);
 

@@ -22,7 +22,7 @@ LayoutRef indexed_layout(Measured measured, const Counts& lengths, const Counts&
   return Layout::blocks(std::move(blocks));
 }
 
-// MPI 3.0 has removed MPI_LB and MPI_UB, but Fortran and the MPICH ABI have them.
+// Applies the MPI_LB and MPI_UB markers among `types`. MPI 3.0 removed them, but Fortran and the MPICH ABI have them.
 LayoutRef with_marked_bounds(const LayoutRef& layout, const Counts& displacements, const Datatypes& types) {
   static const Datatype* const lower_marker = &named_datatype("MPI_LB");
   static const Datatype* const upper_marker = &named_datatype("MPI_UB");

@@ -1,3 +1,5 @@
+// The constructors of derived datatypes, apart from those in arrays.h. Each builds the new type's layout and records
+// its own arguments as a Recipe. The caller has validated the arguments, but a size that overflows is refused here.
 #pragma once
 
 #include <vector>
@@ -8,7 +10,7 @@ namespace strictmpi {
 
 using Datatypes = std::vector<Ref<Datatype>>;
 
-// What strides and displacements are measured in.
+// The unit of strides and displacements.
 enum class Measured { kInExtents, kInBytes };
 
 Ref<Datatype> type_dup(Datatype& old);

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "generated/catalogue.h"
-#include "runtime/base/immortal.h"
+#include "runtime/base/no_destructor.h"
 
 namespace strictmpi {
 namespace {
@@ -25,6 +25,8 @@ constexpr NamedPair kNamedPairs[] = {
     {"MPI_2REAL", "MPI_REAL", "MPI_REAL"},
     {"MPI_2DOUBLE_PRECISION", "MPI_DOUBLE_PRECISION", "MPI_DOUBLE_PRECISION"},
     {"MPI_2INTEGER", "MPI_INTEGER", "MPI_INTEGER"},
+    {"MPI_2COMPLEX", "MPI_COMPLEX", "MPI_COMPLEX"},
+    {"MPI_2DOUBLE_COMPLEX", "MPI_DOUBLE_COMPLEX", "MPI_DOUBLE_COMPLEX"},
 };
 
 bool has_byte_displacements(const Recipe& recipe) {
@@ -60,7 +62,7 @@ class NamedDatatypes {
   }
 
   std::vector<Ref<Datatype>> types_;
-  // Kept apart, since the program can rename a predefined type.
+  // The standard names are kept apart from the types, since the program can rename a predefined type.
   std::vector<std::string_view> names_;
 };
 
@@ -74,11 +76,11 @@ Datatype::Datatype(LayoutRef layout, Recipe recipe)
 }
 
 const std::vector<Ref<Datatype>>& named_datatypes() {
-  return immortal<NamedDatatypes>().all();
+  return singleton<NamedDatatypes>().all();
 }
 
 Datatype& named_datatype(std::string_view name) {
-  return immortal<NamedDatatypes>().find(name);
+  return singleton<NamedDatatypes>().find(name);
 }
 
 Datatype& byte_datatype() {
@@ -86,7 +88,7 @@ Datatype& byte_datatype() {
   return type;
 }
 
-Ref<Datatype> stand_in_for(Datatype& part) {
+Ref<Datatype> type_for_contents(Datatype& part) {
   if (part.is_predefined()) return part;
   auto stand_in = make_ref<Datatype>(part.layout, part.recipe);
   stand_in->is_committed = part.is_committed;

@@ -1,3 +1,5 @@
+// The object behind an MPI_Datatype handle, and the named predefined types. A datatype's type map is a Layout, which
+// several datatypes and buffers can share.
 #pragma once
 
 #include <absl/container/inlined_vector.h>
@@ -32,9 +34,10 @@ enum class Combiner {
   kValueIndex,
 };
 
-// The call that made a datatype, which MPI_Type_get_contents gives back.
+// The constructor call that made a datatype, as MPI_Type_get_contents returns it.
 struct Recipe {
-  // A count is an int and an offset an address, unless the large-count constructor made the type.
+  // An argument's role decides the array in which MPI_Type_get_contents returns it. A kCount is an int and a kOffset an
+  // address, unless a large-count constructor made the type.
   enum class Role : std::uint8_t { kInteger, kCount, kOffset, kOrder, kDistribution, kBlockSize };
   struct Argument {
     Argument(Role role, std::span<const Count> values) : role(role), values(values.begin(), values.end()) {}
@@ -57,7 +60,7 @@ struct Recipe {
 class Datatype : public Attributed, public Pooled {
  public:
   static constexpr Kind kKind = Kind::kDatatype;
-  // Walks over a type recurse, and must fit any thread's stack.
+  // The nesting is limited because traversals of a type recurse, and must fit on any thread's stack.
   static constexpr int kMaxNesting = 1000;
 
   Datatype(LayoutRef layout, Recipe recipe);
@@ -70,12 +73,13 @@ class Datatype : public Attributed, public Pooled {
   int nesting_ = 0;
 };
 
-// All that have a name in the standard, such as "MPI_INT" and "MPI_DOUBLE_INT".
+// Returns the predefined types that have a name, such as "MPI_INT" and "MPI_DOUBLE_INT".
 const std::vector<Ref<Datatype>>& named_datatypes();
 Datatype& named_datatype(std::string_view name);
 Datatype& byte_datatype();
 
-// What MPI_Type_get_contents hands out for a part: itself if it is predefined, or else an equal, new type.
-Ref<Datatype> stand_in_for(Datatype& part);
+// Returns the type that MPI_Type_get_contents gives out for `part`: `part` itself if it is predefined, or else a new,
+// equal type.
+Ref<Datatype> type_for_contents(Datatype& part);
 
 }  // namespace strictmpi

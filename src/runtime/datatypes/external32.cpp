@@ -36,7 +36,15 @@ void encode(const Basic& type, const std::byte* native, std::byte* external) {
   std::reverse_copy(native, native + type.external_bytes, external);
 }
 
+// In external32, any value but zero is true. C and gfortran accept only 1 as true.
+void decode_logical(const Basic& type, const std::byte* external, std::byte* native) {
+  const bool is_true = std::count(external, external + type.external_bytes, std::byte{0}) < type.external_bytes;
+  std::fill_n(native, type.size(), std::byte{0});
+  native[0] = is_true ? std::byte{1} : std::byte{0};
+}
+
 void decode(const Basic& type, const std::byte* external, std::byte* native) {
+  if (type.category == Category::kLogical) return decode_logical(type, external, native);
   std::reverse_copy(external, external + type.external_bytes, native);
   if (type.number == Number::kLongDouble) store(native, static_cast<long double>(load<Quad>(native)));
 

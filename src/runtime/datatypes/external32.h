@@ -1,14 +1,14 @@
+// Conversion to and from external32, the standard's portable data representation, which is big-endian and has fixed
+// sizes. MPI_Pack_external and file views use it.
 #pragma once
 
 #include "runtime/datatypes/buffer.h"
 
 namespace strictmpi {
 
-// The standard's portable representation: big-endian, with fixed sizes.
-
 Count external32_size(const Layout& layout, Count count);
 
-// Both return the new position.
+// The next two functions return the new position.
 Count pack_external32(const Buffer& data, Address packed, Count position);
 Count unpack_external32(const Buffer& data, Address packed, Count position);
 

@@ -18,7 +18,8 @@ bool copies_are_apart(Interval data, Count copies, Count stride) {
 // Packed data can be measured in bytes or in basic elements.
 using Measure = Count (Layout::*)() const;
 
-// Converts an amount at the start of a stream of `layout` from one measure to the other.
+// Converts the length of a prefix of `layout`'s packed data from one measure to the other. Returns nullopt if the
+// prefix ends inside a basic element.
 std::optional<Count> convert(const Layout& layout, Count amount, Measure from, Measure to) {
   if (amount == 0) return 0;
   if (layout.size() == 0) return std::nullopt;
@@ -44,10 +45,6 @@ std::optional<Count> convert(const Layout& layout, Count amount, Measure from, M
 }
 
 }  // namespace
-
-void refuse_overflow(Count left, const char* operation, Count right) {
-  refuse(problem::DatatypeOverflow{.left = left, .operation = operation, .right = right});
-}
 
 LayoutRef Layout::basic(const Basic& type) {
   const Ref<Layout> layout(new Layout);
@@ -84,7 +81,7 @@ LayoutRef Layout::resized(const LayoutRef& element, Count lower_bound, Count ext
 
 LayoutRef Layout::scattered(std::vector<Block> blocks, const Layout& element, Count length, Slicer slicer) {
   const Ref<Layout> layout = compose(1, 0, std::move(blocks));
-  // The halves of a pair can have been parted.
+  // The blocks can have separated the two halves of a pair type, so the unit cannot be derived from them.
   layout->unit_ = element.unit_;
   layout->scattered_length_ = length;
   layout->slicer_ = std::move(slicer);
@@ -94,7 +91,7 @@ LayoutRef Layout::scattered(std::vector<Block> blocks, const Layout& element, Co
 Ref<Layout> Layout::compose(Count repeats, Count stride, std::vector<Block> blocks) {
   Ref<Layout> layout(new Layout);
   for (Block& block : blocks) {
-    if (block.length > 0) layout->take_in(block);
+    if (block.length > 0) layout->add_block(block);
   }
   std::erase_if(blocks, [](const Block& block) { return block.length <= 0 || block.element->size_ == 0; });
   layout->blocks_ = std::move(blocks);
@@ -103,7 +100,7 @@ Ref<Layout> Layout::compose(Count repeats, Count stride, std::vector<Block> bloc
   return layout;
 }
 
-void Layout::take_in(Block& block) {
+void Layout::add_block(Block& block) {
   const Layout& element = *block.element;
   if (element.markers_) {
     const Interval markers = element.markers_->repeated(block.length, element.extent_).shifted(block.displacement);

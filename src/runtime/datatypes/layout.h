@@ -1,3 +1,5 @@
+// Layout, the representation of a datatype's type map, with the sizes and bounds that follow from it. Layouts are
+// reference-counted and shared. Once built, a layout changes only in its `mutable` members.
 #pragma once
 
 #include <functional>
@@ -7,15 +9,15 @@
 #include "runtime/base/pooled.h"
 #include "runtime/base/ref.h"
 #include "runtime/datatypes/basic.h"
-#include "runtime/datatypes/checked.h"
+#include "runtime/errors/checked_arithmetic.h"
 
 namespace strictmpi {
 
 class Layout;
 using LayoutRef = Ref<const Layout>;
 
-// A type map, as a tree whose size is that of the constructors' arguments. A node is one basic type, or a list of
-// blocks that is repeated at a stride. It never changes.
+// A type map, as a tree whose size is proportional to the constructors' arguments. A node is either one basic type, or
+// a list of blocks that is repeated at a stride.
 class Layout : public RefCounted, public Pooled {
  public:
   // `length` elements, each one extent after the last.
@@ -23,6 +25,7 @@ class Layout : public RefCounted, public Pooled {
     Count displacement;
     Count length;
     LayoutRef element;
+    // The packed size of the earlier blocks in the list.
     Count bytes_before = 0;
 
     Count bytes() const { return length * element->size(); }
@@ -36,11 +39,12 @@ class Layout : public RefCounted, public Pooled {
   static LayoutRef strided(Count repeats, Count stride, Block block);
   static LayoutRef resized(const LayoutRef& element, Count lower_bound, Count extent);
 
-  // Gives the layout of some of the elements of a scattered one, from the same base.
+  // Returns the layout of a range of a scattered layout's elements, relative to the same base address.
   using Slicer = std::function<LayoutRef(Count first, Count length)>;
-  // `length` elements as one, which lie in the blocks of a Fortran array section and not at their extent.
+  // A scattered layout stands for `length` elements that lie in the `blocks` of a noncontiguous Fortran array section,
+  // rather than one extent apart. A buffer holds it as a single element.
   static LayoutRef scattered(std::vector<Block> blocks, const Layout& element, Count length, Slicer slicer);
-  // Empty unless it is scattered.
+  // The slicer is empty unless the layout is scattered.
   const Slicer& slicer() const { return slicer_; }
   Count scattered_length() const { return scattered_length_; }
 
@@ -49,11 +53,11 @@ class Layout : public RefCounted, public Pooled {
   Count alignment() const { return alignment_; }
   Count lower_bound() const { return lower_bound_; }
   Count extent() const { return extent_; }
-  // Of the byte that is packed first.
+  // Returns the offset of the byte that is packed first.
   Count first_offset() const { return first_offset_; }
-  // Where the data really lies.
+  // Returns the true bounds of one element: the range of offsets in which its data lies.
   Interval data() const { return data_; }
-  // The same for `count` elements.
+  // Returns the true bounds of `count` consecutive elements.
   Interval data(Count count) const { return count == 0 || size_ == 0 ? Interval{} : data_.repeated(count, extent_); }
 
   // Whether `count` elements are one run of bytes, in order.
@@ -62,31 +66,32 @@ class Layout : public RefCounted, public Pooled {
   bool is_plainly_disjoint() const { return is_plainly_disjoint_; }
 
   const Basic* as_basic() const { return basic_; }
-  // The one predefined type that all its data has. Null if it has none, or several.
+  // Returns the predefined type of all the layout's data, or null if the layout has no data or mixes types.
   const Layout* unit() const { return unit_; }
 
-  // Only blocks that hold data.
+  // The list has only blocks that hold data.
   const std::vector<Block>& block_list() const { return blocks_; }
   Count repeats() const { return repeats_; }
   Count stride() const { return stride_; }
   Count bytes_per_repeat() const { return bytes_per_repeat_; }
 
-  // The basic elements in the first `bytes` of packed data. None if that ends inside one.
+  // Returns the number of basic elements in the first `bytes` of packed data, or nullopt if those end inside an
+  // element.
   std::optional<Count> elements_in(Count bytes) const;
-  // The packed size of the first `elements` basic elements.
+  // Returns the packed size of the first `elements` basic elements.
   Count bytes_in(Count elements) const;
 
-  // It has displacements in bytes, which can lead from one variable to another.
+  // The layout has displacements in bytes, which can lead from one variable to another.
   mutable bool may_span_variables = false;
-  // A memo for has_overlap().
+  // A cache for find_overlap(): up to this many elements are known not to overlap.
   mutable Count disjoint_up_to = 0;
-  // One for the observer, which is zero until it has been set.
-  mutable std::uint32_t observers_memo = 0;
+  // A cache for the observer, which is zero until the observer sets it.
+  mutable std::uint32_t observer_cache = 0;
 
  private:
   Layout() = default;
   static Ref<Layout> compose(Count repeats, Count stride, std::vector<Block> blocks);
-  void take_in(Block& block);
+  void add_block(Block& block);
   void repeat(Count repeats, Count stride);
   void set_bounds();
 
@@ -107,6 +112,7 @@ class Layout : public RefCounted, public Pooled {
   std::optional<Interval> markers_;
   Count lower_bound_ = 0;
   Count extent_ = 0;
+  // The data of one element is a single run, in packing order.
   bool is_dense_ = true;
   bool is_plainly_disjoint_ = true;
 };

@@ -1,3 +1,4 @@
+// Maps each Number to its C++ type, and loads and stores values at any alignment.
 #pragma once
 
 #include <cfloat>
@@ -5,6 +6,7 @@
 #include <cstring>
 
 #include "runtime/datatypes/basic.h"
+#include "runtime/datatypes/short_floats.h"
 
 namespace strictmpi {
 
@@ -16,7 +18,7 @@ using Quad = long double;
 using Quad = __float128;
 #endif
 
-// The program's data may have any alignment.
+// load() and store() copy bytes, since the program's data may have any alignment.
 template <class T>
 T load(const std::byte* from) {
   T value;
@@ -29,7 +31,7 @@ void store(std::byte* to, const T& value) {
   std::memcpy(to, &value, sizeof value);
 }
 
-// Calls `visit` with a zero of the number's C++ type. Half precision has none, and is not visited.
+// Calls `visit` with a zero of the number's C++ type.
 void visit_number(Number number, auto visit) {
   switch (number) {
     case Number::kInt8:
@@ -59,7 +61,9 @@ void visit_number(Number number, auto visit) {
     case Number::kQuad:
       return visit(Quad{});
     case Number::kHalf:
-      return;
+      return visit(Half{});
+    case Number::kBfloat:
+      return visit(Bfloat{});
   }
 }
 

@@ -1,3 +1,5 @@
+// Enumerates the runs (contiguous ranges of memory) that hold a range of a buffer's packed data. A traversal can start
+// at any packed offset without visiting the runs before it, so data can be transferred in fragments.
 #pragma once
 
 #include <algorithm>
@@ -6,14 +8,14 @@
 
 namespace strictmpi {
 
-// Finds the runs of memory behind a stretch of packed data, and gives each to `visit(address, bytes)` in order.
-// A visitor that has equal_runs(address, bytes, stride, runs) gets those that repeat all at once.
+// Calls `visit(address, bytes)` for each run, in packing order. A visitor that has equal_runs(address, bytes, stride,
+// runs) gets equally spaced runs of equal length in one call.
 template <class Visitor>
 class RunWalker {
  public:
   explicit RunWalker(Visitor visit) : visit_(std::move(visit)) {}
 
-  // Consecutive elements that start at `base`.
+  // Visits `bytes` of packed data, from `skip` on, of the consecutive elements that start at `base`.
   void elements(const Layout& layout, Address base, Count skip, Count bytes) {
     if (layout.is_contiguous(2)) return visit_(base + layout.data().begin + skip, bytes);
     if (layout.is_contiguous(1))
@@ -23,7 +25,7 @@ class RunWalker {
   }
 
  private:
-  // Splits a stretch over tiles that each hold `size` bytes and lie `stride` apart.
+  // Splits a range of packed data over tiles that each hold `size` bytes and lie `stride` apart.
   static void tiles(Count size, Count stride, Address base, Count skip, Count bytes, auto visit_tile) {
     if (skip >= size) {
       base += skip / size * stride;
@@ -80,7 +82,7 @@ class RunWalker {
   Visitor visit_;
 };
 
-// The runs behind `bytes` of packed data that begin `skip` bytes into the elements at `base`.
+// Visits the runs that hold `bytes` of packed data, beginning `skip` packed bytes into the elements at `base`.
 void for_each_run(const Layout& layout, Address base, Count skip, Count bytes, auto visit) {
   if (bytes > 0) RunWalker(std::move(visit)).elements(layout, base, skip, bytes);
 }

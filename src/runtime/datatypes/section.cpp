@@ -3,7 +3,7 @@
 namespace strictmpi {
 namespace {
 
-// Lists the blocks of real memory for gathered elements.
+// Translates elements at offsets in the gathered section into blocks of real memory.
 class Scatterer {
  public:
   Scatterer(Count run_bytes, std::span<const Section::Dimension> dimensions)
@@ -19,6 +19,7 @@ class Scatterer {
   }
 
   std::vector<Layout::Block> blocks;
+  // A basic value straddles two runs.
   bool is_torn = false;
 
  private:
@@ -49,7 +50,8 @@ class Scatterer {
     return displacement;
   }
 
-  // Some of the tiles that fill the first `rank` dimensions: parts of a row at each end, and whole rows in between.
+  // Adds `count` of the tiles that fill the first `rank` dimensions, from `first` on: a partial row at each end, and
+  // whole rows in between.
   void add_tiles(const LayoutRef& tile, std::size_t rank, Count displacement, Count first, Count count) {
     if (rank == 0) return blocks.push_back({displacement + first * tile->extent(), count, tile});
     Count per_row = run_bytes_ / tile->extent();

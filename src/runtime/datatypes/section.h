@@ -1,3 +1,5 @@
+// Fortran array sections as message buffers. A noncontiguous section is turned into a layout that places the datatype's
+// elements where the section's elements lie, so the section need not be copied.
 #pragma once
 
 #include <absl/container/inlined_vector.h>
@@ -7,8 +9,8 @@
 
 namespace strictmpi {
 
-// A Fortran array, or a part of one. A count and a datatype describe it as if its elements lay side by side from the
-// first on.
+// A Fortran array, or a section of one. The program's count and datatype describe the section as if it were gathered:
+// as if its elements were contiguous, starting at the first.
 class Section {
  public:
   struct Dimension {
@@ -18,20 +20,21 @@ class Section {
 
   explicit Section(const ArrayDescriptor& descriptor);
 
-  // Where the elements would lie.
+  // Returns the addresses that the elements would occupy if they were contiguous.
   Interval gathered() const { return {base_, base_ + bytes_}; }
   bool is_contiguous() const { return dimensions_.empty(); }
-  // Not for an array of assumed size, nor for a scalar, which can be the first of an array's elements.
+  // Returns false for an assumed-size array, and for a scalar, which can be the first of an array's elements.
   bool has_known_end() const { return has_known_end_; }
 
-  // Where a buffer within gathered() really lies. None if one of its values would be torn between two elements.
+  // Maps a buffer within gathered() to the memory where its data really lies. Returns nullopt if a basic value would be
+  // split between two elements that are not adjacent.
   std::optional<Buffer> scattered(const Buffer& buffer) const;
 
  private:
   Address base_;
   Count bytes_;
   bool has_known_end_;
-  // The elements that do lie side by side are one run, and the dimensions repeat that.
+  // The leading elements that are contiguous form one run, which `dimensions_` repeat.
   Count run_bytes_;
   absl::InlinedVector<Dimension, 3> dimensions_;
 };

@@ -7,13 +7,13 @@
 
 namespace strictmpi {
 
-Witness::Witness(Location location) : described_(std::make_shared<const Location>(std::move(location))) {
+ShownCall::ShownCall(Location location) : described_(std::make_shared<const Location>(std::move(location))) {
   for (const CodeAddress& code : described_->stack) {
     hash_of_described_ = absl::HashOf(hash_of_described_, code.module, code.offset);
   }
 }
 
-Location Witness::located(const char* role) const {
+Location ShownCall::located(const char* role) const {
   if (!described_) return locate(call_, role);
   Location location = *described_;
   location.role = role;
@@ -23,7 +23,7 @@ Location Witness::located(const char* role) const {
 void Problem::blame(const Call& call) {
   if (std::exchange(is_blamed, true)) return;
   if (entry->role != nullptr) places.insert(places.begin(), {entry->role, call});
-  std::erase_if(places, [](const Place& place) { return !place.witness.is_known(); });
+  std::erase_if(places, [](const Place& place) { return !place.shown_call.is_known(); });
 }
 
 void Problem::blame_operation(const Call& made) {
@@ -32,15 +32,15 @@ void Problem::blame_operation(const Call& made) {
   blame(made);
 }
 
-void Problem::show(const char* role, Witness witness) {
+void Problem::show(const char* role, ShownCall shown_call) {
   is_blamed = true;
-  places.push_back({role, std::move(witness)});
+  places.push_back({role, std::move(shown_call)});
 }
 
 std::vector<Location> Problem::locations() const {
   std::vector<Location> locations;
-  for (const auto& [role, witness] : places) {
-    if (witness.is_known()) locations.push_back(witness.located(role));
+  for (const auto& [role, shown_call] : places) {
+    if (shown_call.is_known()) locations.push_back(shown_call.located(role));
   }
   return locations;
 }
@@ -59,9 +59,9 @@ std::string joined(std::initializer_list<std::string_view> pieces) {
 
 Problem make_problem(const CatalogueEntry& entry, ErrorClass error_class,
                      std::initializer_list<std::string_view> message,
-                     std::initializer_list<std::pair<const char*, const Witness*>> places) {
+                     std::initializer_list<std::pair<const char*, const ShownCall*>> places) {
   Problem problem{&entry, error_class, joined(message), {}};
-  for (const auto& [role, witness] : places) problem.places.push_back({role, *witness});
+  for (const auto& [role, shown_call] : places) problem.places.push_back({role, *shown_call});
   return problem;
 }
 

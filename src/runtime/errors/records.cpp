@@ -2,7 +2,8 @@
 
 #include <map>
 
-#include "runtime/base/immortal.h"
+#include "runtime/base/no_destructor.h"
+#include "runtime/errors/unchecked.h"
 
 namespace strictmpi {
 namespace {
@@ -18,15 +19,16 @@ using Rings = std::map<ErrorClass, Ring>;
 
 int record_error(const Problem& problem, std::shared_ptr<const ErrorRecord> cause) {
   ErrorRecord record{problem.entry, problem.error_class, problem.message, problem.locations(), std::move(cause)};
-  Ring& ring = immortal<Rings>()[problem.error_class];
+  Ring& ring = singleton<Rings>()[problem.error_class];
   ring.latest = ring.latest % kErrorSlots + 1;
+  if (ring.slots[ring.latest]) note_unchecked(Unchecked::kErrorRecords);
   ring.slots[ring.latest] = std::make_shared<const ErrorRecord>(std::move(record));
   return ring.latest;
 }
 
 std::shared_ptr<const ErrorRecord> find_error(ErrorClass error_class, int slot) {
   if (slot < 1 || slot > kErrorSlots) return nullptr;
-  return immortal<Rings>()[error_class].slots[slot];
+  return singleton<Rings>()[error_class].slots[slot];
 }
 
 }  // namespace strictmpi

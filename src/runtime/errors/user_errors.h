@@ -1,3 +1,5 @@
+// The error classes and codes that the program has added with MPI_Add_error_class and MPI_Add_error_code. Their values
+// belong to the ABI, and are opaque here. A value is not issued again after it has been removed.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +9,6 @@
 
 namespace strictmpi {
 
-// The error classes and codes that the program added. Their values are the ABI's, and opaque here.
 class UserErrors {
  public:
   struct Entry {

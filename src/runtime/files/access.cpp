@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "runtime/collectives/movement.h"
+#include "runtime/objects/observer.h"
 
 namespace strictmpi {
 namespace {
@@ -11,63 +12,78 @@ class FileAccess : public Request {
  public:
   FileAccess(const FileData& data, Positioning positioning)
       : Request(&data.file), data_(data), type_(data.type), positioning_(positioning) {
-    note_maker();
+    record_creating_call();
   }
-  ~FileAccess() override { data_.file.accesses.erase(this); }
+  ~FileAccess() override { end(); }
 
   Outcome collect() override {
-    data_.file.accesses.erase(this);
+    end();
     return Request::collect();
   }
 
-  void list_needs(Needs& needs) const override {
-    if (meeting_) add_needs(*meeting_, needs);
+  void list_edges(WaitForEdges& wait_edges) const override {
+    if (barrier_) add_edges(*barrier_, wait_edges);
   }
 
   bool must_be_completed() const override { return positioning_.is_collective; }
 
  private:
+  void end() {
+    if (data_.file.accesses.erase(this) > 0) observer().file_access_ended(*this);
+  }
+
   void begin() override {
     data_.file.accesses.insert(this);
     const Count position = take_position();
+    const bool takes_turn_on_stream = data_.file.is_stream && etypes_asked_for() > 0;
+    if (takes_turn_on_stream) data_.file.await_stream_at(position);
     try {
-      if (admits_data(0)) outcome_.status.bytes = transfer(data_, position);
+      observer().file_access_started(*this, data_, position);
+      if (may_write_data(0)) outcome_.status.bytes = transfer(data_, position);
     } catch (Problem& problem) {
       fail(std::move(problem));
     }
+    if (takes_turn_on_stream) data_.file.advance_stream(etypes_asked_for());
     if (!positioning_.is_collective) return complete();
-    meeting_ = barrier(data_.file.comm());
-    meeting_->start(this);
+    barrier_ = barrier(data_.file.comm());
+    barrier_->start(this);
   }
 
-  void child_completed(Request& meeting) override {
-    if (const Outcome outcome = meeting.collect(); outcome.error) fail(*outcome.error);
+  void child_completed(Request& child) override {
+    if (const Outcome outcome = child.collect(); outcome.error) fail(*outcome.error);
     complete();
   }
 
-  // A pointer moves by what is asked for, even beyond the end of the file.
+  Count etypes_asked_for() const {
+    const Count etype_bytes = data_.file.view.etype_bytes;
+    return etype_bytes == 0 ? 0 : data_.bytes_in_file() / etype_bytes;
+  }
+
+  // Returns where the access begins, and advances the file pointer by the amount requested, even beyond the end of the
+  // file.
   Count take_position() const {
     File& file = data_.file;
     if (positioning_.kind == Positioning::Kind::kExplicit) return positioning_.offset;
-    const Count etypes = file.view.etype_bytes == 0 ? 0 : data_.bytes_in_file() / file.view.etype_bytes;
+    const Count etypes = etypes_asked_for();
     if (positioning_.kind == Positioning::Kind::kOwnPointer)
       return std::exchange(file.pointer, checked_add(file.pointer, etypes));
-    return positioning_.is_collective ? take_turn(etypes) : file.advance_shared_pointer(etypes);
+    return positioning_.is_collective ? take_ordered_position(etypes) : file.advance_shared_pointer(etypes);
   }
 
-  Count take_turn(Count etypes) const {
+  // Advances the shared pointer for all ranks of an ordered access, and returns the position of this rank's part.
+  Count take_ordered_position(Count etypes) const {
     Comm& comm = data_.file.comm();
     const Counts all = allgather_values(etypes, {comm});
     Count start = 0;
     if (comm.rank() == 0) start = data_.file.advance_shared_pointer(std::reduce(all.begin(), all.end()));
-    run(share_from_first(Buffer::of_object(start), {comm})).throw_if_failed();
+    run(broadcast_from_first(Buffer::of_object(start), {comm})).throw_if_failed();
     return std::reduce(all.begin(), all.begin() + comm.rank(), start);
   }
 
   const FileData data_;
   const Ref<Datatype> type_;
   const Positioning positioning_;
-  Ref<Request> meeting_;
+  Ref<Request> barrier_;
 };
 
 }  // namespace

@@ -2,15 +2,17 @@
 
 #include <absl/strings/str_cat.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 
 #include <filesystem>
 
 #include "generated/catalogue.h"
+#include "runtime/clocks/logical_thread.h"
 #include "runtime/collectives/movement.h"
-#include "runtime/job/job.h"
+#include "runtime/config/timeouts.h"
+#include "runtime/objects/observer.h"
+#include "runtime/state/job.h"
 #include "runtime/windows/access.h"
 
 namespace strictmpi {
@@ -73,13 +75,22 @@ std::string describe_mode(unsigned mode) {
   return text;
 }
 
-void agree(Comm& comm, const std::string& text, bool is_binding) {
-  run(barrier_on({.comm = comm, .claim = Claim::of<problem::FileMismatch>(text, is_binding)})).throw_if_failed();
+// Compares `text` on all ranks, in a consistency round. If `refuses_on_mismatch`, a mismatch refuses the call.
+void require_same_on_all_ranks(Comm& comm, const std::string& text, bool refuses_on_mismatch) {
+  run(barrier_on({.comm = comm, .claim = ComparedArguments::of<problem::FileMismatch>(text, refuses_on_mismatch)}))
+      .throw_if_failed();
 }
 
-// One rank's failure is everyone's.
+// Refuses the call on all ranks if `error` is not 0 on any of them.
 void share_failure(const File& file, int error) {
   for (const int each : allgather_values(error, {file.comm()})) file.throw_if_failed(each);
+}
+
+// The library's lock is released, since opening a pipe blocks until its other end is opened.
+int open_unlocked(File& file, int flags, mode_t permissions) {
+  const Unlocked unlocked;
+  file.descriptor = Descriptor(TEMP_FAILURE_RETRY(open(file.path.c_str(), flags, permissions)));
+  return file.descriptor ? 0 : errno;
 }
 
 int open_descriptor(File& file, int further_flags) {
@@ -87,40 +98,36 @@ int open_descriptor(File& file, int further_flags) {
   if (!file.has_mode(kReadOnly)) flags |= file.has_mode(kWriteOnly) ? O_WRONLY : O_RDWR;
   const std::string given = file.hints.get("file_perm").value_or("");
   const mode_t permissions = given.empty() ? kUsualPermissions : std::strtoul(given.c_str(), nullptr, 8);
-  file.descriptor = Descriptor(open(file.path.c_str(), flags, permissions));
+  if (const int error = open_unlocked(file, flags, permissions)) return error;
   struct stat status {};
-  if (!file.descriptor || fstat(file.descriptor.get(), &status) != 0) return errno;
+  if (fstat(file.descriptor.get(), &status) != 0) return errno;
+  if ((flags & O_NONBLOCK) != 0) fcntl(file.descriptor.get(), F_SETFL, 0);
+  file.is_stream = file.has_mode(kSequential) && lseek(file.descriptor.get(), 0, SEEK_CUR) < 0;
   return S_ISDIR(status.st_mode) ? EISDIR : 0;
 }
 
-// Hosts share a file's number, except that a file system in user space may make up its own on each.
-ino_t identity_of(int descriptor) {
-  struct statfs system {};
-  struct stat status {};
-  if (fstatfs(descriptor, &system) == 0 && system.f_type != FUSE_SUPER_MAGIC) fstat(descriptor, &status);
-  return status.st_ino;
-}
-
-// Different names can lead to one file.
+// Checks that all ranks have opened the same file. Names are not compared, since different names can lead to one file.
 void compare_files(const File& file, std::string_view name) {
-  const Claim claim{identity_of(file.descriptor.get()), phrase::the_file(name), false,
-                    Claim::make<problem::FileMismatch>};
-  run(barrier_on({.comm = file.comm(), .claim = std::make_shared<Claim>(claim)})).throw_if_failed();
+  // Each rank has a pipe of its own behind /dev/stdout.
+  const ComparedArguments claim{file.is_stream ? 0 : file.inode(), phrase::the_file(name), false,
+                                ComparedArguments::make<problem::FileMismatch>};
+  run(barrier_on({.comm = file.comm(), .claim = std::make_shared<ComparedArguments>(claim)})).throw_if_failed();
 }
 
-// Devices and pipes have nothing to flush, and say so.
+// Returns errno, or 0. Devices and pipes have nothing to flush and fail with EINVAL, which is ignored.
 int flush(File& file) {
   if (!std::exchange(file.is_written, false)) return 0;
   const Unlocked unlocked;
   return fdatasync(file.descriptor.get()) != 0 && errno != EINVAL ? errno : 0;
 }
 
-// Once no rank uses the shared pointer any more, the first one moves it. None goes on before it has.
+// The first rank moves the shared pointer, and no rank returns before it has. The caller has made sure that no rank
+// still uses the pointer.
 void move_shared_pointer(File& file, auto new_position) {
   Count position = 0;
   if (file.comm().rank() == 0) position = new_position();
   if (file.comm().rank() == 0 && position >= 0) file.set_shared_pointer(position);
-  run(share_from_first(Buffer::of_object(position), {file.comm()})).throw_if_failed();
+  run(broadcast_from_first(Buffer::of_object(position), {file.comm()})).throw_if_failed();
   if (position < 0) refuse(problem::FileNegativePosition{position});
 }
 
@@ -141,8 +148,8 @@ File::File(Comm& parent, std::string_view file_name, unsigned mode)
     : ErrorTarget(kKind),
       mode(mode),
       path(path_of(file_name)),
-      hints{{"filename", std::string(file_name)}, {"mpi_memory_alloc_kinds", kMemoryKinds}},
-      window_(window_create(address_of(&shared_pointer_), {sizeof shared_pointer_}, {}, parent)) {
+      hints{{"filename", std::string(file_name)}, {kMemoryKindsKey, kMemoryKinds}},
+      window_(window_create(address_of(&shared_positions_), {sizeof shared_positions_}, {}, parent)) {
   name = file_name;
   errhandler = file_null().errhandler;
 }
@@ -150,13 +157,41 @@ File::File(Comm& parent, std::string_view file_name, unsigned mode)
 Count File::size() const {
   struct stat status {};
   throw_if_failed(error_of(fstat(descriptor.get(), &status)));
+  note_outside_input();
   return status.st_size;
 }
 
-Count File::update_shared_pointer(Count operand, Builtin op) const {
+std::uint64_t File::inode() const {
+  // Older kernels' headers lack FUSE_SUPER_MAGIC.
+  constexpr long kFuseType = 0x65735546;
+  struct statfs system {};
+  struct stat status {};
+  if (fstatfs(descriptor.get(), &system) == 0 && system.f_type != kFuseType) fstat(descriptor.get(), &status);
+  return status.st_ino;
+}
+
+Count File::advance_shared_pointer(Count etypes) const {
+  const Count before = update(kSharedPointer, etypes, Builtin::kSum);
+  note_outside_input();
+  return before;
+}
+
+void File::set_shared_pointer(Count position) const {
+  update(kSharedPointer, position, Builtin::kReplace);
+  update(kStreamPosition, position, Builtin::kReplace);
+}
+
+void File::await_stream_at(Count position) const {
+  while (update(kStreamPosition, 0, Builtin::kSum) < position) {
+    const Unlocked unlocked;
+    sleep_for(timeout::kStreamTurnInterval);
+  }
+}
+
+Count File::update(SharedPosition which, Count operand, Builtin op) const {
   const LayoutRef& layout = named_datatype("MPI_OFFSET").layout;
   Count before = 0;
-  const RemoteBuffer target{*window_, 0, {0, 1, layout}};
+  const RemoteBuffer target{*window_, 0, {which * layout->size(), 1, layout}};
   run(make_get_accumulate({address_of(&operand), 1, layout}, {address_of(&before), 1, layout}, target, builtin_op(op)));
   return before;
 }
@@ -166,29 +201,33 @@ void File::throw_if_failed(int error) const {
 }
 
 ErrorTarget& file_null() {
-  return *immortal<NullFile>().object;
+  return *singleton<NullFile>().object;
 }
 
 Ref<File> file_open(Comm& comm, std::string_view name, unsigned mode, const Hints& hints) {
-  agree(comm, describe_mode(mode), true);
+  require_same_on_all_ranks(comm, describe_mode(mode), true);
   auto file = make_ref<File>(comm, name, mode);
   if (const auto permissions = hints.get("file_perm"); permissions && file->has_mode(kCreate))
     file->hints.set("file_perm", *permissions);
-  // The first rank goes ahead, since only one can create a file exclusively.
+  // The first rank opens the file before the others, since only one rank can create it exclusively.
   const bool is_first = comm.rank() == 0;
   share_failure(*file, is_first ? open_descriptor(*file, file->has_mode(kExclusive) ? O_EXCL : 0) : 0);
-  share_failure(*file, is_first ? 0 : open_descriptor(*file, 0));
+  // The writer of a pipe may have come and gone by then, and must not be waited for again.
+  share_failure(*file, is_first ? 0 : open_descriptor(*file, file->has_mode(kSequential) ? O_NONBLOCK : 0));
   if (file->has_mode(kAppend)) file->pointer = file->size();
   if (is_first) file->set_shared_pointer(file->pointer);
   compare_files(*file, name);
+  observer().file_step(*file, Observer::FileStep::kOpened);
   return file;
 }
 
 void file_close(File& file) {
   int error = flush(file);
+  observer().file_step(file, Observer::FileStep::kClosing);
   barrier_until_all_agree(file.comm());
   if (file.has_mode(kDeleteOnClose) && file.comm().rank() == 0 && unlink(file.path.c_str()) != 0) error = errno;
   share_failure(file, error);
+  observer().file_step(file, Observer::FileStep::kClosed);
   file.descriptor = {};
   file.split = nullptr;
   file.release();
@@ -199,18 +238,18 @@ void file_delete(std::string_view name) {
 }
 
 void file_set_size(File& file, Count size) {
-  agree(file.comm(), absl::StrCat("size = ", size), true);
+  require_same_on_all_ranks(file.comm(), absl::StrCat("size = ", size), true);
   share_failure(file, file.comm().rank() == 0 ? error_of(ftruncate(file.descriptor.get(), size)) : 0);
 }
 
 void file_preallocate(File& file, Count size) {
-  agree(file.comm(), absl::StrCat("size = ", size), true);
+  require_same_on_all_ranks(file.comm(), absl::StrCat("size = ", size), true);
   share_failure(file, file.comm().rank() == 0 && size > 0 ? posix_fallocate(file.descriptor.get(), 0, size) : 0);
 }
 
 void file_set_view(File& file, View view) {
   const Count extent = view.representation->layout_of(*view.etype)->extent();
-  agree(file.comm(), phrase::view_of(view.representation->name, extent), false);
+  require_same_on_all_ranks(file.comm(), phrase::view_of(view.representation->name, extent), false);
   if (view.displacement == kCurrentDisplacement)
     view.displacement = file.view.offset_of(file.advance_shared_pointer(0));
   const std::vector<std::uint64_t> digests = allgather_values(view.digest(), {file.comm()});
@@ -222,17 +261,20 @@ void file_set_view(File& file, View view) {
 }
 
 void file_set_atomicity(File& file, bool is_atomic) {
-  agree(file.comm(), absl::StrCat("flag = ", int{is_atomic}), true);
+  require_same_on_all_ranks(file.comm(), absl::StrCat("flag = ", int{is_atomic}), true);
   file.is_atomic = is_atomic;
 }
 
 void file_sync(File& file) {
-  share_failure(file, flush(file));
+  const int error = flush(file);
+  observer().file_step(file, Observer::FileStep::kSyncing);
+  share_failure(file, error);
 }
 
 void file_seek_shared(File& file, Count offset, Whence whence) {
   static constexpr const char* kNames[] = {"MPI_SEEK_SET", "MPI_SEEK_CUR", "MPI_SEEK_END"};
-  agree(file.comm(), absl::StrCat("offset = ", offset, " with ", kNames[static_cast<int>(whence)]), true);
+  require_same_on_all_ranks(file.comm(), absl::StrCat("offset = ", offset, " with ", kNames[static_cast<int>(whence)]),
+                            true);
   move_shared_pointer(file,
                       [&] { return checked_add(origin_of(file, file.advance_shared_pointer(0), whence), offset); });
 }

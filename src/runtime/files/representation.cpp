@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "runtime/base/immortal.h"
+#include "runtime/base/no_destructor.h"
 #include "runtime/datatypes/arrays.h"
 #include "runtime/datatypes/constructors.h"
 #include "runtime/datatypes/external32.h"
@@ -11,7 +11,7 @@
 namespace strictmpi {
 namespace {
 
-// A conversion begins at an element.
+// Returns the buffer's elements that a conversion covers. A conversion always begins at the start of an element.
 Buffer elements_of(const Conversion& conversion) {
   // A scattered layout is a single element.
   if (conversion.data.layout->slicer()) return conversion.data;
@@ -35,8 +35,8 @@ DistributedArray distributed_array(const Recipe& recipe) {
   return {recipe.values_of(1), distributions, recipe.values_of(3), recipe.values_of(4)};
 }
 
-// Calls the constructor again, with other parts.
-Ref<Datatype> follow(const Recipe& recipe, const Datatypes& parts) {
+// Repeats the constructor call that the recipe records, with `parts` in place of its datatypes.
+Ref<Datatype> rebuild_type(const Recipe& recipe, const Datatypes& parts) {
   using enum Combiner;
   auto argument = [&](int index) { return recipe.values_of(index); };
   const Combiner combiner = recipe.combiner;
@@ -68,12 +68,12 @@ Ref<Datatype> follow(const Recipe& recipe, const Datatypes& parts) {
   }
 }
 
-// Bytes stand in for the predefined types, which have no alignment in a file.
+// Rebuilds a type as it lies in a file. Runs of bytes replace the predefined types, which have no alignment in a file.
 Ref<Datatype> in_file(Datatype& type, const Representation& representation) {
   if (type.is_predefined()) return type_contiguous(representation.packed_size(*type.layout), byte_datatype());
   Datatypes parts;
   for (const Ref<Datatype>& part : type.recipe.types) parts.push_back(in_file(*part, representation));
-  return follow(type.recipe, parts);
+  return rebuild_type(type.recipe, parts);
 }
 
 }  // namespace
@@ -110,17 +110,17 @@ Representation::Prefix Representation::prefix_of(const Layout& layout, Count byt
 }
 
 const Representation& native_representation() {
-  return immortal<Representations>().all.front();
+  return singleton<Representations>().all.front();
 }
 
 const Representation* find_representation(std::string_view name) {
-  const auto& all = immortal<Representations>().all;
+  const auto& all = singleton<Representations>().all;
   const auto found = std::ranges::find(all, name, &Representation::name);
   return found == all.end() ? nullptr : &*found;
 }
 
 void add_representation(Representation representation) {
-  immortal<Representations>().all.push_back(std::move(representation));
+  singleton<Representations>().all.push_back(std::move(representation));
 }
 
 }  // namespace strictmpi

@@ -1,3 +1,5 @@
+// The data representations of files: "native", "internal", "external32" and those of MPI_Register_datarep. A
+// representation is never removed, so pointers to it stay valid.
 #pragma once
 
 #include <functional>
@@ -7,7 +9,7 @@
 
 namespace strictmpi {
 
-// Some basic items of a buffer, counted from its start, and their packed form in a file.
+// A range of a buffer's basic items, counted from the buffer's start, and their packed form in a file.
 struct Conversion {
   const Buffer& data;
   Datatype& type;
@@ -16,13 +18,14 @@ struct Conversion {
   std::span<std::byte> in_file;
 };
 
-// How data is stored in a file. Its functions may run the program's code.
+// How data is stored in a file. The functions of a user-defined representation run the program's code.
 struct Representation {
   using Convert = std::function<void(const Conversion& conversion)>;
 
   bool is_native() const { return !size_of; }
 
-  // The type as it lies in a file, where displacements that were given in elements are scaled with those.
+  // Returns the type's layout in a file, where displacements that were given in elements scale with the elements'
+  // extents.
   LayoutRef layout_of(Datatype& type) const;
 
   struct Prefix {
@@ -30,19 +33,19 @@ struct Representation {
     Count bytes = 0;
   };
 
-  // The whole items in so many bytes of a file, for elements of this type.
+  // Returns the whole basic items that `bytes` of a file hold, for elements of `layout`.
   Prefix prefix_of(const Layout& layout, Count bytes) const;
   Count packed_size(const Layout& layout) const;
 
   std::string name;
   std::function<Count(const Basic& type)> size_of = nullptr;
-  // Without one, bytes move as they are.
+  // If a conversion function is null, bytes are transferred unchanged.
   Convert read = nullptr;
   Convert write = nullptr;
 };
 
 const Representation& native_representation();
-// Null if there is none of this name.
+// Returns null if no representation has this name.
 const Representation* find_representation(std::string_view name);
 void add_representation(Representation representation);
 

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 
 #include "runtime/datatypes/runs.h"
-#include "runtime/job/counters.h"
+#include "runtime/state/counters.h"
 
 namespace strictmpi {
 namespace {
@@ -19,10 +19,10 @@ class Cursor {
   Cursor(const File& file, Direction direction, Count position)
       : file_(file), view_(file.view), direction_(direction), next_(view_.data_before(position)) {}
 
-  // Returns how much there was.
+  // Returns how many bytes were moved, which is fewer than `bytes` at the end of the file.
   Count move(std::byte* memory, Count bytes) {
     std::optional<Unlocked> unlocked;
-    // The file's lock does not keep out this process's other threads, so the library's has to.
+    // In atomic mode the library's lock stays held, since the file lock does not keep out this process's other threads.
     if (!file_.is_atomic) unlocked.emplace();
     const Count moved = move_runs(memory, bytes);
     unlocked.reset();
@@ -46,7 +46,7 @@ class Cursor {
     return moved + move_batch(memory + moved);
   }
 
-  // Reading a small gap costs less than another system call does. Writing it would race with its owner.
+  // Reading a small gap costs less than another system call does. Writing a gap would race with the rank that owns it.
   bool can_join_batch(Count offset, Count length) const {
     const Count gap = offset - batch_.back().end;
     return direction_ == Direction::kRead && gap >= 0 && gap <= kLargestGapRead &&
@@ -70,19 +70,23 @@ class Cursor {
   }
 
   Count move_run(std::byte* memory, Interval run) {
-    const int descriptor = file_.descriptor.get();
     Count done = 0;
     while (run.begin + done < run.end && !has_stopped_) {
       const Count offset = run.begin + done;
-      const ssize_t bytes = direction_ == Direction::kRead
-                                ? pread(descriptor, memory + done, run.end - offset, offset)
-                                : pwrite(descriptor, memory + done, run.end - offset, offset);
+      const ssize_t bytes = move_once(memory + done, run.end - offset, offset);
       if (bytes < 0 && errno == EINTR) continue;
       if (bytes < 0) error_ = errno;
       has_stopped_ = bytes <= 0;
       done += std::max<Count>(bytes, 0);
     }
     return done;
+  }
+
+  ssize_t move_once(std::byte* memory, Count bytes, Count offset) const {
+    const int descriptor = file_.descriptor.get();
+    if (direction_ == Direction::kRead)
+      return file_.is_stream ? read(descriptor, memory, bytes) : pread(descriptor, memory, bytes, offset);
+    return file_.is_stream ? write(descriptor, memory, bytes) : pwrite(descriptor, memory, bytes, offset);
   }
 
   const File& file_;
@@ -96,7 +100,7 @@ class Cursor {
   int error_ = 0;
 };
 
-// In atomic mode, keeps other accesses out of the bytes from the first that one touches to the last.
+// In atomic mode, locks the file from the first byte that an access touches to the last.
 class RangeLock {
  public:
   RangeLock(const FileData& data, Interval range) : file_(data.file), range_(range) {
@@ -170,6 +174,7 @@ Count transfer(const FileData& data, Count position) {
 
   const bool is_read = data.direction == Direction::kRead;
   data.file.is_written |= !is_read;
+  if (is_read) note_outside_input();
   Cursor cursor(data.file, data.direction, position);
   const Representation& representation = *view.representation;
   const bool converts = static_cast<bool>(is_read ? representation.read : representation.write);

@@ -1,3 +1,6 @@
+// Transfers data between a buffer and a file, by pread and pwrite along the runs of the view, and converts it to or
+// from the view's data representation. One read can span small gaps (data sieving), but a write never does. In atomic
+// mode, a transfer holds a byte-range lock on the file.
 #pragma once
 
 #include "runtime/files/file.h"
@@ -18,7 +21,8 @@ struct FileData {
   }
 };
 
-// Returns how many of the buffer's bytes were moved, which is fewer than all at the end of the file.
+// Transfers the data at `position` in the view. Returns how many of the buffer's bytes were transferred, which is fewer
+// than all at the end of the file.
 Count transfer(const FileData& data, Count position);
 
 }  // namespace strictmpi

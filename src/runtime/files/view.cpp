@@ -31,8 +31,18 @@ Count View::position_of_end(Count file_size) const {
   return beyond;
 }
 
+// The hash covers the place of each of the first 65,536 etypes, or of their first 4 MiB.
 std::uint64_t View::digest() const {
-  return hash_of(etype_bytes, offset_of(0), offset_of(1), offset_of(2), offset_of(1009));
+  constexpr Count kEtypesInDigest = 1 << 16;
+  std::uint64_t hash = hash_of(etype_bytes, offset_of(0));
+  if (tile->size() == 0) return hash;
+  Address end = 0;
+  for_each_run(*tile, displacement, 0, std::min(etype_bytes, Count{64}) * kEtypesInDigest,
+               [&](Address start, Count bytes) {
+                 if (start != end) hash = hash_of(hash, end, start);
+                 end = start + bytes;
+               });
+  return hash;
 }
 
 }  // namespace strictmpi

@@ -1,3 +1,4 @@
+// File views, which map positions in the data that a process sees to byte offsets in the file.
 #pragma once
 
 #include "runtime/files/representation.h"
@@ -9,13 +10,13 @@ struct View {
   View() : View(0, byte_datatype(), byte_datatype(), native_representation()) {}
   View(Count displacement, Datatype& etype, Datatype& filetype, const Representation& representation);
 
-  // The data that it shows is counted in bytes as they are in the file.
+  // Amounts of the view's data are counted in bytes of the file's data representation.
   Count data_before(Count position) const { return checked_multiply(position, etype_bytes); }
   Count offset_of_data(Count bytes) const;
   Count offset_of(Count position) const { return offset_of_data(data_before(position)); }
-  // The first that is not before the end of a file of this size.
+  // Returns the first position that is not before the end of a file of this size.
   Count position_of_end(Count file_size) const;
-  // Equal for views that show the same, however they were described.
+  // Returns a hash that is equal for views that show the same data, however they were described.
   std::uint64_t digest() const;
 
   Count displacement;
@@ -23,6 +24,7 @@ struct View {
   Ref<Datatype> filetype;
   const Representation* representation;
   Count etype_bytes;
+  // The filetype's layout in the file's data representation.
   LayoutRef tile;
 };
 

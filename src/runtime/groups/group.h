@@ -1,3 +1,5 @@
+// Groups of processes. Members is the value, with the standard's set operations, and Group is the MPI_Group object that
+// holds one.
 #pragma once
 
 #include <memory>
@@ -20,7 +22,7 @@ class Members {
   Peer operator[](int rank) const { return list_->peers[rank]; }
   const std::vector<Peer>& peers() const { return list_->peers; }
 
-  // kUndefined for a process that is not one of them.
+  // Returns kUndefined for a process that is not a member.
   int rank_of(Peer peer) const;
   bool contains(Peer peer) const { return rank_of(peer) != kUndefined; }
 
@@ -30,15 +32,15 @@ class Members {
   Members intersected_with(const Members& other) const;
   Members without(const Members& other) const;
   Comparison compare(const Members& other) const;
-  // A hash of the list that is the same in every process.
+  // Returns a hash of the list that is the same in every process.
   std::uint64_t digest() const;
-  // The ranks in `other` of these ranks. kProcNull stays.
+  // Returns the ranks that the given members have in `other`. kProcNull is left unchanged.
   Ranks translate(const Ranks& ranks, const Members& other) const;
 
  private:
   struct List {
     std::vector<Peer> peers;
-    // Ranks in the order of their peers, for rank_of(). Made on first use.
+    // The ranks sorted by their peers, which rank_of() fills in on first use.
     Ranks sorted;
   };
 
@@ -55,7 +57,7 @@ class Group : public Object {
 };
 
 Group& empty_group();
-// The predefined empty group, if there are no members.
+// Returns the predefined empty group if there are no members.
 Ref<Group> make_group(Members members);
 
 }  // namespace strictmpi

@@ -1,7 +1,11 @@
+// The Launcher for PMIx. libpmix is loaded at run time, so only a job that such a launcher has started needs it.
+
+#if STRICTMPI_HAS_PMIX
+
 #include <absl/strings/str_cat.h>
 #include <pmix.h>
 
-#include "runtime/base/excusing_leaks.h"
+#include "runtime/base/leak_sanitizer.h"
 #include "runtime/base/own_threads.h"
 #include "runtime/base/shared_library.h"
 #include "runtime/launchers/launcher.h"
@@ -13,7 +17,7 @@ class PmixLauncher : public Launcher {
  public:
   PmixLauncher() {
     const StartingOwnThreads own_threads;
-    const ExcusingLeaks of_pmix;
+    const ScopedLeakCheckDisabler ignore_leaks;
     check(STRICTMPI_FUNCTION_OF(pmix_, PMIx_Init)(&self_, nullptr, 0), "connect to the launcher");
   }
 
@@ -43,7 +47,7 @@ class PmixLauncher : public Launcher {
   std::string get(int rank, const std::string& key) override { return value_of(rank, key.c_str())->data.string; }
 
   void finalize() override {
-    // Others may still be asking this rank's server for values.
+    // Other ranks may still be asking this rank's server for values.
     fence();
     check(STRICTMPI_FUNCTION_OF(pmix_, PMIx_Finalize)(nullptr, 0), "disconnect");
   }
@@ -97,3 +101,5 @@ void abort_by_pmix(int status) {
 }
 
 }  // namespace strictmpi
+
+#endif

@@ -8,12 +8,12 @@ namespace strictmpi {
 namespace {
 
 constexpr int kReceivingDatagrams = 8;
-// A node that takes nothing must leave datagrams for the others.
+// The limit per node keeps a node that consumes nothing from holding all datagrams.
 constexpr int kMostDatagramsPerNode = 4;
 constexpr int kMostSendingDatagrams = 64;
 constexpr std::size_t kMostBulks = 32;
 
-// The counts wrap.
+// The counts wrap around.
 bool has_reached(std::uint32_t count, std::uint32_t goal) {
   return static_cast<std::int32_t>(count - goal) >= 0;
 }
@@ -24,12 +24,16 @@ Network::Network(const Secret& secret, int self, Directory directory)
     : secret_(secret), self_(self), directory_(std::move(directory)) {
   for (int count = 0; count < kReceivingDatagrams; ++count) unposted_.push_back(&make_datagram());
   post_receives();
+  if (!broken_.empty()) throw std::runtime_error(broken_.begin()->second);
 }
 
-// Its pages cost nothing until they are used.
+// The records are left uninitialized, so their pages cost nothing until they are used.
 Datagram& Network::make_datagram() {
   Datagram& datagram = *datagrams_.emplace_back(std::make_unique_for_overwrite<Datagram>());
   datagram.destination = -1;
+  const std::optional<std::string> failure = fabric_.prepare(datagram.buffer(), Fabric::Access::kBoth, datagram);
+  datagram.is_usable = !failure;
+  if (failure) note_refusal(self_, *failure);
   return datagram;
 }
 
@@ -73,16 +77,26 @@ void Network::commit(int node, Count bytes) {
   link.filled = link.begun;
 }
 
+// An operation that the provider refused is tried again, but the refusal is reported only once for each node.
+void Network::note_refusal(int node, const std::string& reason) {
+  if (refused_.insert(node).second) broken_.try_emplace(node, reason);
+}
+
+bool Network::is_posted(const Fabric::Attempt& attempt, int node) {
+  if (attempt.failure) note_refusal(node, *attempt.failure);
+  return attempt.is_posted;
+}
+
 void Network::push_to(int node, Link& link) {
   if (!link.destination) {
     const std::string_view address = directory_(node);
     if (!address.empty()) link.destination = fabric_.resolve(address);
-    if (!address.empty() && !link.destination) broken_.insert(node);
+    if (!address.empty() && !link.destination) note_refusal(node, "libfabric cannot use the receiver's address");
   }
   while (link.destination && !link.unsent.empty()) {
     Datagram& datagram = *link.unsent.front();
     datagram.header.taken = link.taken;
-    if (!fabric_.send(*link.destination, datagram.bytes(), datagram)) return;
+    if (!datagram.is_usable || !is_posted(fabric_.send(*link.destination, datagram.bytes(), datagram), node)) return;
     link.unsent.pop_front();
   }
 }
@@ -95,19 +109,29 @@ void Network::push() {
   });
 }
 
-std::uint64_t Network::expect_bulk(int node, std::span<std::byte> room) {
-  if (bulks_.size() >= kMostBulks || std::ssize(room) > fabric_.longest_message()) return 0;
-  // A stranger cannot guess it. Some providers keep a tag's highest bits for themselves.
+std::uint64_t Network::expect_bulk(int node, std::span<std::byte> buffer) {
+  if (bulks_.size() >= kMostBulks || std::ssize(buffer) > fabric_.longest_message()) return 0;
+  // A process outside the job cannot guess the ticket. Some providers reserve a tag's highest bits.
   const std::uint64_t ticket = hash_of(secret_[0], secret_[1], self_, ++tickets_) >> 4 | 1;
-  Bulk& bulk = bulks_[ticket] = {{{}, ticket}, node, false};
-  if (fabric_.receive(room, bulk)) return ticket;
+  Bulk& bulk = bulks_[ticket] = {{{}, ticket, {}}, node, false};
+  const bool is_prepared = !fabric_.prepare(buffer, Fabric::Access::kReceive, bulk);
+  if (is_prepared && fabric_.receive(buffer, bulk).is_posted) return ticket;
   bulks_.erase(ticket);
   return 0;
 }
 
+bool Network::post_bulk(Link& link, Bytes bytes, Bulk& bulk) {
+  if (!link.destination) return false;
+  if (const std::optional<std::string> failure = fabric_.prepare(bytes, Fabric::Access::kSend, bulk)) {
+    note_refusal(bulk.node, *failure);
+    return false;
+  }
+  return is_posted(fabric_.send(*link.destination, bytes, bulk), bulk.node);
+}
+
 bool Network::send_bulk(int node, std::uint64_t ticket, Bytes bytes) {
   Link& link = links_[node];
-  const auto [position, is_new] = bulks_.try_emplace(ticket, Bulk{{{}, ticket}, node, true});
+  const auto [position, is_new] = bulks_.try_emplace(ticket, Bulk{{{}, ticket, {}}, node, true});
   Bulk& bulk = position->second;
   if (bulk.has_left) {
     bulks_.erase(position);
@@ -115,17 +139,17 @@ bool Network::send_bulk(int node, std::uint64_t ticket, Bytes bytes) {
     return true;
   }
   was_refused_ = true;
-  if (is_new && !(link.destination && fabric_.send(*link.destination, bytes, bulk))) {
+  if (is_new && !post_bulk(link, bytes, bulk)) {
     bulks_.erase(position);
-    // When a datagram has left, it is time to try again.
+    // The completion of a datagram, even an empty one, makes the caller try again.
     if (link.datagrams_in_use == 0) begin_datagram(node, link);
   }
   return false;
 }
 
-void Network::note_bulk(Bulk& bulk, bool has_failed) {
-  if (has_failed) {
-    broken_.insert(bulk.node);
+void Network::note_bulk(Bulk& bulk, const Fabric::Completion& completion) {
+  if (completion.failure) {
+    broken_.try_emplace(bulk.node, *completion.failure);
   } else if (bulk.is_outgoing) {
     bulk.has_left = has_changed_ = true;
   } else {
@@ -134,8 +158,8 @@ void Network::note_bulk(Bulk& bulk, bool has_failed) {
   }
 }
 
-void Network::note_sent(Datagram& datagram, bool has_failed) {
-  if (has_failed) broken_.insert(datagram.destination);
+void Network::note_sent(Datagram& datagram, const Fabric::Completion& completion) {
+  if (completion.failure) broken_.try_emplace(datagram.destination, *completion.failure);
   --links_[datagram.destination].datagrams_in_use;
   --sending_datagrams_;
   spare_.push_back(&datagram);
@@ -144,8 +168,8 @@ void Network::note_sent(Datagram& datagram, bool has_failed) {
 
 void Network::note_received(Datagram& datagram, const Fabric::Completion& completion) {
   datagram.used = completion.received_bytes - Count{sizeof(Datagram::Header)};
-  const bool is_ours = !completion.has_failed && datagram.used >= 0 && is_same_secret(datagram.header.secret, secret_);
-  (is_ours ? early_ : unposted_).push_back(&datagram);
+  const bool is_ours = !completion.failure && datagram.used >= 0 && is_same_secret(datagram.header.secret, secret_);
+  (is_ours ? out_of_order_ : unposted_).push_back(&datagram);
   queue_in_order();
 }
 
@@ -154,16 +178,18 @@ void Network::queue_in_order() {
     const Datagram::Header& header = datagram->header;
     return header.number == links_[static_cast<int>(header.sender)].queued && !bulks_.contains(header.follows);
   };
-  for (auto next = std::ranges::find_if(early_, is_next); next != early_.end();
-       next = std::ranges::find_if(early_, is_next)) {
+  for (auto next = std::ranges::find_if(out_of_order_, is_next); next != out_of_order_.end();
+       next = std::ranges::find_if(out_of_order_, is_next)) {
     ++links_[static_cast<int>((*next)->header.sender)].queued;
     arrived_.push_back(*next);
-    early_.erase(next);
+    out_of_order_.erase(next);
   }
 }
 
 void Network::post_receives() {
-  std::erase_if(unposted_, [this](Datagram* datagram) { return fabric_.receive(datagram->room(), *datagram); });
+  std::erase_if(unposted_, [this](Datagram* datagram) {
+    return datagram->is_usable && is_posted(fabric_.receive(datagram->buffer(), *datagram), self_);
+  });
 }
 
 bool Network::look() {
@@ -172,11 +198,11 @@ bool Network::look() {
     const std::optional<Fabric::Completion> completion = fabric_.next_completion();
     if (!completion) break;
     if (completion->operation->tag != 0) {
-      note_bulk(static_cast<Bulk&>(*completion->operation), completion->has_failed);
+      note_bulk(static_cast<Bulk&>(*completion->operation), *completion);
       continue;
     }
     auto& datagram = static_cast<Datagram&>(*completion->operation);
-    datagram.destination >= 0 ? note_sent(datagram, completion->has_failed) : note_received(datagram, *completion);
+    datagram.destination >= 0 ? note_sent(datagram, *completion) : note_received(datagram, *completion);
   }
   return !arrived_.empty() || has_changed_;
 }

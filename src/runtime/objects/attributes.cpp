@@ -26,7 +26,7 @@ std::optional<AttributeValue> Attributed::attribute(const Keyval& keyval) const 
 }
 
 void Attributed::set_attribute(Keyval& keyval, AttributeValue value) {
-  // The delete callback may free either.
+  // The delete callback may free this object or the keyval.
   const Ref<Attributed> self = this;
   const Ref<Keyval> kept = keyval;
   delete_attribute(keyval);
@@ -38,8 +38,8 @@ void Attributed::delete_attribute(Keyval& keyval) {
   Attribute* attribute = find(keyval);
   if (attribute == nullptr || attribute->is_being_deleted) return;
 
-  const LentHandle own_handle(*this);
-  const LentHandle keyval_handle(keyval);
+  const TemporaryHandle own_handle(*this);
+  const TemporaryHandle keyval_handle(keyval);
   if (keyval.on_delete) {
     attribute->is_being_deleted = true;
     // The callback may change the list, so the attribute is looked up afresh.
@@ -58,7 +58,7 @@ void Attributed::copy_attributes_from(Attributed& original) {
       Keyval& keyval = *candidate.keyval;
       const std::optional<AttributeValue> value = original.attribute(keyval);
       if (!value || !keyval.on_copy) continue;
-      const LentHandle keyval_handle(keyval);
+      const TemporaryHandle keyval_handle(keyval);
       if (auto copy = keyval.on_copy(original, keyval, *value)) attributes_.push_back({keyval, *copy});
     }
   } catch (const Problem&) {

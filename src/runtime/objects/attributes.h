@@ -1,3 +1,5 @@
+// Attribute caching: keyvals, and the base class of the objects that have attributes. Copy and delete callbacks run the
+// program's code, which may call MPI, change the attributes or free the keyval.
 #pragma once
 
 #include <functional>
@@ -25,7 +27,8 @@ struct AttributeValue {
   std::shared_ptr<Word> integer = nullptr;
 };
 
-// The callbacks are closures of the ABI that registered them. They throw if the program's function fails.
+// An attribute key. Its callbacks are closures made by the ABI that registered them, and throw if the program's
+// function fails.
 class Keyval : public Object {
  public:
   static constexpr Kind kKind = Kind::kKeyval;
@@ -49,9 +52,9 @@ class Attributed : public Object {
   void set_attribute(Keyval& keyval, AttributeValue value);
   void delete_attribute(Keyval& keyval);
 
-  // If a copy callback fails, those already copied are deleted again.
+  // If a copy callback fails, the attributes that were already copied are deleted again.
   void copy_attributes_from(Attributed& original);
-  // Newest first. It stops at a callback that fails, whose attribute stays.
+  // Deletes all attributes, newest first. Stops at a callback that fails, whose attribute stays.
   void delete_attributes();
   // Deletes the attributes as part of freeing the object.
   void prepare_to_free();
@@ -75,7 +78,7 @@ class Attributed : public Object {
   bool is_being_freed_ = false;
 };
 
-// Frees a communicator or a datatype. If a delete callback fails, it lives on.
+// Frees a communicator or a datatype. If a delete callback fails, the object is not freed.
 void free_attributed(Attributed& object);
 
 }  // namespace strictmpi

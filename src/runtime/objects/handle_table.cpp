@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "generated/catalogue.h"
-#include "runtime/job/options.h"
+#include "runtime/config/options.h"
 
 namespace strictmpi {
 

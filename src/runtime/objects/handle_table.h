@@ -1,15 +1,17 @@
+// Maps the serial numbers in handles to objects, with one table for each kind. A handle is looked up and never
+// dereferenced, so a stale or invalid one is detected. The tables do not own their objects.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
-#include "runtime/base/immortal.h"
+#include "runtime/base/no_destructor.h"
 #include "runtime/objects/object.h"
 
 namespace strictmpi {
 
 // The objects of one kind by serial number. A serial's low bits are its slot, so a look-up is one load; serials whose
-// slot is taken are skipped. None is issued again until they wrap.
+// slot is taken are skipped. No serial is issued again until the counter wraps.
 class HandleTable {
  public:
   explicit HandleTable(int serial_bits = Handle::kSerialBits) : serial_mask_((1U << serial_bits) - 1) {}
@@ -20,7 +22,7 @@ class HandleTable {
   }
   bool was_issued(std::uint32_t serial) const { return serial != 0 && (has_wrapped_ || serial <= last_serial_); }
 
-  // Fails now if add() would, before a call has had any effect.
+  // Throws if add() would, so that a call can be refused before it has had any effect.
   void make_room(Kind kind) {
     if (size_ >= capacity_) grow(kind);
   }
@@ -28,7 +30,7 @@ class HandleTable {
   void remove(std::uint32_t serial);
 
   std::size_t size() const { return size_; }
-  // Oldest first.
+  // Returns the objects by serial number, which is oldest first until the counter wraps.
   std::vector<Object*> objects() const;
 
  private:
@@ -50,10 +52,10 @@ class HandleTable {
 };
 
 inline HandleTable& handle_table(Kind kind) {
-  struct Tables : MadeAtLoad {
+  struct Tables : ConstructedAtLoad {
     HandleTable by_kind[kKindCount];
   };
-  return immortal<Tables>().by_kind[static_cast<std::size_t>(kind)];
+  return singleton<Tables>().by_kind[static_cast<std::size_t>(kind)];
 }
 
 }  // namespace strictmpi

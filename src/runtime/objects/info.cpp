@@ -24,7 +24,9 @@ void Hints::erase(std::string_view key) {
 }
 
 void Hints::update_from(const Hints& given) {
-  for (auto& [key, value] : entries_) value = given.get(key).value_or(value);
+  for (auto& [key, value] : entries_) {
+    if (key != kMemoryKindsKey) value = given.get(key).value_or(value);
+  }
 }
 
 }  // namespace strictmpi

@@ -1,3 +1,4 @@
+// MPI_Info objects, and the key-value lists that other objects keep their hints in.
 #pragma once
 
 #include <optional>
@@ -8,6 +9,10 @@
 #include "runtime/objects/object.h"
 
 namespace strictmpi {
+
+// The hint that lists the kinds of memory that the library supports, and its value. A program cannot change this hint.
+inline constexpr const char* kMemoryKindsKey = "mpi_memory_alloc_kinds";
+inline constexpr const char* kMemoryKinds = "mpi,system";
 
 // Keys with their values, in the order in which they were first set.
 class Hints {
@@ -20,7 +25,7 @@ class Hints {
   std::optional<std::string> get(std::string_view key) const;
   void set(std::string_view key, std::string_view value);
   void erase(std::string_view key);
-  // Takes the given values for the keys that it already has, which are the hints that its owner understands.
+  // Takes values from `given` for the keys that are already present, which are the hints that the owner understands.
   void update_from(const Hints& given);
 
   Count size() const { return std::ssize(entries_); }

@@ -4,14 +4,14 @@
 
 #include <bit>
 
-#include "runtime/base/immortal.h"
+#include "runtime/base/no_destructor.h"
 #include "runtime/objects/observer.h"
 
 namespace strictmpi {
 namespace {
 
 constexpr std::size_t kCacheLineBytes = 64;
-// More than any address space. Sanitizers end the process on such a request rather than fail it.
+// This size exceeds any address space. Sanitizers end the process on such a request rather than fail it.
 constexpr Count kImpossibleBytes = Count{1} << 48;
 
 using Allocations = std::map<const void*, Allocation>;
@@ -41,18 +41,18 @@ Memory allocate_for_program(Count bytes, const Hints& hints, Count granule) {
 }
 
 const Allocations& allocations() {
-  return immortal<Allocations>();
+  return singleton<Allocations>();
 }
 
 void* alloc_mem(Count bytes, const Hints& hints) {
   Memory memory = allocate_for_program(bytes, hints);
   void* base = memory.get();
-  immortal<Allocations>().emplace(base, Allocation{std::move(memory), bytes, current_call()});
+  singleton<Allocations>().emplace(base, Allocation{std::move(memory), bytes, current_call()});
   return base;
 }
 
 void free_mem(const void* base) {
-  immortal<Allocations>().erase(base);
+  singleton<Allocations>().erase(base);
 }
 
 }  // namespace strictmpi

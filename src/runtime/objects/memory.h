@@ -1,3 +1,4 @@
+// Raw memory: for the library's own buffers, and for the program through MPI_Alloc_mem and MPI_Win_allocate.
 #pragma once
 
 #include <cstdlib>
@@ -14,10 +15,10 @@ struct FreeMemory {
 };
 using Memory = std::unique_ptr<std::byte, FreeMemory>;
 
-// Uninitialized, and never null. Throws std::bad_alloc.
+// Returns uninitialized memory, and never null. Throws std::bad_alloc.
 Memory allocate(Count bytes);
-// As allocate(), honouring the hint mpi_minimum_memory_alignment.
-// It has whole granules to itself.
+// Like allocate(), but honours the hint mpi_minimum_memory_alignment. The block's address and size are multiples of
+// `granule`, so that it can have whole pages to itself.
 Memory allocate_for_program(Count bytes, const Hints& hints, Count granule = 1);
 
 // A block from MPI_Alloc_mem.

@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "runtime/base/invariant.h"
 #include "runtime/objects/handle_table.h"
 #include "runtime/objects/observer.h"
 
@@ -31,16 +32,18 @@ STRICTMPI_HOT void Object::publish() {
   take_serial();
   if (held_++ == 0) add_reference();
   // A request is published only by the call that has made it.
-  if (kind() != Kind::kRequest || !made_.is_known()) note_maker();
+  if (kind() != Kind::kRequest || !made_.is_known()) record_creating_call();
 }
 
 void Object::release() {
-  if (is_predefined_ || --held_ > 0) return;
+  if (is_predefined_) return;
+  STRICTMPI_CHECK(held_ > 0);
+  if (--held_ > 0) return;
   observer().object_freed(*this);
   drop_reference();
 }
 
-void Object::predefine(std::int32_t constant, const char* name) {
+void Object::predefine(Word constant, const char* name) {
   is_predefined_ = true;
   held_ = 1;
   constant_ = constant;

@@ -1,9 +1,11 @@
+// The base class of MPI objects, and their handles. An object has two counts: references, which keep it alive, and the
+// handles that the program holds, which keep it usable. All the program's handles together own one reference.
 #pragma once
 
 #include <cstdint>
 #include <string>
 
-#include "runtime/base/immortal.h"
+#include "runtime/base/no_destructor.h"
 #include "runtime/base/ref.h"
 #include "runtime/calls/call.h"
 
@@ -22,12 +24,12 @@ enum class Kind : std::uint8_t {
   kWindow,
   kFile,
   kSession,
-  // Any of the handles of MPI_T.
+  // Any of the handle types of MPI_T.
   kTool,
 };
 inline constexpr int kKindCount = static_cast<int>(Kind::kTool) + 1;
 
-// "MPI_Comm"
+// Returns the name of the handle's type, such as "MPI_Comm".
 const char* type_name(Kind kind);
 
 constexpr bool belongs_to_session(Kind kind) {
@@ -45,7 +47,8 @@ struct Handle {
   friend bool operator==(Handle, Handle) = default;
 };
 
-// Anything the program can hold a handle to. It outlives that handle while operations or other objects use it.
+// Anything that the program can hold a handle to. An object outlives its handle while operations or other objects use
+// it.
 class Object : public RefCounted {
  public:
   explicit Object(Kind kind) : session(belongs_to_session(kind) ? current_session() : kNoSession), handle_{kind, 0} {}
@@ -54,63 +57,64 @@ class Object : public RefCounted {
   Kind kind() const { return handle_.kind; }
   Handle handle() const { return handle_; }
 
-  // The program gains a handle, which it must free. Some getters give out the same handle again.
+  // Gives the program a handle, which it must free. Some getters give out the same handle again.
   void publish();
-  // The program gives up a handle. This may destroy the object.
+  // Takes a handle back from the program, which may destroy the object.
   void release();
-  // Makes this one of an ABI's constants.
-  void predefine(std::int32_t constant, const char* name);
-  // The program may keep the handle for good, as with the types that MPI_Type_create_f90_real returns.
+  // Makes the object one of an ABI's predefined constants.
+  void predefine(Word constant, const char* name);
+  // Gives the program a handle that it never frees, as with the types that MPI_Type_create_f90_real returns.
   void make_permanent();
 
-  bool is_usable() const { return held_ > 0 || lent_ > 0; }
+  bool is_usable() const { return held_ > 0 || temporary_holds_ > 0; }
   bool is_held() const { return held_ > 0; }
   bool is_predefined() const { return is_predefined_; }
-  std::int32_t constant() const { return constant_; }
+  Word constant() const { return constant_; }
   const Call& made() const { return made_; }
 
-  // For an object that a report can show before the program has a handle to it, or without one.
-  void note_maker() { made_ = current_call(); }
+  // Records the current call as made(). publish() does so too, but a report can show some objects before the program
+  // has a handle to them, or without one.
+  void record_creating_call() { made_ = current_call(); }
 
-  // How reports show it: its name, or "MPI_Comm#3".
+  // Returns the text by which reports refer to the object: its name, or a label such as "MPI_Comm#3".
   virtual std::string label() const;
 
-  // That of the objects which the call that made it was given.
+  // The object's session, which it inherits from the arguments of the call that made it.
   SessionId session;
 
  private:
-  friend class LentHandle;
+  friend class TemporaryHandle;
   void take_serial();
 
   Handle handle_;
   int held_ = 0;
-  int lent_ = 0;
+  int temporary_holds_ = 0;
   bool is_predefined_ = false;
-  std::int32_t constant_ = 0;
+  Word constant_ = 0;
   const char* constant_name_ = nullptr;
   Call made_;
 };
 
 std::string label_of(Handle handle);
 
-// The predefined object of a type that has only one.
+// Returns the predefined object of a type that has only one.
 template <class T>
 T& the_predefined() {
   struct Holder {
     Ref<T> object = make_ref<T>();
   };
-  return *immortal<Holder>().object;
+  return *singleton<Holder>().object;
 }
 
 // Keeps a handle usable for a callback that is given it, even if the program has freed it or never had it.
-class LentHandle {
+class TemporaryHandle {
  public:
-  explicit LentHandle(Object& object) : object_(object) {
+  explicit TemporaryHandle(Object& object) : object_(object) {
     object.take_serial();
-    ++object.lent_;
+    ++object.temporary_holds_;
   }
-  LentHandle(const LentHandle&) = delete;
-  ~LentHandle() { --object_->lent_; }
+  TemporaryHandle(const TemporaryHandle&) = delete;
+  ~TemporaryHandle() { --object_->temporary_holds_; }
 
  private:
   Ref<Object> object_;

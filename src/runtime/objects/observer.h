@@ -1,81 +1,152 @@
+// The interface through which the runtime reports events to the checks, of which it knows nothing else. Every function
+// is called with the library's lock held. The default observer ignores all events.
 #pragma once
 
-#include "runtime/base/immortal.h"
+#include "runtime/base/no_destructor.h"
+#include "runtime/clocks/vector_clock.h"
 #include "runtime/errors/problem.h"
 #include "runtime/objects/object.h"
-#include "runtime/ordering/vector_clock.h"
 
 namespace strictmpi {
 
 class Comm;
+class Datatype;
+class File;
 class Layout;
+class Op;
+class Request;
 class Window;
-struct ArrivedAccess;
+struct Buffer;
+struct FileData;
+struct IncomingAccess;
 struct Match;
-struct Terms;
+struct MatchAfterWildcards;
+struct MatchKey;
+struct CollectiveArguments;
 struct Wait;
+struct SharedAccess;
 struct WindowSignal;
 
-// What the observer has a message carry. It is zero only on the library's own messages.
+// A word that the observer adds to a message's envelope, and gets back at the receiver. The stamp is zero only on the
+// library's own messages.
 using Stamp = std::uint64_t;
 
-// What the sender of a message has said.
-struct Testified {
-  Witness send;
+// The sender's side of a mismatched message, for the report.
+struct SenderDetails {
+  ShownCall send;
   std::vector<Location> history;
 };
 
-// What becomes of a collective whose ranks disagree.
+// The outcome of checking a collective whose ranks disagree.
 struct Verdict {
-  // It has been told already. None if they differ only in what is legal.
+  // The problem, which has been reported already. Empty if the ranks differ only in legal ways.
   std::optional<Problem> problem;
   bool is_refused = false;
 };
 
-// All that the runtime knows of the checks. Events arrive with the library's lock held.
+// One application of a user-defined operation, which computes inout = in op inout.
+struct OpApplication {
+  const Op& op;
+  const Buffer& in;
+  const Buffer& inout;
+  Datatype& type;
+  const Call& reduction;
+  // The result is that of the whole reduction.
+  bool is_final;
+};
+
 class Observer {
  public:
   // The program has given up its last handle to the object.
   virtual void object_freed(const Object& /*object*/) {}
   virtual void allocated_for_program(Address /*start*/, Count /*bytes*/) {}
-  // The engine has met a problem that no call returns: it has gone on regardless, or the request was freed.
+  // The engine has found a problem that no call returns, because the operation went on regardless or its request was
+  // freed.
   virtual void tolerated(const Problem& /*problem*/) {}
 
+  // Point-to-point messages. The sender calls stamp(), and the receiver message_matched().
   virtual Stamp stamp(const Layout& /*sent*/, StackId /*site*/, bool /*is_ready*/) { return 0; }
-  // Returns whether the sender has to testify before the receive completes.
+  // Called before a ready send takes the vector clock that it carries.
+  virtual void ready_send_starting() {}
+  // Returns whether the receive has to fetch mismatch details from the sender before it completes. The sender then
+  // encodes them with mismatch_details(), and the receiver passes them to check_sender_details().
   virtual bool message_matched(const Match& /*match*/) { return false; }
-  virtual std::string testify(const Call& /*send*/, const Layout& /*sent*/) { return {}; }
-  virtual Testified hear(const Match& /*match*/, std::string_view /*testimony*/) { return {}; }
+  virtual std::string mismatch_details(const Call& /*send*/, const Layout& /*sent*/) { return {}; }
+  virtual SenderDetails check_sender_details(const Match& /*match*/, std::string_view /*details*/) { return {}; }
 
-  // Returns a fingerprint. Those of all ranks add up to zero if they agree; if not, each testifies and one judges.
-  virtual std::uint64_t collective_started(const Terms& /*terms*/, const Call& /*call*/) { return 0; }
-  virtual std::string testify(const Terms& /*terms*/, const Call& /*call*/) { return {}; }
-  virtual Verdict judge(const Terms& /*own*/, const std::vector<std::string>& /*testimonies*/) { return {}; }
+  struct WildcardComparison {
+    // The latest wildcard receive whose match is known to whoever knows of this one.
+    ClockEpoch revealed;
+    // Whether an earlier wildcard could have taken the message, and may not fit it. Mismatch details are then fetched.
+    bool may_be_rival = false;
+  };
+  virtual WildcardComparison matched_after_wildcards(const MatchAfterWildcards& /*match*/) { return {}; }
+  // Returns what a probe that finds a message reveals of the first `wildcards` wildcard receives.
+  virtual VectorClock message_probed(const MatchKey& /*wanted*/, const MatchKey& /*message*/, Count /*wildcards*/) {
+    return {};
+  }
 
-  // Every rank of the communicator will know this past once it has finished a collective.
-  virtual void all_have_met(const Comm& /*comm*/, const VectorClock& /*past*/) {}
+  // Returns this rank's fingerprint for the consistency round. The fingerprints of all ranks add up to zero if their
+  // arguments agree. Otherwise each rank encodes its mismatch_details(), and the first rank passes them all to
+  // check_collective().
+  virtual std::uint64_t collective_started(const CollectiveArguments& /*arguments*/, const Call& /*call*/) { return 0; }
+  virtual std::string mismatch_details(const CollectiveArguments& /*arguments*/, const Call& /*call*/) { return {}; }
+  virtual Verdict check_collective(const CollectiveArguments& /*own*/,
+                                   const std::vector<std::string>& /*all_details*/) {
+    return {};
+  }
 
-  // At the target, before the access is applied. Returns what its origin can learn from the data, if it fetches any.
-  virtual VectorClock access_arrived(const Window& /*window*/, const ArrivedAccess& /*access*/) { return {}; }
-  virtual void signal_arrived(const Window& /*window*/, const WindowSignal& /*signal*/, const VectorClock& /*past*/) {}
-  // The program may use the origin buffers of all its accesses to that rank again.
+  // Every rank of the communicator will have `clock` in its vector clock once it has finished the current collective.
+  virtual void all_have_synchronized(const Comm& /*comm*/, const VectorClock& /*clock*/) {}
+
+  // Returns whether the observer has called the operation's function. If not, the engine does.
+  virtual bool apply_user_operation(const OpApplication& /*application*/) { return false; }
+
+  // The file has been opened, is about to be synchronized or closed, or has been closed.
+  enum class FileStep { kOpened, kSyncing, kClosing, kClosed };
+  virtual void file_step(const File& /*file*/, FileStep /*step*/) {}
+  // An access lasts until the program has completed or freed its request.
+  virtual void file_access_started(const Request& /*access*/, const FileData& /*data*/, Count /*position*/) {}
+  virtual void file_access_ended(const Request& /*access*/) {}
+
+  // Called at the target of an RMA access, before the access is applied. Returns the clock that the origin learns from
+  // the data, if it fetches any.
+  virtual VectorClock access_arrived(const Window& /*window*/, const IncomingAccess& /*access*/) { return {}; }
+  // Called after an access has changed the window. Data that is copied directly is not reported.
+  virtual void update_applied(const Window& /*window*/, const IncomingAccess& /*access*/) {}
+  virtual void signal_arrived(const Window& /*window*/, const WindowSignal& /*signal*/, const VectorClock& /*clock*/) {}
+  virtual void shared_access_arrived(const Window& /*window*/, const SharedAccess& /*access*/,
+                                     const VectorClock& /*clock*/) {}
+  // The program may reuse the origin buffers of all its accesses to `rank`.
   virtual void accesses_completed(const Window& /*window*/, int /*rank*/) {}
-  // MPI_Win_start has met the post of that rank.
+  // MPI_Win_start has matched the MPI_Win_post of `rank`.
   virtual void post_matched(const Window& /*window*/, int /*rank*/, unsigned /*assertions*/) {}
 
-  // Now and then during a long wait. Returns when it wants to be told again at the latest.
-  virtual Clock::time_point still_waiting(const Wait& /*wait*/) { return Clock::time_point::max(); }
-  virtual void polled_in_vain(const Wait& /*poll*/, Clock::time_point /*now*/) {}
+  // Called periodically during a long wait. Returns the latest time for the next call.
+  virtual Clock::time_point still_waiting(const Wait& /*wait*/) { return kNever; }
+  // A test or a nonblocking probe has found nothing. Not every such poll is reported.
+  virtual void poll_failed(const Wait& /*poll*/, Clock::time_point /*now*/) {}
+  enum class Loop {
+    kUnproved,
+    // The program would repeat the current test for ever, and do nothing else, if it always failed.
+    kEndless,
+    // This process is a copy that is to find that out, so the test has to fail.
+    kBeingSimulated,
+  };
+  virtual Loop examine_loop_of_test() { return Loop::kUnproved; }
+  // Buffering a send that is being tested leads to such an examination, so it has to wait until there is time for one.
+  virtual bool may_buffer_tested_sends() { return true; }
   // The service thread has been woken, perhaps by the monitor.
-  virtual void nudged() {}
+  virtual void service_thread_woken() {}
 
   // The process has begun to use MPI, through MPI_Init or its first session.
   virtual void initialized() {}
   // MPI_Finalize has run the program's last callbacks, or MPI_Session_finalize has been called.
   virtual void finalizing(SessionId /*session*/) {}
-  // All ranks that it connects have done the same, and this one has taken in all that will ever arrive from them.
+  // All processes connected through the session are finalizing too, and this one has received all that will ever arrive
+  // from them.
   virtual void finalized(SessionId /*session*/) {}
-  // The same for one communicator.
+  // Like finalized(), but for the processes of one communicator.
   virtual void disconnected(const Comm& /*comm*/) {}
 
   // The program calls exit, or returns from main.
@@ -86,8 +157,8 @@ class Observer {
   static Observer* installed;
 };
 
-inline constinit Observer indifferent_observer;
-inline constinit Observer* Observer::installed = &indifferent_observer;
+inline constinit Observer null_observer;
+inline constinit Observer* Observer::installed = &null_observer;
 
 inline Observer& observer() {
   return *Observer::installed;

@@ -1,10 +1,11 @@
 #include "runtime/p2p/buffered.h"
 
 #include "generated/catalogue.h"
-#include "runtime/job/options.h"
-#include "runtime/job/session.h"
+#include "runtime/communicators/session.h"
+#include "runtime/config/options.h"
+#include "runtime/p2p/held_send.h"
 #include "runtime/p2p/send.h"
-#include "runtime/progress/pacing.h"
+#include "runtime/progress/flow_control.h"
 
 namespace strictmpi {
 namespace {
@@ -20,35 +21,42 @@ class BufferedSend : public Request {
   BufferedSend(Buffer data, const Route& route) : Request(&route.comm), data_(std::move(data)), route_(route) {}
 
   void cancel() override {
-    if (!carrier_ || carrier_->is_complete() || !is_complete()) return;
+    if (space_) space_->room.vacate(receipt_);
+    if (!standard_send_ || standard_send_->is_complete() || !is_complete()) return;
     reopen();
-    carrier_->notify(*this);
-    carrier_->cancel();
+    standard_send_->notify(*this);
+    standard_send_->cancel();
   }
 
  private:
   void begin() override {
     if (route_.rank == kProcNull) return complete();
-    const Ref<AttachedBuffer> space = buffer_for(route_.comm);
-    if (!space) refuse(problem::BsendNoBuffer{});
-    if (space->is_automatic) keep_pace();
-    space->reserve(data_.bytes());
-    carrier_ = started(make_send_of_copy(SendMode::kStandard, data_, route_));
-    space->add(carrier_, data_.bytes());
-    if (space->is_automatic) leave_unattended(*carrier_);
-    // Common MPIs send a small message at once, and so it takes no room.
-    if (process_options().is_buffering_eager) carrier_->await();
+    space_ = buffer_for(route_.comm);
+    if (!space_) refuse(problem::BsendNoBuffer{});
+    if (!space_->is_automatic) space_->room.check_room_for(data_.bytes());
+    // Common MPIs send an eager message at once, so that it takes no room in the buffer.
+    const bool leaves_at_once = process_options().is_buffering_eager && data_.bytes() <= HeldSend::kCommonEagerLimit;
+    receipt_ = space_->is_automatic || leaves_at_once ? ClockEpoch() : space_->room.occupy(data_.bytes());
+
+    const bool is_unbounded = space_->is_automatic || space_->room.is_exceeded();
+    if (is_unbounded) apply_flow_control();
+    standard_send_ = started(make_send_of_copy(SendMode::kStandard, data_, route_, receipt_));
+    space_->add(standard_send_);
+    if (is_unbounded) charge_flow_control(*standard_send_);
+    if (leaves_at_once) standard_send_->await();
     complete();
   }
 
-  void child_completed(Request& carrier) override {
-    outcome_ = carrier.inspect();
+  void child_completed(Request& standard_send) override {
+    outcome_ = standard_send.inspect();
     complete();
   }
 
   const Buffer data_;
   const Route route_;
-  Ref<Request> carrier_;
+  Ref<AttachedBuffer> space_;
+  ClockEpoch receipt_;
+  Ref<Request> standard_send_;
 };
 
 }  // namespace

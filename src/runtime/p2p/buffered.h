@@ -1,3 +1,5 @@
+// Buffered sends (MPI_Bsend). The request copies the data, accounts for it in the attached buffer, starts a standard
+// send of the copy and completes at once.
 #pragma once
 
 #include "runtime/datatypes/buffer.h"

@@ -11,11 +11,17 @@ class Exchange : public Request {
   Exchange(Ref<Request> send, Ref<Request> receive)
       : Request(send->owner()), send_(std::move(send)), receive_(std::move(receive)) {}
 
-  void await() override { send_->await(); }
+  // Buffering the send helps only once the receive is complete.
+  void await() override {
+    is_awaited_ = true;
+    if (receive_->is_complete()) send_->await();
+  }
 
-  void list_needs(Needs& needs) const override {
-    add_needs(*send_, needs);
-    add_needs(*receive_, needs);
+  bool has_standard_send() const override { return true; }
+
+  void list_edges(WaitForEdges& edges) const override {
+    add_edges(*send_, edges);
+    add_edges(*receive_, edges);
   }
 
   void cancel() override {
@@ -26,13 +32,14 @@ class Exchange : public Request {
  private:
   void begin() override {
     running_ = 2;
+    is_awaited_ = false;
     // The send goes first, since only it can fail to start.
     send_->start(this);
     receive_->start(this);
   }
 
   void child_completed(Request& /*child*/) override {
-    if (--running_ > 0) return;
+    if (--running_ > 0) return is_awaited_ ? send_->await() : void();
     outcome_ = receive_->inspect();
     complete();
   }
@@ -40,6 +47,7 @@ class Exchange : public Request {
   const Ref<Request> send_;
   const Ref<Request> receive_;
   int running_ = 0;
+  bool is_awaited_ = false;
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+// MPI_Sendrecv and MPI_Sendrecv_replace: a standard send and a receive as one request, whose status is the receive's.
 #pragma once
 
 #include "runtime/datatypes/buffer.h"
@@ -5,8 +6,8 @@
 
 namespace strictmpi {
 
-// A send and a receive as one request, whose status is the receive's.
 Ref<Request> make_exchange(const Buffer& outgoing, const Route& to, const Buffer& incoming, const Route& from);
+// Sends from a copy of `buffer`, so that the receive can overwrite it.
 Ref<Request> make_replacing_exchange(const Buffer& buffer, const Route& to, const Route& from);
 
 }  // namespace strictmpi

@@ -1,3 +1,6 @@
+// The two matching queues: posted receives and unexpected messages. Each is hashed by context, source and tag, and
+// finds the oldest entry that matches, as MPI's non-overtaking rule requires. The queues are intrusive, and do not own
+// their entries.
 #pragma once
 
 #include <array>
@@ -11,7 +14,7 @@ namespace strictmpi {
 
 // What a message is matched by. A receive's source and tag can be wildcards.
 struct MatchKey {
-  // Which of the two are wildcards, as bits.
+  // A pattern has one bit for a wildcard source and one for a wildcard tag.
   static constexpr int kPatterns = 4;
 
   std::uint64_t context;
@@ -32,8 +35,10 @@ struct MatchKey {
 
 struct PostedEntry {
   MatchKey key{};
-  // Zero when it is not posted.
+  // The receive's position in the order of posting, or zero while it is not posted.
   std::uint64_t order = 0;
+  // The source that the scheduler has restricted the receive to; see queues.h.
+  int only_source = kAnySource;
   ListLinks<PostedEntry> links = {};
 };
 
@@ -43,14 +48,18 @@ class PostedReceives {
   void add(PostedEntry& receive) {
     receive.order = ++added_;
     by_key_.add(receive);
+    ++size_;
     if (receive.key.pattern() != 0) ++wildcards_;
   }
 
   void remove(PostedEntry& receive) {
     by_key_.remove(receive);
+    --size_;
     if (receive.key.pattern() != 0) --wildcards_;
     receive.order = 0;
   }
+
+  bool empty() const { return size_ == 0; }
 
   PostedEntry* find(const MatchKey& message) const {
     PostedEntry* oldest = by_key_.find(message);
@@ -69,60 +78,65 @@ class PostedReceives {
   };
 
   IntrusiveTable<PostedEntry, ByKey> by_key_;
+  Count size_ = 0;
   Count wildcards_ = 0;
   std::uint64_t added_ = 0;
 };
 
-struct ArrivedEntry {
+struct UnexpectedEntry {
   MatchKey key{};
-  std::array<ListLinks<ArrivedEntry>, MatchKey::kPatterns> links_by_pattern = {};
-  ListLinks<ArrivedEntry> links_in_order = {};
+  std::array<ListLinks<UnexpectedEntry>, MatchKey::kPatterns> links_by_pattern = {};
+  ListLinks<UnexpectedEntry> links_in_order = {};
 };
 
-// Messages that wait for a receive. They are indexed for a wildcard pattern once a receive has used it.
-class ArrivedMessages {
+// Messages that wait for a receive. The index for a wildcard pattern is built when a receive first uses that pattern.
+class UnexpectedMessages {
  public:
-  void add(ArrivedEntry& message) {
+  void add(UnexpectedEntry& message) {
     in_order_.push_back(message, links_in_order);
     for (std::optional<Table>& table : by_pattern_) {
       if (table) table->add(message);
     }
   }
 
-  void remove(ArrivedEntry& message) {
+  void remove(UnexpectedEntry& message) {
     in_order_.erase(message, links_in_order);
     for (std::optional<Table>& table : by_pattern_) {
       if (table) table->remove(message);
     }
   }
 
-  ArrivedEntry* find(const MatchKey& receive) {
+  UnexpectedEntry* find(const MatchKey& receive) {
     return in_order_.empty() ? nullptr : table_for(receive.pattern()).find(receive);
   }
 
-  // The next message with exactly the same key.
-  ArrivedEntry* next_alike(ArrivedEntry& message) { return table_for(0).next_alike(message); }
+  // Returns the next message that the receive matches, or null.
+  UnexpectedEntry* next(UnexpectedEntry& message, const MatchKey& receive) {
+    return table_for(receive.pattern()).next_with_same_key(message);
+  }
+
+  UnexpectedEntry* oldest() const { return in_order_.front(); }
 
  private:
   struct ByPattern {
-    MatchKey key_of(const ArrivedEntry& entry) const { return entry.key.with_pattern(pattern); }
-    ListLinks<ArrivedEntry>& links_of(ArrivedEntry& entry) const { return entry.links_by_pattern[pattern]; }
+    MatchKey key_of(const UnexpectedEntry& entry) const { return entry.key.with_pattern(pattern); }
+    ListLinks<UnexpectedEntry>& links_of(UnexpectedEntry& entry) const { return entry.links_by_pattern[pattern]; }
 
     int pattern;
   };
-  using Table = IntrusiveTable<ArrivedEntry, ByPattern>;
+  using Table = IntrusiveTable<UnexpectedEntry, ByPattern>;
 
-  static ListLinks<ArrivedEntry>& links_in_order(ArrivedEntry& entry) { return entry.links_in_order; }
+  static ListLinks<UnexpectedEntry>& links_in_order(UnexpectedEntry& entry) { return entry.links_in_order; }
 
   Table& table_for(int pattern) { return by_pattern_[pattern] ? *by_pattern_[pattern] : make_table(pattern); }
 
   STRICTMPI_RARE Table& make_table(int pattern) {
     Table& table = by_pattern_[pattern].emplace(ByPattern{pattern});
-    for (ArrivedEntry* each = in_order_.front(); each != nullptr; each = each->links_in_order.next) table.add(*each);
+    for (UnexpectedEntry* each = in_order_.front(); each != nullptr; each = each->links_in_order.next) table.add(*each);
     return table;
   }
 
-  IntrusiveList<ArrivedEntry> in_order_;
+  IntrusiveList<UnexpectedEntry> in_order_;
   std::array<std::optional<Table>, MatchKey::kPatterns> by_pattern_;
 };
 

@@ -1,13 +1,15 @@
+// Numbers the program's messages between each pair of ranks, so that the call histories of the two ranks can refer to
+// the same message.
 #pragma once
 
-#include "runtime/base/immortal.h"
+#include "runtime/base/no_destructor.h"
 #include "runtime/base/per_peer.h"
 #include "runtime/calls/history.h"
-#include "runtime/job/job.h"
+#include "runtime/state/job.h"
 
 namespace strictmpi {
 
-// For each of the program's messages, as it leaves and as it arrives.
+// Returns the next number. The sender calls this function as each message leaves, and the receiver as it arrives.
 inline MessageEnd number_message(Peer peer, bool is_sent) {
   struct Counts {
     std::uint32_t sent = 0;
@@ -16,7 +18,7 @@ inline MessageEnd number_message(Peer peer, bool is_sent) {
   struct AllCounts {
     PerPeer<Counts> by_peer{job().self.job};
   };
-  Counts& counts = immortal<AllCounts>().by_peer[peer];
+  Counts& counts = singleton<AllCounts>().by_peer[peer];
   return {static_cast<int>(peer.index), is_sent ? ++counts.sent : ++counts.arrived, is_sent};
 }
 

@@ -5,10 +5,11 @@
 #include "runtime/p2p/receive.h"
 #include "runtime/p2p/send.h"
 #include "runtime/progress/engine.h"
+#include "runtime/scheduler/scheduled_test.h"
 
 namespace strictmpi {
 
-// The two sides match in the order in which they were made, whenever they are started.
+// Partitioned sends and receives match in the order in which they were made, whenever they are started.
 Partitioned::Partitioned(Side side, const Buffer& buffer, Count partitions, Route route)
     : Request(&route.comm), side_(side), partitions_(partitions) {
   route.channel = Channel::kPartitioned;
@@ -19,6 +20,7 @@ Partitioned::Partitioned(Side side, const Buffer& buffer, Count partitions, Rout
 
 void Partitioned::begin() {
   is_awaited_ = false;
+  has_arrived_ = false;
   unmarked_ = side_ == Side::kSend ? partitions_ : 0;
   marks_.assign(unmarked_, Site());
   if (unmarked_ == 0) message_->start(this);
@@ -33,14 +35,19 @@ void Partitioned::mark_ready(const Counts& partitions) {
 }
 
 bool Partitioned::has_arrived() {
-  auto needs = [this] {
+  auto edges = [this] {
     Alternatives only(1);
-    add_needs(*this, only.front());
+    add_edges(*this, only.front());
     return only;
   };
-  const bool is_here = engine().poll([this] { return !is_active() || is_complete(); }, needs);
-  if (is_complete()) reveal_completion();
-  return is_here;
+  if (!is_active() || is_known_complete || has_arrived_) return true;
+  auto trace_candidate = [this] { trace_order(EventType::kCandidate, 0, operation()); };
+  has_arrived_ = poll_as_scheduled(
+      hash_of(operation().position), [this] { return is_complete(); }, edges, trace_candidate);
+  if (!has_arrived_) return false;
+  if (!dependencies_.empty()) log_blocking_point(std::exchange(dependencies_, {}), Blocking::kOptional);
+  reveal_completion();
+  return true;
 }
 
 void Partitioned::await() {
@@ -48,10 +55,10 @@ void Partitioned::await() {
   message_->await();
 }
 
-void Partitioned::list_needs(Needs& needs) const {
-  if (unmarked_ == 0) return add_needs(*message_, needs);
+void Partitioned::list_edges(WaitForEdges& edges) const {
+  if (unmarked_ == 0) return add_edges(*message_, edges);
   const auto unmarked = std::ranges::find(marks_, nullptr, &Site::function);
-  needs.push_back({NeedKind::kOwnPartition, nullptr, {}, unmarked - marks_.begin(), {}, &made()});
+  edges.push_back({EdgeKind::kOwnPartition, nullptr, {}, unmarked - marks_.begin(), {}, &made()});
 }
 
 void Partitioned::child_completed(Request& message) {

@@ -1,3 +1,5 @@
+// Partitioned sends and receives. The data is one ordinary message, which leaves once all partitions are ready: the
+// standard promises no partition's arrival before that.
 #pragma once
 
 #include "runtime/datatypes/buffer.h"
@@ -6,8 +8,6 @@
 
 namespace strictmpi {
 
-// A partitioned send or receive. Its data is one message, which leaves once all partitions are ready: the standard
-// promises no partition's arrival before that.
 class Partitioned : public Request {
  public:
   enum class Side { kSend, kReceive };
@@ -17,13 +17,14 @@ class Partitioned : public Request {
   Side side() const { return side_; }
   Count partitions() const { return partitions_; }
 
-  // The call that has marked it as ready in this run. Unknown if none has.
+  // Returns the call that has marked the partition as ready in this run, or an empty Site if none has.
   Site marked_at(Count partition) const { return marks_[partition]; }
   void mark_ready(const Counts& partitions);
   bool has_arrived();
 
   void await() override;
-  void list_needs(Needs& needs) const override;
+  bool has_standard_send() const override { return side_ == Side::kSend; }
+  void list_edges(WaitForEdges& edges) const override;
   bool must_be_completed() const override { return true; }
 
  private:
@@ -36,6 +37,8 @@ class Partitioned : public Request {
   std::vector<Site> marks_;
   Count unmarked_ = 0;
   bool is_awaited_ = false;
+  // MPI_Parrived has said so.
+  bool has_arrived_ = false;
 };
 
 }  // namespace strictmpi

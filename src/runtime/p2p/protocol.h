@@ -1,74 +1,110 @@
+// The packets of point-to-point communication. send.h describes the sender's side and receive.h the receiver's.
+//
+// The eager protocol, for messages of up to kEagerBytes:
+//   sender -> receiver   EagerMessage: the envelope and the data
+//   receiver -> sender   SendReply, once a receive has matched the message
+//
+// The rendezvous protocol, for larger messages:
+//   sender -> receiver   RendezvousRequest: the envelope and the address of the data
+// Once a receive has matched the message, the receiver reads the data straight from the sender's memory, and then:
+//   receiver -> sender   SendReply
+// If a buffer is not contiguous, the send has been released (held_send.h) or the transport cannot read, then instead:
+//   receiver -> sender   ClearToSend
+//   sender -> receiver   Data, once for each chunk, or a bulk transfer and one empty Data
+//
+// Unlike in most MPIs, the program's send waits for the reply even if it is eager; held_send.h says why, and for how
+// long. The SendReply or ClearToSend is the receiver's final reply, after which it must not use the sender's cookie.
 #pragma once
 
 #include "runtime/objects/observer.h"
 #include "runtime/p2p/matching.h"
-#include "runtime/progress/packet.h"
+#include "runtime/progress/dispatch.h"
+#include "runtime/scheduler/scheduler.h"
 #include "runtime/transport/transport.h"
 
 namespace strictmpi {
 
-// A message up to this size travels with its envelope. A larger one stays with the sender until it is matched.
+// A message up to this size is eager, and travels with its envelope. A larger one is a rendezvous message, whose data
+// stays with the sender until it is matched.
 inline constexpr Count kEagerBytes = 8 << 10;
+// The bounds on the size of the chunks in which Data packets carry a rendezvous message.
 inline constexpr Count kSmallestChunk = 4 << 10;
 inline constexpr Count kLargestChunk = 16 << 10;
+
+// Marks the cookie of a synchronous send, whose reply has to carry a happens-before clock. An envelope has no room for
+// a field.
+inline constexpr Cookie kSynchronousBit = 1;
+// Marks the cookie of a send whose cancellation the scheduler wants to succeed, so that no receive may take it.
+inline constexpr Cookie kWithheldBit = 2;
 
 // All of a message but its data.
 struct Envelope {
   MatchKey key;
-  // Zero if the sender wants no reply.
+  // The sender's Transfer (send.cpp), or zero if the sender wants no reply. It can include the two bits above.
   Cookie transfer;
   Stamp stamp;
 };
 
-// Its data follows. With up to 8 bytes, it fills one cache line of an inbox.
-struct SmallMessage {
-  static constexpr PacketType kType = PacketType::kSmallMessage;
+inline TraceEvent message_event(EventType type, OperationId operation, const MatchKey& key, bool is_special = false) {
+  return {.type = type,
+          .is_special = is_special,
+          .operation = operation.serial,
+          .source = key.source,
+          .tag = key.tag,
+          .key = key.context};
+}
+
+// The message's data follows this header. With up to 8 bytes of data, the packet fills one cache line of an inbox.
+struct EagerMessage {
+  static constexpr PacketType kType = PacketType::kEagerMessage;
 
   Envelope envelope;
 };
 
-// A DataLocation follows.
-struct LargeMessage {
-  static constexpr PacketType kType = PacketType::kLargeMessage;
+// Announces a rendezvous message of `bytes`. A DataLocation follows this header.
+struct RendezvousRequest {
+  static constexpr PacketType kType = PacketType::kRendezvousRequest;
 
   Envelope envelope;
   Count bytes;
 };
 
+// Addresses in the sender's memory, for the receiver to read directly.
 struct DataLocation {
-  // Zero if the data is not contiguous.
+  // The start of the data, or zero if the data is not contiguous.
   Address data;
-  // A word that the sender sets before it lets the program have the buffer back. A receiver that still finds it
-  // clear after reading has read the right data.
+  // The address of a word that the sender sets before it lets the program have the buffer back. A receiver that still
+  // finds the word clear after reading the data has read the right data.
   Address withdrawn;
 };
 
-// What has become of some messages, whose transfers' cookies follow.
+// Reports what has become of one or more messages. The cookies of their transfers follow this header.
 struct SendReply {
   static constexpr PacketType kType = PacketType::kSendReply;
   static constexpr bool kMayAwaitAnswer = true;
 
-  enum class Fate : std::uint8_t {
+  enum class Result : std::uint8_t {
     kReceived,
     kCancelled,
-    // A matched probe has taken it, so it is too late to cancel. Only this one is not the receiver's last word.
+    // A matched probe has taken the message, so it is too late to cancel. Only this result is not a final reply.
     kProbed,
   };
 
-  Fate fate;
+  Result result;
 };
 
-// Asks for a large message's data in packets. No SendReply follows.
-struct Pull {
-  static constexpr PacketType kType = PacketType::kPull;
+// Asks the sender for the first `bytes` of a rendezvous message. No SendReply follows.
+struct ClearToSend {
+  static constexpr PacketType kType = PacketType::kClearToSend;
 
   Cookie transfer;
   Cookie receive;
   Count bytes;
-  // With one, the data travels as a bulk, which an empty packet follows.
+  // If the ticket is not zero, the data travels as a bulk transfer, and an empty Data packet then marks its end.
   Ticket ticket;
 };
 
+// A chunk of a rendezvous message follows this header. `offset` counts packed bytes.
 struct Data {
   static constexpr PacketType kType = PacketType::kData;
 
@@ -76,7 +112,8 @@ struct Data {
   Count offset;
 };
 
-// Answered only if no receive has the message yet. Otherwise its ordinary reply settles it.
+// Asks the receiver to drop a message. The receiver answers only if no receive has the message yet; otherwise its
+// ordinary reply completes the send.
 struct Cancel {
   static constexpr PacketType kType = PacketType::kCancel;
 
@@ -84,31 +121,38 @@ struct Cancel {
   Cookie transfer;
 };
 
-// Asks the sender of a message to testify about it. It goes before the receiver's last word.
-struct Inquiry {
-  static constexpr PacketType kType = PacketType::kInquiry;
+// Fetches mismatch details from the sender of a message that may not fit its receive. The request goes before the
+// receiver's final reply, while the transfer still exists.
+struct DetailsRequest {
+  static constexpr PacketType kType = PacketType::kDetailsRequest;
 
   Cookie transfer;
   Cookie receive;
 };
 
-// Ends a letter with the testimony.
-struct Answer {
-  static constexpr PacketType kType = PacketType::kAnswer;
+// The header of a fragmented message that holds the mismatch details.
+struct DetailsReply {
+  static constexpr PacketType kType = PacketType::kDetailsReply;
 
   Cookie receive;
 };
 
-// Messages that are matched in one round of progress are acknowledged together, by this.
+// Sends the batched SendReply for the messages that have been matched. The engine calls this function after each round
+// of progress in which packets have arrived.
 void send_acknowledgements();
 
-void on_packet(Peer sender, const SmallMessage& message, Bytes data);
-void on_packet(Peer sender, const LargeMessage& message, Bytes data);
+void on_packet(Peer sender, const EagerMessage& message, Bytes data);
+void on_packet(Peer sender, const RendezvousRequest& message, Bytes data);
 void on_packet(Peer sender, const SendReply& reply, Bytes data);
-void on_packet(Peer sender, const Pull& pull, Bytes data);
+void on_packet(Peer sender, const ClearToSend& clear_to_send, Bytes data);
 void on_packet(Peer sender, const Data& chunk, Bytes data);
 void on_packet(Peer sender, const Cancel& cancel, Bytes data);
-void on_packet(Peer sender, const Inquiry& inquiry, Bytes data);
-void on_packet(Peer sender, const Answer& answer, Bytes data);
+void on_packet(Peer sender, const DetailsRequest& request, Bytes data);
+void on_packet(Peer sender, const DetailsReply& reply, Bytes data);
+
+inline void register_p2p_packets() {
+  register_packets<EagerMessage, RendezvousRequest, SendReply, ClearToSend, Data, Cancel, DetailsRequest,
+                   DetailsReply>();
+}
 
 }  // namespace strictmpi

@@ -1,135 +1,138 @@
 #include "runtime/p2p/receive.h"
 
 #include "generated/catalogue.h"
-#include "runtime/base/immortal.h"
-#include "runtime/job/counters.h"
+#include "runtime/base/invariant.h"
+#include "runtime/base/no_destructor.h"
+#include "runtime/buffering/free_choices.h"
 #include "runtime/objects/handle_table.h"
-#include "runtime/ordering/carriage.h"
 #include "runtime/p2p/match.h"
 #include "runtime/p2p/numbering.h"
-#include "runtime/p2p/protocol.h"
-#include "runtime/progress/letters.h"
+#include "runtime/p2p/queues.h"
+#include "runtime/progress/clock_piggybacking.h"
+#include "runtime/progress/fragmentation.h"
+#include "runtime/scheduler/scheduler.h"
+#include "runtime/state/counters.h"
 
 namespace strictmpi {
 
-// A message that came before its receive.
-struct Arrival : ArrivedEntry, Pooled {
-  Arrival(Peer sender, const Envelope& envelope, Count bytes, std::optional<MessageEnd> end, Bytes data)
-      : sender(sender),
-        envelope(envelope),
-        bytes(bytes),
-        end(end),
-        data(data.begin(), data.end()),
-        senders_past(clock_from(sender)) {
-    key = envelope.key;
-  }
-
-  Peer sender;
-  Envelope envelope;
-  Count bytes;
-  std::optional<MessageEnd> end;
-  absl::InlinedVector<std::byte, 64> data;
-  VectorClock senders_past;
-};
-
 namespace {
 
-using enum SendReply::Fate;
+using enum SendReply::Result;
 
-constexpr Status kFromNobody{.source = kProcNull};
-// The sender deals with these while the next are matched.
-constexpr std::size_t kAcknowledgedTogether = 12;
+// A full batch is sent at once, so that the sender can handle it while further messages are matched.
+constexpr std::size_t kAcknowledgementBatch = 12;
 
-struct Queues : MadeAtLoad {
-  PostedReceives posted;
-  // Owns its arrivals.
-  ArrivedMessages arrived;
-  // Receives that are matched and still need their senders.
-  Count unfinished = 0;
+struct Replies : ConstructedAtLoad {
+  // The number of ClearToSend and DetailsRequest packets whose senders have not yet answered in full.
+  Count pending_answers = 0;
+  // The batch of acknowledgements that has yet to be sent, all for one peer.
   Peer acknowledged_peer;
   std::vector<Cookie> acknowledgements;
-  // What precedes any receive that has been posted.
-  VectorClock before_posting;
+  // The releases that happen before the posting of each receive of that batch.
+  VectorClock acknowledged_releases;
 };
 
-[[gnu::noinline]] STRICTMPI_HOT void reply(Peer sender, SendReply::Fate fate, std::span<const Cookie> transfers) {
-  send_ahead(sender, immortal<Queues>().before_posting);
-  engine().outbox().send(sender, SendReply{fate}, std::ssize(std::as_bytes(transfers)),
+[[gnu::noinline]] STRICTMPI_HOT void reply(Peer sender, SendReply::Result result, std::span<const Cookie> transfers,
+                                           const VectorClock& releases = {}) {
+  piggyback_releases(sender, releases);
+  engine().outbox().send(sender, SendReply{result}, std::ssize(std::as_bytes(transfers)),
                          [&](std::byte* to) { std::memcpy(to, transfers.data(), transfers.size_bytes()); });
 }
 
-void acknowledge(Peer sender, Cookie transfer) {
-  auto& queues = immortal<Queues>();
-  if (sender != queues.acknowledged_peer) send_acknowledgements();
-  queues.acknowledged_peer = sender;
-  queues.acknowledgements.push_back(transfer);
-  if (queues.acknowledgements.size() == kAcknowledgedTogether) send_acknowledgements();
-}
-
-std::unique_ptr<Arrival> take(ArrivedEntry& entry) {
-  immortal<Queues>().arrived.remove(entry);
-  return std::unique_ptr<Arrival>(static_cast<Arrival*>(&entry));
-}
-
-MatchKey key_of(const Route& route) {
-  return {route.context(), route.rank, route.tag};
-}
-
-// A message on the library's own channels stands for a call that the source has to make.
-Need need_of(const Comm& comm, const MatchKey& key, const Call* started) {
-  const Channel channel = channel_of(key.context);
-  const RankRange sources = key.source == kAnySource ? RankRange{0, comm.peer_count()} : RankRange::only(key.source);
-  if (is_programs(channel)) return {NeedKind::kMessage, &comm, sources, key.tag, {}, started, channel};
-  const int programs_tag = channel == Channel::kCreation ? key.tag & kTagUpperBound : kAnyTag;
-  return {NeedKind::kSameCall, &comm, sources, programs_tag, {}, started, channel};
+void acknowledge(Peer sender, Cookie transfer, const VectorClock& releases) {
+  auto& replies = singleton<Replies>();
+  if (sender != replies.acknowledged_peer || !releases.is_copy_of(replies.acknowledged_releases)) {
+    send_acknowledgements();
+    replies.acknowledged_peer = sender;
+    replies.acknowledged_releases = releases;
+  }
+  replies.acknowledgements.push_back(transfer);
+  if (replies.acknowledgements.size() == kAcknowledgementBatch) send_acknowledgements();
 }
 
 class Receive : public Request, public PostedEntry {
  public:
-  Receive(const Buffer& buffer, Comm* comm, MatchKey key, std::unique_ptr<Arrival> matched = nullptr)
-      : Request(comm), PostedEntry{.key = key}, buffer_(buffer), room_(buffer.bytes()), matched_(std::move(matched)) {
-    note_maker();
+  Receive(const Buffer& buffer, Comm* comm, MatchKey key, std::unique_ptr<UnexpectedMessage> matched = nullptr)
+      : Request(comm),
+        PostedEntry{.key = key},
+        buffer_(buffer),
+        capacity_(buffer.bytes()),
+        is_wildcard_(has_wildcard_source(key)),
+        is_programs_receive_(channel_of(key.context) == Channel::kProgram && key.source != kProcNull && !matched),
+        matched_(std::move(matched)) {
+    record_creating_call();
   }
 
   STRICTMPI_HOT ~Receive() override = default;
 
   bool is_posted() const override { return order != 0; }
+  bool can_compete() const override { return false; }
+  bool is_local() const override { return key.source == kProcNull; }
 
-  void list_needs(Needs& needs) const override {
-    if (is_posted()) needs.push_back(need_of(*static_cast<const Comm*>(owner()), key, &made()));
+  void list_edges(WaitForEdges& edges) const override {
+    if (is_posted()) edges.push_back(edge_for(*static_cast<const Comm*>(owner()), key, &made()));
   }
 
   void cancel() override {
+    const bool is_choice = is_scheduled() && is_active() && !std::exchange(has_noted_cancellation_, true);
+    if (is_choice) await_planned_message();
+    if (is_choice && !is_posted() && !is_wildcard_) note_source(outcome_.status.source);
     if (!is_posted()) return;
-    immortal<Queues>().posted.remove(*this);
+    queues().posted.remove(*this);
     outcome_.status.is_cancelled = true;
+    if (is_choice) {
+      trace_order(EventType::kCancelled, 0, operation());
+      note_source(protocol::kCancelled);
+    }
     complete();
+    if (queues().has_delayed) match_delayed_messages();
   }
 
-  void accept(Peer sender, const Envelope& envelope, Count sent_bytes, Bytes data, const Arrival* early) {
-    if (Strand::is_in_use && channel_of(key.context) != Channel::kCollective)
-      preceding_ = early ? early->senders_past : clock_from(sender);
-    const Count fitting = std::min(sent_bytes, room_);
-    const Count bytes = admits_data(fitting) ? fitting : 0;
+  // Takes the message that has matched this receive. `data` is the data of an eager message, or the DataLocation of a
+  // rendezvous message. `early` is null unless the message was unexpected.
+  void accept(Peer sender, const Envelope& envelope, Count sent_bytes, Bytes data, const UnexpectedMessage* early) {
+    if ((LogicalThread::is_in_use || are_releases_in_use) && channel_of(key.context) != Channel::kCollective)
+      take_senders_clocks(sender, envelope.key, early);
+    if (is_scheduling()) note_match(envelope.key);
+    const Count fitting = std::min(sent_bytes, capacity_);
+    const Count bytes = may_write_data(fitting) ? fitting : 0;
     outcome_.status = {envelope.key.source, envelope.key.tag, bytes};
-    const Match match{sender, envelope.stamp, sent_bytes, early != nullptr, buffer_, made()};
+    const bool was_unexpected = early != nullptr && !early->was_delayed;
+    const Match match{sender, envelope.stamp, sent_bytes,     was_unexpected,    buffer_,
+                      made(), posted_,        posting_clock_, completion_clock_, owner()};
     if (envelope.stamp == 0) {
-      if (!has_right_size(match)) object_to_size(match, {});
+      if (!has_right_size(match)) report_size_mismatch(match, {});
     } else {
       ++counters.messages_received;
       counters.bytes_received += bytes;
-      if (observer().message_matched(match) || !has_right_size(match)) inquire(match, envelope.transfer);
+      const bool may_be_rival = wildcards_before_ > 0 && compare_with_wildcards(match, envelope.key, early);
+      if (observer().message_matched(match) || may_be_rival || !has_right_size(match))
+        fetch_mismatch_details(match, envelope.transfer);
     }
 
     if (sent_bytes <= kEagerBytes) {
       unpack(0, data.first(bytes));
     } else if (bytes > 0 && !read_from_sender(sender, data, bytes)) {
-      return ask_sender(sender, Pull{envelope.transfer, address_of(this), bytes, expect_bulk(sender, data, bytes)});
+      piggyback_clock(sender, clock_for_sender());
+      piggyback_releases(sender, posting_releases_);
+      return request_from_sender(
+          sender, ClearToSend{envelope.transfer, address_of(this), bytes, expect_bulk(sender, data, bytes)});
     }
-    if (envelope.transfer != 0) acknowledge(sender, envelope.transfer);
-    // The next large message would keep this one's sender waiting.
+    if ((envelope.transfer & kSynchronousBit) != 0 && LogicalThread::is_in_use) {
+      piggyback_clock(sender, clock_for_sender());
+      reply(sender, kReceived, {&envelope.transfer, 1}, posting_releases_);
+    } else if (envelope.transfer != 0) {
+      acknowledge(sender, envelope.transfer, posting_releases_);
+    }
+    // A rendezvous message is acknowledged at once, or its sender would wait while the next one is copied.
     if (sent_bytes > kEagerBytes) send_acknowledgements();
-    if (open_questions_ == 0) complete();
+    if (pending_answers_ == 0) finish();
+  }
+
+  [[gnu::noinline]] STRICTMPI_HOT void accept_unexpected(std::unique_ptr<UnexpectedMessage> unexpected) {
+    if (unexpected->end) call_history.add(*unexpected->end);
+    accept(unexpected->sender, unexpected->envelope, unexpected->bytes, unexpected->data, unexpected.get());
+    send_acknowledgements();
   }
 
   void accept_chunk(Count offset, Bytes data) {
@@ -137,84 +140,154 @@ class Receive : public Request, public PostedEntry {
     if (offset + std::ssize(data) == outcome_.status.bytes) note_answer();
   }
 
-  void accept_testimony(std::string_view testimony) {
-    const std::unique_ptr<Match> match = std::move(inquired_);
-    Testified sender = observer().hear(*match, testimony);
-    if (!has_right_size(*match)) object_to_size(*match, std::move(sender));
+  void accept_details(std::string_view details) {
+    const std::unique_ptr<Match> match = std::move(suspect_match_);
+    SenderDetails sender = observer().check_sender_details(*match, details);
+    if (!has_right_size(*match)) report_size_mismatch(*match, std::move(sender));
     note_answer();
   }
 
  private:
   STRICTMPI_HOT void begin() override {
     if (key.source == kProcNull) {
-      outcome_.status = kFromNobody;
+      outcome_.status = kProcNullStatus;
       return complete();
     }
-    auto& queues = immortal<Queues>();
-    if (channel_of(key.context) != Channel::kCollective) queues.before_posting.add(share_past());
-    if (matched_) return accept_early(std::move(matched_));
-    ArrivedEntry* waiting = queues.arrived.find(key);
-    waiting != nullptr ? accept_early(take(*waiting)) : queues.posted.add(*this);
+    if (channel_of(key.context) != Channel::kCollective) note_posting();
+    if (matched_) return accept_unexpected(std::move(matched_));
+    if (is_scheduling()) return post_as_scheduled();
+    post(key);
   }
 
-  [[gnu::noinline]] STRICTMPI_HOT void accept_early(std::unique_ptr<Arrival> arrival) {
-    if (arrival->end) call_history.add(*arrival->end);
-    accept(arrival->sender, arrival->envelope, arrival->bytes, arrival->data, arrival.get());
-    send_acknowledgements();
+  void post(const MatchKey& wanted) {
+    UnexpectedMessage* waiting = queues().find(wanted);
+    waiting != nullptr ? accept_unexpected(queues().take(*waiting)) : queues().posted.add(*this);
+  }
+
+  void note_posting() {
+    posting_releases_ = log_position().releases;
+    if (is_wildcard_) ++queues().wildcards;
+    wildcards_before_ = matched_ ? matched_->wildcards_before : queues().wildcards;
+    posting_clock_ = share_clock();
+    if (LogicalThread::times_postings) posted_ = LogicalThread::current().now();
+  }
+
+  // Whoever learns of this match also learns of the matches of some earlier wildcards.
+  [[gnu::noinline]] bool compare_with_wildcards(const Match& match, const MatchKey& message,
+                                                const UnexpectedMessage* early) {
+    MatchAfterWildcards later{match, key, message, wildcards_before_, early && early->was_probed, std::nullopt};
+    if (early != nullptr) later.number = early->end->number;
+    const auto [revealed, may_be_rival] = observer().matched_after_wildcards(later);
+    revealed_wildcard_ = revealed;
+    return may_be_rival;
+  }
+
+  // A matched receive has had its choice in the probe.
+  bool is_scheduled() const { return is_scheduling() && is_programs_receive_; }
+  ChoicePoint choice_point() const {
+    return operation().point(ChoiceKind::kReceive, signature_of(*static_cast<const Comm*>(owner()), key));
+  }
+  void note_source(int source) { scheduler().note(choice_point(), {&source, 1}, made().site, operation()); }
+
+  [[gnu::noinline]] void post_as_scheduled() {
+    if (!is_programs_receive_) return post(key);
+    has_noted_cancellation_ = false;
+    const Decision decision = scheduler().is_following() ? scheduler().decide(choice_point()) : Decision();
+    only_source = decision.is_forced() ? decision.values.front() : kAnySource;
+    queues().has_delayed |= decision.is_forced();
+    if (is_tracing()) scheduler().trace(message_event(EventType::kPost, operation(), key));
+    post({key.context, decision.is_forced() ? only_source : key.source, key.tag});
+  }
+
+  [[gnu::noinline]] void note_match(const MatchKey& message) {
+    if (channel_of(key.context) == Channel::kCollective) return;
+    if (channel_of(key.context) != Channel::kProgram) return trace_order(EventType::kAwait, key.context, operation());
+    if (!is_programs_receive_) return;
+    if (is_tracing()) scheduler().trace(message_event(EventType::kMatch, operation(), message));
+    if (is_wildcard_) note_source(message.source);
+  }
+
+  void await_planned_message() {
+    auto is_settled = [this] { return !is_posted() || only_source < 0 || !scheduler().is_following(); };
+    engine().wait_until(is_settled);
+    trace_order(EventType::kCancel, 0, operation());
+  }
+
+  [[gnu::noinline]] void take_senders_clocks(Peer sender, const MatchKey& message, const UnexpectedMessage* early) {
+    completion_clock_ = early ? early->senders_clock : clock_from(sender);
+    if (posted_.has_happened()) LogicalThread::withdraw(posted_);
+    note_matched_message({message.context, message.source, message.tag});
+    const VectorClock releases = early ? early->senders_releases : releases_from(sender);
+    if (posting_releases_.includes(releases)) return;
+    dependencies_.push_back(depend_on_message(sender, message, releases, key, started_at_, made().site));
   }
 
   void unpack(Count offset, Bytes data) const {
-    const MovingDataOf moving(made());
+    const BufferAccessScope moving(made());
     buffer_.unpack(offset, std::ssize(data), data.data());
   }
 
-  [[gnu::noinline]] void ask_sender(Peer sender, const auto& question) {
-    ++open_questions_;
-    ++immortal<Queues>().unfinished;
-    send_ahead(sender, immortal<Queues>().before_posting);
-    engine().outbox().send(sender, question);
+  [[gnu::noinline]] void request_from_sender(Peer sender, const auto& request) {
+    ++pending_answers_;
+    ++singleton<Replies>().pending_answers;
+    engine().outbox().send(sender, request);
   }
 
   void note_answer() {
-    --immortal<Queues>().unfinished;
-    if (--open_questions_ == 0) complete();
+    STRICTMPI_CHECK(pending_answers_ > 0);
+    --singleton<Replies>().pending_answers;
+    if (--pending_answers_ == 0) finish();
   }
 
-  STRICTMPI_RARE void inquire(const Match& match, Cookie transfer) {
-    inquired_ = std::make_unique<Match>(match);
-    ask_sender(match.sender, Inquiry{transfer, address_of(this)});
+  VectorClock clock_for_sender() const {
+    VectorClock clock = posting_clock_;
+    clock.add(revealed_wildcard_);
+    return clock;
+  }
+
+  void finish() {
+    if (revealed_wildcard_.has_happened()) completion_clock_.add(revealed_wildcard_);
+    complete();
+  }
+
+  STRICTMPI_RARE void fetch_mismatch_details(const Match& match, Cookie transfer) {
+    suspect_match_ = std::make_unique<Match>(match);
+    request_from_sender(match.sender, DetailsRequest{transfer, address_of(this)});
   }
 
   bool is_partitioned() const { return channel_of(key.context) == Channel::kPartitioned; }
 
   bool has_right_size(const Match& match) const {
-    return match.bytes == room_ || (match.bytes < room_ && !is_partitioned());
+    return match.bytes == capacity_ || (match.bytes < capacity_ && !is_partitioned());
   }
 
-  STRICTMPI_RARE void object_to_size(const Match& match, Testified sender) {
+  STRICTMPI_RARE void report_size_mismatch(const Match& match, SenderDetails sender) {
     Problem problem = is_partitioned()
-                          ? Problem(problem::PartitionSize{match.sender.index, match.bytes, room_, sender.send})
-                          : problem::MessageTruncated{match.bytes, match.sender.index, room_, sender.send};
+                          ? Problem(problem::PartitionSize{match.sender.index, match.bytes, capacity_, sender.send})
+                          : problem::MessageTruncated{match.bytes, match.sender.index, capacity_, sender.send};
     problem.history = std::move(sender.history);
-    if (match.bytes > room_) return fail(std::move(problem));
+    if (match.bytes > capacity_) return fail(std::move(problem));
     problem.blame(made());
     observer().tolerated(problem);
   }
 
-  // None unless both sides are contiguous.
+  // Returns nullopt unless the send and receive buffers are both contiguous.
   std::optional<DataLocation> direct_source(Bytes data) const {
     DataLocation location{};
     std::memcpy(&location, data.data(), sizeof location);
     return location.data != 0 && buffer_.is_contiguous() ? std::optional(location) : std::nullopt;
   }
 
+  // Prepares a transfer from buffer to buffer, and returns its ticket, or zero if the data has to come in packets.
   Ticket expect_bulk(Peer sender, Bytes data, Count bytes) const {
     if (!direct_source(data)) return 0;
-    const MovingDataOf moving(made());
+    const BufferAccessScope moving(made());
     return engine().transport().expect_bulk(sender,
                                             {pointer_to<std::byte>(buffer_.start()), static_cast<std::size_t>(bytes)});
   }
 
+  // Copies rendezvous data straight from the sender's memory. Returns false if that fails, or if the sender has given
+  // the buffer back to the program.
   [[gnu::noinline]] bool read_from_sender(Peer sender, Bytes data, Count bytes) const {
     const std::optional<DataLocation> location = direct_source(data);
     if (!location) return false;
@@ -225,61 +298,64 @@ class Receive : public Request, public PostedEntry {
   }
 
   const Buffer buffer_;
-  const Count room_;
-  std::unique_ptr<Arrival> matched_;
-  std::unique_ptr<Match> inquired_;
-  int open_questions_ = 0;
+  const Count capacity_;
+  const bool is_wildcard_;
+  const bool is_programs_receive_;
+  bool has_noted_cancellation_ = false;
+  // See MatchAfterWildcards and Observer::WildcardComparison.
+  Count wildcards_before_ = 0;
+  ClockEpoch revealed_wildcard_;
+  // The epoch and the clocks of this run's posting.
+  ClockEpoch posted_;
+  VectorClock posting_clock_;
+  VectorClock posting_releases_;
+  // The message from a matched probe, until the receive starts.
+  std::unique_ptr<UnexpectedMessage> matched_;
+  // The match whose mismatch details are being fetched.
+  std::unique_ptr<Match> suspect_match_;
+  // How many of this receive's ClearToSend and DetailsRequest packets are not yet answered in full.
+  int pending_answers_ = 0;
 };
 
-[[gnu::noinline]] STRICTMPI_HOT void arrive_early(Peer sender, const Envelope& envelope, Count bytes, Bytes data) {
+[[gnu::noinline]] STRICTMPI_HOT void queue_unexpected(Peer sender, const Envelope& envelope, Count bytes, Bytes data) {
+  queues().has_delayed |= (envelope.transfer & kWithheldBit) != 0;
   const auto end = envelope.stamp != 0 ? std::optional(number_message(sender, false)) : std::nullopt;
   if (end) ++counters.messages_unexpected;
-  immortal<Queues>().arrived.add(*new Arrival(sender, envelope, bytes, end, data));
+  auto* message = new UnexpectedMessage(sender, envelope, bytes, end, data);
+  message->was_delayed = queues().has_delayed && queues().posted.find(envelope.key) != nullptr;
+  queues().unexpected.add(*message);
 }
 
-void arrive(Peer sender, const Envelope& envelope, Count bytes, Bytes data) {
-  PostedReceives& receives = immortal<Queues>().posted;
-  PostedEntry* posted = receives.find(envelope.key);
-  if (posted == nullptr) return arrive_early(sender, envelope, bytes, data);
+void match_incoming(Peer sender, const Envelope& envelope, Count bytes, Bytes data) {
+  PostedReceives& receives = queues().posted;
+  const bool may_be_delayed = queues().has_delayed || (envelope.transfer & kWithheldBit) != 0;
+  PostedEntry* posted = may_be_delayed ? queues().receive_for(envelope, nullptr) : receives.find(envelope.key);
+  if (posted == nullptr) return queue_unexpected(sender, envelope, bytes, data);
   receives.remove(*posted);
   if (envelope.stamp != 0) call_history.add(number_message(sender, false));
   static_cast<Receive*>(posted)->accept(sender, envelope, bytes, data, nullptr);
+  if (may_be_delayed) match_delayed_messages();
 }
 
-std::vector<const Arrival*> probed_arrivals(std::optional<SessionId> session = std::nullopt) {
-  std::vector<const Arrival*> arrivals;
+std::vector<const UnexpectedMessage*> probed_messages(std::optional<SessionId> session = std::nullopt) {
+  std::vector<const UnexpectedMessage*> messages;
   for (const Object* object : handle_table(Kind::kMessage).objects()) {
     if (session && object->session != session) continue;
-    if (const auto& arrival = static_cast<const Message*>(object)->arrival) arrivals.push_back(arrival.get());
+    if (const auto& unexpected = static_cast<const Message*>(object)->unexpected) messages.push_back(unexpected.get());
   }
-  return arrivals;
-}
-
-auto needs_of_probe(const Route& route) {
-  return [&route] { return Alternatives{{need_of(route.comm, key_of(route), nullptr)}}; };
-}
-
-std::optional<Probe> look_for(const Route& route, Probing probing) {
-  if (route.rank == kProcNull) return Probe{kFromNobody, message_from_nobody()};
-  ArrivedEntry* entry = immortal<Queues>().arrived.find(key_of(route));
-  if (entry == nullptr) return std::nullopt;
-  const auto& arrival = *static_cast<Arrival*>(entry);
-  learn(arrival.senders_past);
-  Probe found{{entry->key.source, entry->key.tag, arrival.bytes}};
-  if (probing == Probing::kTake) found.message = make_ref<Message>(take(*entry), route.comm);
-  return found;
+  return messages;
 }
 
 }  // namespace
 
 Message::Message() : Object(kKind) {}
 
-Message::Message(std::unique_ptr<Arrival> arrival, Comm& comm)
-    : Object(kKind), arrival(std::move(arrival)), comm(comm) {}
+Message::Message(std::unique_ptr<UnexpectedMessage> unexpected, Comm& comm)
+    : Object(kKind), unexpected(std::move(unexpected)), comm(comm) {}
 
 Message::~Message() = default;
 
-Message& message_from_nobody() {
+Message& message_no_proc() {
   return the_predefined<Message>();
 }
 
@@ -288,51 +364,64 @@ STRICTMPI_HOT Ref<Request> make_receive(const Buffer& buffer, const Route& route
 }
 
 Ref<Request> make_matched_receive(const Buffer& buffer, Message& message) {
-  const MatchKey key = message.arrival ? message.arrival->key : MatchKey{0, kProcNull, kAnyTag};
-  Ref<Request> receive = make_ref<Receive>(buffer, message.comm.get(), key, std::move(message.arrival));
+  const MatchKey key = message.unexpected ? message.unexpected->key : MatchKey{0, kProcNull, kAnyTag};
+  Ref<Request> receive = make_ref<Receive>(buffer, message.comm.get(), key, std::move(message.unexpected));
   message.release();
   return receive;
 }
 
-Probe probe(const Route& route, Probing probing) {
-  std::optional<Probe> found;
-  engine().wait_until([&] { return found || (found = look_for(route, probing)); }, needs_of_probe(route));
-  return found.value();
+STRICTMPI_RARE bool has_unreceived_message_before(const MatchKey& pattern, std::optional<std::uint32_t> number) {
+  auto is_earlier_match = [&](const UnexpectedMessage* each) {
+    if (each == nullptr || each->key.context != pattern.context || each->key.source != pattern.source) return false;
+    const bool is_earlier = !number || static_cast<std::int32_t>(each->end->number - *number) < 0;
+    return is_earlier && (pattern.tag == kAnyTag || each->key.tag == pattern.tag);
+  };
+  return is_earlier_match(static_cast<UnexpectedMessage*>(queues().unexpected.find(pattern))) ||
+         std::ranges::any_of(probed_messages(), is_earlier_match);
 }
 
-std::optional<Probe> try_probe(const Route& route, Probing probing) {
-  std::optional<Probe> found;
-  engine().poll([&] { return found || (found = look_for(route, probing)); }, needs_of_probe(route));
-  return found;
+// A match can free messages that came before, so the search then begins again.
+STRICTMPI_RARE void match_delayed_messages() {
+  for (UnexpectedEntry* each = queues().unexpected.oldest(); each != nullptr && !queues().posted.empty();) {
+    PostedEntry* receive = queues().receive_for(static_cast<UnexpectedMessage*>(each)->envelope, each);
+    if (receive == nullptr) {
+      each = each->links_in_order.next;
+      continue;
+    }
+    queues().posted.remove(*receive);
+    static_cast<Receive*>(receive)->accept_unexpected(queues().take(*each));
+    each = queues().unexpected.oldest();
+  }
+  if (!is_scheduling() || !scheduler().is_following()) queues().has_delayed = false;
 }
 
 bool is_receiving_data() {
-  return immortal<Queues>().unfinished > 0;
+  return singleton<Replies>().pending_answers > 0;
 }
 
-void settle_probed_messages(SessionId session) {
-  for (const Arrival* arrival : probed_arrivals(session)) {
-    reply(arrival->sender, kReceived, {&arrival->envelope.transfer, 1});
+void acknowledge_probed_messages(SessionId session) {
+  for (const UnexpectedMessage* unexpected : probed_messages(session)) {
+    reply(unexpected->sender, kReceived, {&unexpected->envelope.transfer, 1});
   }
 }
 
 void send_acknowledgements() {
-  auto& queues = immortal<Queues>();
-  if (queues.acknowledgements.empty()) return;
-  reply(queues.acknowledged_peer, kReceived, queues.acknowledgements);
-  queues.acknowledgements.clear();
+  auto& replies = singleton<Replies>();
+  if (replies.acknowledgements.empty()) return;
+  reply(replies.acknowledged_peer, kReceived, replies.acknowledgements, replies.acknowledged_releases);
+  replies.acknowledgements.clear();
 }
 
-STRICTMPI_HOT void on_packet(Peer sender, const SmallMessage& message, Bytes data) {
-  arrive(sender, message.envelope, std::ssize(data), data);
+STRICTMPI_HOT void on_packet(Peer sender, const EagerMessage& message, Bytes data) {
+  match_incoming(sender, message.envelope, std::ssize(data), data);
 }
 
-void on_packet(Peer sender, const LargeMessage& message, Bytes data) {
-  arrive(sender, message.envelope, message.bytes, data);
+void on_packet(Peer sender, const RendezvousRequest& message, Bytes data) {
+  match_incoming(sender, message.envelope, message.bytes, data);
 }
 
-void on_packet(Peer sender, const Answer& answer, Bytes data) {
-  pointer_to<Receive>(answer.receive)->accept_testimony(take_letter(sender, data));
+void on_packet(Peer sender, const DetailsReply& reply, Bytes data) {
+  pointer_to<Receive>(reply.receive)->accept_details(take_reassembled(sender, data));
 }
 
 void on_packet(Peer /*sender*/, const Data& chunk, Bytes data) {
@@ -340,16 +429,18 @@ void on_packet(Peer /*sender*/, const Data& chunk, Bytes data) {
 }
 
 void on_packet(Peer sender, const Cancel& cancel, Bytes /*data*/) {
-  ArrivedEntry* entry = immortal<Queues>().arrived.find(cancel.key);
-  while (entry != nullptr && static_cast<Arrival*>(entry)->envelope.transfer != cancel.transfer) {
-    entry = immortal<Queues>().arrived.next_alike(*entry);
+  UnexpectedEntry* entry = queues().unexpected.find(cancel.key);
+  while (entry != nullptr && static_cast<UnexpectedMessage*>(entry)->envelope.transfer != cancel.transfer) {
+    entry = queues().unexpected.next(*entry, cancel.key);
   }
   if (entry != nullptr) {
-    take(*entry);
-    return reply(sender, kCancelled, {&cancel.transfer, 1});
+    queues().take(*entry);
+    reply(sender, kCancelled, {&cancel.transfer, 1});
+    if (queues().has_delayed) match_delayed_messages();
+    return;
   }
-  for (const Arrival* arrival : probed_arrivals()) {
-    if (arrival->sender == sender && arrival->envelope.transfer == cancel.transfer)
+  for (const UnexpectedMessage* unexpected : probed_messages()) {
+    if (unexpected->sender == sender && unexpected->envelope.transfer == cancel.transfer)
       reply(sender, kProbed, {&cancel.transfer, 1});
   }
 }

@@ -1,49 +1,62 @@
+// The receiver's side of point-to-point communication: receives and matched receives. protocol.h shows the
+// packets, and send.h the sender's side. A message takes these steps:
+//
+// 1. The engine dispatches an EagerMessage or a RendezvousRequest to an on_packet() in receive.cpp.
+// 2. match_incoming() looks for a posted receive (matching.h). If there is none, the message is queued as an unexpected
+//    message, where Receive::begin() finds it later.
+// 3. Receive::accept() has the observer check the match, and gets the data. Eager data is unpacked from the packet.
+//    Rendezvous data is read from the sender's memory, or else requested with a ClearToSend and passed to
+//    Receive::accept_chunk() as it arrives.
+// 4. Unless it has sent a ClearToSend, the receiver acknowledges the message with a SendReply, which completes the
+//    send.
+// 5. The receive completes once it has all the data, and any mismatch details that it has requested from the sender.
 #pragma once
 
 #include <memory>
 #include <optional>
 
 #include "runtime/datatypes/buffer.h"
+#include "runtime/p2p/matching.h"
 #include "runtime/p2p/route.h"
 #include "runtime/requests/request.h"
 
 namespace strictmpi {
 
-struct Arrival;
+struct UnexpectedMessage;
 
-// A message that a matched probe has taken. The one without an arrival is MPI_MESSAGE_NO_PROC.
+// An MPI_Message, which holds the unexpected message that a matched probe has taken. MPI_MESSAGE_NO_PROC holds none.
 class Message : public Object {
  public:
   static constexpr Kind kKind = Kind::kMessage;
 
   Message();
-  Message(std::unique_ptr<Arrival> arrival, Comm& comm);
+  Message(std::unique_ptr<UnexpectedMessage> unexpected, Comm& comm);
   ~Message() override;
 
-  std::unique_ptr<Arrival> arrival;
+  std::unique_ptr<UnexpectedMessage> unexpected;
   const Ref<Comm> comm;
 };
 
-Message& message_from_nobody();
+// Returns MPI_MESSAGE_NO_PROC.
+Message& message_no_proc();
 
 Ref<Request> make_receive(const Buffer& buffer, const Route& route);
-// Uses up the message and the program's handle to it.
+// Consumes the message and the program's handle to it.
 Ref<Request> make_matched_receive(const Buffer& buffer, Message& message);
 
-struct Probe {
-  Status status;
-  // Only from a matched probe.
-  Ref<Message> message = nullptr;
-};
+inline constexpr Status kProcNullStatus{.source = kProcNull};
 
-enum class Probing { kLook, kTake };
+// Returns whether a message that has no receive yet matches `pattern`, whose source is no wildcard, and was sent before
+// the message with that number. The number is nullopt for a message that has only just arrived.
+bool has_unreceived_message_before(const MatchKey& pattern, std::optional<std::uint32_t> number);
 
-Probe probe(const Route& route, Probing probing);
-std::optional<Probe> try_probe(const Route& route, Probing probing);
+// Matches the messages that were delayed for the scheduler, as far as it now allows.
+void match_delayed_messages();
 
-// Whether a matched message still needs its sender.
+// Returns whether any matched receive still waits for data or mismatch details from its sender.
 bool is_receiving_data();
-// For finalizing: tells the senders of the messages that matched probes have taken that those were matched.
-void settle_probed_messages(SessionId session);
+// Acknowledges the messages that matched probes have taken but no receive has, so that their senders see them as
+// matched. Finalization calls this function.
+void acknowledge_probed_messages(SessionId session);
 
 }  // namespace strictmpi

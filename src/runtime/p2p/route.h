@@ -1,17 +1,18 @@
+// The addressing of a send or a receive: its communicator, the rank at the other end, its tag and its channel. The
+// channel keeps the library's own messages from matching the program's.
 #pragma once
 
-#include "runtime/comms/comm.h"
+#include "runtime/communicators/comm.h"
 
 namespace strictmpi {
 
-// The other end of a send or a receive.
 struct Route {
   Comm& comm;
   int rank;
   int tag;
   Channel channel = Channel::kProgram;
 
-  // Keeps apart partitioned operations that have all else in common.
+  // The series keeps apart partitioned operations that have all else in common.
   std::uint32_t series = 0;
 
   Context context() const {

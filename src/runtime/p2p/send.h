@@ -1,3 +1,15 @@
+// The sender's side of point-to-point communication. protocol.h shows the packets. MPI_Isend takes these steps:
+//
+// 1. make_send() creates an inactive Send request, and started() (requests/request.h) calls its begin().
+// 2. Send::begin() creates a Transfer, which tracks the message, and sends the envelope through the engine's outbox. An
+//    eager message carries its data along. A rendezvous message carries only the data's address.
+// 3. The outbox (progress/outbox.h) hands the packet to the transport. The receiver's progress engine
+//    (progress/engine.h) takes it from there, and the envelope is matched with a receive; see receive.h.
+// 4. The receiver's reply reaches an on_packet() in send.cpp. A SendReply says that the receiver has the data. A
+//    ClearToSend asks for the data, which Transfer::stream() or Transfer::send_bulk() then sends.
+// 5. Transfer::finish() completes the request, and MPI_Wait can return.
+//
+// A standard or ready send may be released, which completes the request before step 5; see held_send.h.
 #pragma once
 
 #include "runtime/datatypes/buffer.h"
@@ -7,32 +19,32 @@
 namespace strictmpi {
 
 enum class SendMode {
-  // Held: it completes when it is matched, or when the program has waited for it for a second.
+  // A standard send is held: it completes when it is matched, or when the program has waited a while for it.
   kStandard,
   kSynchronous,
   kReady,
   kBuffered,
-  // The library's own, which completes as early as it can.
+  // A send of the library's own, which completes as early as it can. An eager one needs no Transfer and no reply.
   kInternal,
 };
 
 Ref<Request> make_send(SendMode mode, const Buffer& data, const Route& route);
-// As make_send(), from a copy that is taken now.
-Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& route);
+// Like make_send(), but sends from a copy of the data that this call takes. The receiver also learns `receipt`.
+Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& route, ClockEpoch receipt = {});
 
-// For a send of a copy that has been started: it counts as a Burden.
-void leave_unattended(Request& send);
+// Counts a started send from make_send_of_copy() towards flow control, since the program will not wait for it.
+void charge_flow_control(Request& send);
 
 // One of the program's messages that no receive has matched, as far as this rank knows.
 struct UnmatchedSend {
   const Call& call;
   const Route& route;
   Count bytes;
-  // Set it to have the message left out from then on.
-  bool& is_written_off;
+  // Setting this flag leaves the message out of later results of unmatched_sends().
+  bool& is_reported_lost;
 };
 
-// The oldest first.
+// Returns the unmatched sends, oldest first.
 std::vector<UnmatchedSend> unmatched_sends();
 
 }  // namespace strictmpi

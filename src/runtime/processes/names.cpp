@@ -6,18 +6,19 @@
 
 #include "generated/catalogue.h"
 #include "runtime/base/hash.h"
-#include "runtime/base/immortal.h"
 #include "runtime/base/memory_files.h"
-#include "runtime/job/job.h"
-#include "runtime/job/monitor_link.h"
+#include "runtime/base/no_destructor.h"
+#include "runtime/clocks/logical_thread.h"
+#include "runtime/state/job.h"
+#include "runtime/state/monitor_link.h"
 
 namespace strictmpi {
 namespace {
 
-using enum notice::Name::Action;
+using enum protocol::Name::Action;
 
-// What a name's file holds.
-struct Listing {
+// The contents of a published name's memfd.
+struct NameRecord {
   JobId job;
   char port[1024];
 };
@@ -34,47 +35,47 @@ std::string file_name_of(std::string_view service) {
   return absl::StrCat("strictmpi-name-", absl::Hex(hash_of_text(service)));
 }
 
-std::optional<Listing> find_listing(std::string_view service) {
-  std::optional<Listing> found;
+std::optional<NameRecord> find_name_record(std::string_view service) {
+  std::optional<NameRecord> found;
   for (const Descriptor& file : open_memory_files(file_name_of(service))) {
-    Listing listing{};
-    const bool is_whole = pread(file.get(), &listing, sizeof listing, 0) == sizeof listing;
-    if (is_whole && (!found || listing.job == job().self.job)) found = listing;
+    NameRecord record{};
+    const bool is_whole = pread(file.get(), &record, sizeof record, 0) == sizeof record;
+    if (is_whole && (!found || record.job == job().self.job)) found = record;
   }
   return found;
 }
 
-// Returns the file by which this host's jobs find the name, unless the monitor keeps it.
-Descriptor list_name(const std::string& service, const std::string& port) {
+// Returns the file by which this host's jobs find the name, or no file if the monitor keeps the name.
+Descriptor register_name(const std::string& service, const std::string& port) {
   if (job_memory().spans_hosts()) {
     if (!ask_about_name({kPublish, service, port}).empty()) refuse(problem::PortNameTaken{service});
     return {};
   }
-  const std::optional<Listing> present = find_listing(service);
+  const std::optional<NameRecord> present = find_name_record(service);
   if (present && present->job == job().self.job) refuse(problem::PortNameTaken{service});
-  Listing listing{job().self.job, {}};
-  port.copy(listing.port, sizeof listing.port - 1);
+  NameRecord record{job().self.job, {}};
+  port.copy(record.port, sizeof record.port - 1);
   Descriptor file = create_memory_file(file_name_of(service));
-  or_throw(write(file.get(), &listing, sizeof listing), "cannot publish a name");
+  or_throw(write(file.get(), &record, sizeof record), "cannot publish a name");
   return file;
 }
 
-// Empty if it has none.
+// Returns an empty string if the service has not been published.
 std::string port_of(const std::string& service) {
   if (job_memory().spans_hosts()) return ask_about_name({kLookUp, service});
-  const Listing listing = find_listing(service).value_or(Listing{});
-  return {listing.port, strnlen(listing.port, sizeof listing.port)};
+  const NameRecord record = find_name_record(service).value_or(NameRecord{});
+  return {record.port, strnlen(record.port, sizeof record.port)};
 }
 
 }  // namespace
 
 void publish_name(std::string_view service, std::string_view port) {
-  Descriptor file = list_name(std::string(service), std::string(port));
-  immortal<Publications>()[std::string(service)] = {std::move(file), std::string(port), current_call()};
+  Descriptor file = register_name(std::string(service), std::string(port));
+  singleton<Publications>()[std::string(service)] = {std::move(file), std::string(port), current_call()};
 }
 
 void unpublish_name(std::string_view service, std::string_view port) {
-  auto& publications = immortal<Publications>();
+  auto& publications = singleton<Publications>();
   const auto found = publications.find(service);
   if (found == publications.end() || found->second.port != port) refuse(problem::PortNameNotOwn{service, port});
   if (const Descriptor& file = found->second.file) {
@@ -88,13 +89,14 @@ void unpublish_name(std::string_view service, std::string_view port) {
 
 std::string lookup_name(std::string_view service) {
   std::string port = port_of(std::string(service));
+  note_outside_input();
   if (port.empty()) refuse(problem::PortNameUnknown{service});
   return port;
 }
 
 std::vector<Call> published_names() {
   std::vector<Call> calls;
-  for (const auto& [service, publication] : immortal<Publications>()) calls.push_back(publication.published);
+  for (const auto& [service, publication] : singleton<Publications>()) calls.push_back(publication.published);
   return calls;
 }
 

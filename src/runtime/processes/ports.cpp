@@ -9,16 +9,16 @@
 #include <deque>
 
 #include "generated/catalogue.h"
-#include "runtime/comms/intercomms.h"
-#include "runtime/job/job.h"
+#include "runtime/comm_constructors/intercomms.h"
+#include "runtime/config/timeouts.h"
 #include "runtime/processes/protocol.h"
-#include "runtime/progress/letters.h"
+#include "runtime/progress/fragmentation.h"
+#include "runtime/state/job.h"
 
 namespace strictmpi {
 namespace {
 
 constexpr const char* kPortScheme = "strictmpi";
-constexpr std::chrono::seconds kUsualTimeout{180};
 
 struct PortName {
   static std::optional<PortName> parse(std::string_view text) {
@@ -36,94 +36,95 @@ struct PortName {
   std::uint64_t number;
 };
 
-struct WaitingCaller {
+struct WaitingClient {
   Peer peer;
   Cookie cookie;
-  std::string introduction;
+  std::string group_description;
 };
 
 struct Port {
   Call opened;
-  std::deque<WaitingCaller> callers = {};
+  std::deque<WaitingClient> clients = {};
 };
 
 struct Ports {
   std::map<std::uint64_t, Port> open;
-  // The answers to this process's knocks. A knock that has been given up has no entry.
-  std::map<Cookie, std::optional<std::string>> answers;
-  Cookie last_knock = 0;
+  // The replies to this process's connect requests. A request that is no longer waited for has no entry.
+  std::map<Cookie, std::optional<std::string>> replies;
+  Cookie last_cookie = 0;
 };
 
 std::uint64_t own_port(std::string_view text) {
   const std::optional<PortName> name = PortName::parse(text);
-  if (name && name->owner == job().self && immortal<Ports>().open.contains(name->number)) return name->number;
+  if (name && name->owner == job().self && singleton<Ports>().open.contains(name->number)) return name->number;
   refuse(problem::PortNotOpen{text});
 }
 
-void note_newcomers() {
-  job().has_loose_ties = true;
-  engine().note_crowding();
+void note_dynamic_connection() {
+  job().has_dynamic_connections = true;
+  engine().note_oversubscription();
 }
 
-Negotiation accept_caller(std::string_view name, const Members& group) {
-  auto& open = immortal<Ports>().open;
+Negotiation accept_client(std::string_view name, const Members& group) {
+  auto& open = singleton<Ports>().open;
   const std::uint64_t number = own_port(name);
-  // Any job could call, so this wait is never part of a deadlock.
-  engine().wait_until([&] { return !open.contains(number) || !open.at(number).callers.empty(); });
-  std::deque<WaitingCaller>& callers = open.at(own_port(name)).callers;
-  const WaitingCaller caller = std::move(callers.front());
-  callers.pop_front();
-  const Introduction own = Introduction::of(group);
-  send_letter(caller.peer, Welcome{caller.cookie}, own.bytes());
-  return {own, Introduction::from_bytes(caller.introduction)};
+  // Any job could connect, so this wait is never part of a deadlock.
+  engine().wait_until([&] { return !open.contains(number) || !open.at(number).clients.empty(); });
+  std::deque<WaitingClient>& clients = open.at(own_port(name)).clients;
+  const WaitingClient client = std::move(clients.front());
+  clients.pop_front();
+  const GroupDescription own = GroupDescription::of(group);
+  send_fragmented(client.peer, ConnectReply{client.cookie}, own.bytes());
+  return {own, GroupDescription::from_bytes(client.group_description)};
 }
 
-struct Patience {
-  static Patience of(const Comm& comm, const Hints& hints) {
+struct ConnectTimeout {
+  static ConnectTimeout of(const Comm& comm, const Hints& hints) {
     std::uint32_t seconds = 0;
     const bool is_given = absl::SimpleAtoi(hints.get("timeout").value_or(""), &seconds);
-    return {Clock::now() + (is_given ? std::chrono::seconds(seconds) : kUsualTimeout), !comm.errhandler->ends_job()};
+    return {Clock::now() + (is_given ? std::chrono::seconds(seconds) : timeout::kConnect),
+            !comm.errhandler->ends_job()};
   }
 
   Clock::time_point deadline;
-  // Then the wait is never part of a deadlock.
+  // The error handler lets the program go on after a timeout, so the wait is never part of a deadlock.
   bool survives_timeout;
 };
 
-// Empty if nobody accepts.
-std::string knock(const PortName& name, const Introduction& own, Patience patience) {
-  auto& ports = immortal<Ports>();
-  const Cookie cookie = ++ports.last_knock;
-  const std::optional<std::string>& answer = ports.answers[cookie];
-  send_letter(name.owner, Knock{name.number, cookie, false}, own.bytes());
+// Returns the description of the accepting group, or an empty string if no group accepts.
+std::string request_connection(const PortName& name, const GroupDescription& own, ConnectTimeout limit) {
+  auto& ports = singleton<Ports>();
+  const Cookie cookie = ++ports.last_cookie;
+  const std::optional<std::string>& reply = ports.replies[cookie];
+  send_fragmented(name.owner, ConnectRequest{name.number, cookie, false}, own.bytes());
 
-  const Ref<Comm> owner = improvised_comm(Members({name.owner}), 0);
-  auto needs = [&] {
-    if (patience.survives_timeout) return needs_nothing();
-    return Alternatives{{{NeedKind::kSameCall, owner.get(), RankRange::only(0), kAnyTag}}};
+  const Ref<Comm> owner = make_internal_comm(Members({name.owner}), 0);
+  auto edges = [&] {
+    if (limit.survives_timeout) return no_edges();
+    return Alternatives{{{EdgeKind::kSameCall, owner.get(), RankRange::only(0), kAnyTag}}};
   };
-  // In this order, since an answer can be the last thing that the owner has sent.
-  auto is_hopeless = [&] {
+  // The owner's presence is tested before the inbox, since a reply can be the last thing that the owner sent.
+  auto is_owner_gone = [&] {
     return engine().transport().presence(name.owner) != Presence::kActive && engine().transport().peek().empty();
   };
-  auto is_over = [&] { return answer || is_hopeless(); };
-  if (!engine().wait_until(is_over, needs, patience.deadline)) {
-    send_letter(name.owner, Knock{name.number, cookie, true}, "");
+  auto is_over = [&] { return reply || is_owner_gone(); };
+  if (!engine().wait_until(is_over, edges, limit.deadline)) {
+    send_fragmented(name.owner, ConnectRequest{name.number, cookie, true}, "");
     engine().wait_until(is_over);
   }
-  return ports.answers.extract(cookie).mapped().value_or("");
+  return ports.replies.extract(cookie).mapped().value_or("");
 }
 
-Negotiation call_port(std::string_view text, const Members& group, Patience patience) {
-  const Introduction own = Introduction::of(group);
+Negotiation negotiate_with_port(std::string_view text, const Members& group, ConnectTimeout limit) {
+  const GroupDescription own = GroupDescription::of(group);
   const std::optional<PortName> name = PortName::parse(text);
-  const std::string answer = name ? knock(*name, own, patience) : "";
-  if (answer.empty()) refuse(problem::PortUnreachable{text});
-  return {own, Introduction::from_bytes(answer)};
+  const std::string reply = name ? request_connection(*name, own, limit) : "";
+  if (reply.empty()) refuse(problem::PortUnreachable{text});
+  return {own, GroupDescription::from_bytes(reply)};
 }
 
-// Returns the error, or 0.
-int swap_through(int socket, const std::string& own, std::string& other) {
+// Sends `own` and fills `other` from the socket. Returns errno, or 0.
+int exchange_over_socket(int socket, const std::string& own, std::string& other) {
   const Unlocked unlocked;
   if (TEMP_FAILURE_RETRY(send(socket, own.data(), own.size(), MSG_NOSIGNAL)) < 0) return errno;
   for (std::size_t done = 0; done < other.size();) {
@@ -140,62 +141,65 @@ int swap_through(int socket, const std::string& own, std::string& other) {
 
 std::string open_port() {
   const PortName name{job().self, fresh_context()};
-  immortal<Ports>().open[name.number] = {current_call()};
+  singleton<Ports>().open[name.number] = {current_call()};
   return name.text();
 }
 
 void close_port(std::string_view name) {
-  const auto port = immortal<Ports>().open.extract(own_port(name));
-  for (const WaitingCaller& caller : port.mapped().callers) send_letter(caller.peer, Welcome{caller.cookie}, "");
-  engine().announce_change();
+  const auto port = singleton<Ports>().open.extract(own_port(name));
+  for (const WaitingClient& client : port.mapped().clients)
+    send_fragmented(client.peer, ConnectReply{client.cookie}, "");
+  engine().wake_waiters();
 }
 
 std::vector<Call> open_ports() {
   std::vector<Call> calls;
-  for (const auto& [number, port] : immortal<Ports>().open) calls.push_back(port.opened);
+  for (const auto& [number, port] : singleton<Ports>().open) calls.push_back(port.opened);
   return calls;
 }
 
 Ref<Comm> comm_accept(std::string_view name, int root, Comm& comm) {
-  note_newcomers();
-  return intercomm_through_leader(comm, root, [&] { return accept_caller(name, comm.members()); });
+  note_dynamic_connection();
+  return intercomm_through_leader(comm, root, [&] { return accept_client(name, comm.members()); });
 }
 
 Ref<Comm> comm_connect(std::string_view name, const Hints& hints, int root, Comm& comm) {
-  note_newcomers();
-  return intercomm_through_leader(comm, root,
-                                  [&] { return call_port(name, comm.members(), Patience::of(comm, hints)); });
+  note_dynamic_connection();
+  return intercomm_through_leader(
+      comm, root, [&] { return negotiate_with_port(name, comm.members(), ConnectTimeout::of(comm, hints)); });
 }
 
 Ref<Comm> comm_join(int socket) {
-  note_newcomers();
-  const Introduction own = Introduction::of(Members({job().self}));
-  std::string answer = own.bytes();
-  if (const int error = swap_through(socket, own.bytes(), answer)) {
+  note_dynamic_connection();
+  const GroupDescription own = GroupDescription::of(Members({job().self}));
+  std::string reply = own.bytes();
+  if (const int error = exchange_over_socket(socket, own.bytes(), reply)) {
     refuse(problem::PortJoinFailed{socket, std::generic_category().message(error)});
   }
-  const Introduction other = Introduction::from_bytes(answer);
-  // The other end is on another host, or another user's, or no StrictMPI. The standard has no error for that.
+  const GroupDescription other = GroupDescription::from_bytes(reply);
+  // The other end is on another host, belongs to another user, or is not StrictMPI. The standard has no error for that.
   if (engine().transport().presence(other.group[0]) == Presence::kGone) return nullptr;
   ActiveCall::current->session = kWorldModel;
   return make_intercomm(own, other, *comm_self().errhandler);
 }
 
-void on_packet(Peer sender, const Knock& knock, Bytes data) {
-  WaitingCaller caller{sender, knock.caller, take_letter(sender, data)};
-  auto& open = immortal<Ports>().open;
-  std::deque<WaitingCaller>* callers = open.contains(knock.port) ? &open.at(knock.port).callers : nullptr;
-  if (callers != nullptr && !knock.gives_up) return callers->push_back(std::move(caller));
+void on_packet(Peer sender, const ConnectRequest& request, Bytes data) {
+  WaitingClient client{sender, request.client, take_reassembled(sender, data)};
+  auto& open = singleton<Ports>().open;
+  std::deque<WaitingClient>* clients = open.contains(request.port) ? &open.at(request.port).clients : nullptr;
+  if (clients != nullptr && !request.is_cancellation) return clients->push_back(std::move(client));
 
-  auto is_same = [&](const WaitingCaller& waiting) { return waiting.peer == sender && waiting.cookie == knock.caller; };
-  const bool is_unanswered = !knock.gives_up || (callers != nullptr && std::erase_if(*callers, is_same) > 0);
-  if (is_unanswered) send_letter(sender, Welcome{knock.caller}, "");
+  auto is_same = [&](const WaitingClient& waiting) {
+    return waiting.peer == sender && waiting.cookie == request.client;
+  };
+  const bool is_unanswered = !request.is_cancellation || (clients != nullptr && std::erase_if(*clients, is_same) > 0);
+  if (is_unanswered) send_fragmented(sender, ConnectReply{request.client}, "");
 }
 
-void on_packet(Peer sender, const Welcome& welcome, Bytes data) {
-  std::string introduction = take_letter(sender, data);
-  auto& answers = immortal<Ports>().answers;
-  if (answers.contains(welcome.caller)) answers.at(welcome.caller) = std::move(introduction);
+void on_packet(Peer sender, const ConnectReply& reply, Bytes data) {
+  std::string group_description = take_reassembled(sender, data);
+  auto& replies = singleton<Ports>().replies;
+  if (replies.contains(reply.client)) replies.at(reply.client) = std::move(group_description);
 }
 
 }  // namespace strictmpi

@@ -1,17 +1,18 @@
+// Ports, and the calls that connect running jobs: MPI_Comm_accept, MPI_Comm_connect and MPI_Comm_join. A port's name
+// identifies the process that opened it. No socket listens: a client writes its request into that process's inbox.
 #pragma once
 
-#include "runtime/comms/comm.h"
+#include "runtime/communicators/comm.h"
 
 namespace strictmpi {
 
-// A port's name says which process has opened it. Nothing listens: a caller writes into that process's inbox.
 std::string open_port();
 void close_port(std::string_view name);
 
-// The calls that opened the ports which are open.
+// Returns the calls that opened the ports which are still open.
 std::vector<Call> open_ports();
 
-// The name matters only at the root.
+// The port's name is significant only at the root.
 Ref<Comm> comm_accept(std::string_view name, int root, Comm& comm);
 Ref<Comm> comm_connect(std::string_view name, const Hints& hints, int root, Comm& comm);
 

@@ -1,27 +1,34 @@
+// The packets by which MPI_Comm_connect and MPI_Comm_accept exchange their groups. Each is the header of the last
+// packet of a fragmented message, whose text is a serialized GroupDescription.
 #pragma once
 
-#include "runtime/progress/packet.h"
+#include "runtime/progress/dispatch.h"
 
 namespace strictmpi {
 
-// Ends a letter with the introduction of a group that wants to connect to a port.
-struct Knock {
-  static constexpr PacketType kType = PacketType::kKnock;
+// Carries the description of a group that wants to connect to a port.
+struct ConnectRequest {
+  static constexpr PacketType kType = PacketType::kConnectRequest;
 
   std::uint64_t port;
-  Cookie caller;
-  // Takes an earlier knock back, unless that has been answered.
-  bool gives_up;
+  Cookie client;
+  // Cancels the earlier request with the same cookie, unless that request has been answered.
+  bool is_cancellation;
 };
 
-// Ends a letter with that of the group which accepts. It is empty if there is no such port.
-struct Welcome {
-  static constexpr PacketType kType = PacketType::kWelcome;
+// Carries the description of the group that accepts. The text is empty if the port is not open or the request was
+// cancelled.
+struct ConnectReply {
+  static constexpr PacketType kType = PacketType::kConnectReply;
 
-  Cookie caller;
+  Cookie client;
 };
 
-void on_packet(Peer sender, const Knock& knock, Bytes data);
-void on_packet(Peer sender, const Welcome& welcome, Bytes data);
+void on_packet(Peer sender, const ConnectRequest& request, Bytes data);
+void on_packet(Peer sender, const ConnectReply& reply, Bytes data);
+
+inline void register_port_packets() {
+  register_packets<ConnectRequest, ConnectReply>();
+}
 
 }  // namespace strictmpi

@@ -1,6 +1,8 @@
+// MPI_Comm_spawn, on the side of the parents and of the children. The root asks mpiexec to start the children in the
+// same job, and leaves the description of the parents' group for them in the job's memory.
 #pragma once
 
-#include "runtime/comms/comm.h"
+#include "runtime/communicators/comm.h"
 
 namespace strictmpi {
 
@@ -11,13 +13,14 @@ struct Command {
   Hints hints;
 };
 
-// The commands matter only at the root. `processes` is set to their total on all ranks, even if the call is refused.
+// The commands are significant only at the root. `processes` is set to their total on all ranks, even if the call is
+// refused.
 Ref<Comm> comm_spawn(const std::vector<Command>& commands, int root, Comm& comm, Count& processes);
 
-// For MPI_Init: makes the communicator to the parents of a process that was spawned.
-void meet_parents();
+// Makes the intercommunicator to the parents, if this process was spawned. MPI_Init calls this function.
+void connect_to_parents();
 
-// Null if there is none, or the program has freed it.
+// Returns null if the process was not spawned, or if the program has freed the communicator.
 Comm* comm_parent();
 
 }  // namespace strictmpi

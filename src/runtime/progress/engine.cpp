@@ -4,36 +4,24 @@
 #include <unistd.h>
 
 #include "runtime/base/own_threads.h"
+#include "runtime/base/system_calls.h"
+#include "runtime/base/thread_sanitizer.h"
+#include "runtime/config/timeouts.h"
 #include "runtime/objects/observer.h"
-#include "runtime/p2p/holding.h"
-#include "runtime/p2p/protocol.h"
-#include "runtime/requests/request.h"
+#include "runtime/progress/dispatch.h"
 
 namespace strictmpi {
 namespace {
 
-using namespace std::chrono_literals;
-
-// A waiter spins, then nudges the peers that it may be waiting for and spins politely, then sleeps.
-constexpr Clock::duration kEagerSpin = 40us;
-constexpr Clock::duration kPoliteSpin = 500us;
 // Where ranks share a core, each yield lets all the others have a turn, which costs less than being woken does.
-constexpr int kTurnsBeforeSleep = 16;
-constexpr Clock::duration kLongestTakingTurns = 15ms;
-// A yield that takes this long has lost its core to a thread that computes. A sleeper would have been woken in time.
-constexpr Clock::duration kCostlyYield = 1ms;
-constexpr Clock::duration kCostlyTurn = 600us;
-constexpr Clock::duration kPauseInYielding = 50ms;
-// A peer that was attending when we looked may have left since, so the nudge is repeated. But not so often that
-// ranks which share a core leave each other no time for anything else.
-constexpr Clock::duration kNudgeInterval = 2ms;
-// After so many in a row with nothing to answer, peers nudge only now and then, and before they sleep.
-constexpr int kNudgesInVain = 8;
-constexpr Clock::duration kLongestSleep = 100ms;
+constexpr int kYieldsBeforeSleep = 16;
+// After this many wake-ups of the service thread in a row with nothing to send, peers wake it only occasionally, and
+// before they sleep.
+constexpr int kMostIdleWakeUps = 8;
 // Bounds one round, so that a busy sender cannot keep a call from returning.
 constexpr int kPacketsPerRound = 256;
 
-// A wait can last long while packets that do not end it keep coming.
+// A wait can last long while unrelated packets keep arriving, so it is also reported after this many busy rounds.
 constexpr std::uint64_t kBusyRoundsPerNote = 1024;
 
 ListLinks<Wait>& links_of(Wait& wait) {
@@ -50,26 +38,27 @@ void relax_processor() {
 
 }  // namespace
 
-Engine::Engine(std::unique_ptr<Transport> transport, Peer self, int ranks_per_core)
+Engine::Engine(std::unique_ptr<Transport> transport, Peer self, int ranks_per_core, Callbacks callbacks)
     : transport_(std::move(transport)),
+      callbacks_(callbacks),
       outbox_(*transport_, self),
       ranks_per_core_(ranks_per_core),
       received_(self.job) {}
 
 Engine::~Engine() = default;
 
-Engine::Attendance::Attendance(Engine& engine, Wait& wait) : engine_(engine), wait_(wait) {
+Engine::WaitScope::WaitScope(Engine& engine, Wait& wait) : engine_(engine), wait_(wait) {
   engine_.waits_.push_back(wait, links_of);
   ++engine_.waits_begun_;
-  if (engine_.waiting_threads_++ == 0) engine_.transport_->set_attending(true);
+  if (engine_.waiting_threads_++ == 0) engine_.transport_->set_polling(true);
 }
 
-Engine::Attendance::~Attendance() {
+Engine::WaitScope::~WaitScope() {
   engine_.waits_.erase(wait_, links_of);
   if (--engine_.waiting_threads_ > 0) return;
-  engine_.transport_->set_attending(false);
+  engine_.transport_->set_polling(false);
   if (engine_.outbox_.empty()) return;
-  // A peer that made room just now counted on this thread to use it.
+  // A peer that has just made room in its inbox saw this thread polling, and so relies on it to send the backlog.
   std::atomic_thread_fence(std::memory_order_seq_cst);
   engine_.outbox_.flush();
 }
@@ -80,7 +69,7 @@ std::vector<const Wait*> Engine::waits() const {
   return waits;
 }
 
-[[gnu::noinline]] STRICTMPI_HOT bool Engine::exchange_packets(const Request* goal) {
+[[gnu::noinline]] STRICTMPI_HOT bool Engine::exchange_packets(const Task* goal) {
   int received = 0;
   for (; received < kPacketsPerRound && (goal == nullptr || !goal->is_complete()); ++received) {
     const Bytes packet = transport_->peek();
@@ -89,65 +78,66 @@ std::vector<const Wait*> Engine::waits() const {
     ++received_[Packet(packet).sender()];
     transport_->consume();
   }
-  if (received > 0) send_acknowledgements();
+  if (received > 0) callbacks_.after_receiving();
   const bool has_sent = !outbox_.empty() && outbox_.flush();
   if (received == 0 && !has_sent) return false;
   ++changes_;
-  announce_change();
+  wake_waiters();
   return true;
 }
 
-[[gnu::noinline]] bool Engine::progress(const Request* goal) {
+[[gnu::noinline]] bool Engine::progress(const Task* goal) {
   const bool has_happened = exchange_packets(goal) || !resumable_.empty();
   while (!resumable_.empty()) {
-    const Ref<Request> request = std::move(resumable_.front());
+    const Ref<Task> request = std::move(resumable_.front());
     resumable_.pop_front();
     request->resume();
   }
   return has_happened;
 }
 
-void Engine::resume_later(Request& request) {
+void Engine::resume_later(Task& request) {
   resumable_.emplace_back(request);
-  announce_change();
+  wake_waiters();
 }
 
-bool Engine::look_for_a_moment(Transport::Bell since) {
-  constexpr int kLooks = 64;
-  for (int look = 0; look < kLooks; ++look) {
-    if (transport_->has_news(since)) return true;
+bool Engine::poll_briefly(Transport::Doorbell since) {
+  constexpr int kAttempts = 64;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    if (transport_->has_activity(since)) return true;
     relax_processor();
   }
   return false;
 }
 
-bool Engine::spin(Transport::Bell since, Clock::duration duration) {
+bool Engine::spin(Transport::Doorbell since, Clock::duration duration) {
   // Most waits are over in the time that it would take to give up the lock and get it back.
-  if (!library_lock.is_wanted() && look_for_a_moment(since)) return true;
+  if (!library_lock.is_wanted() && poll_briefly(since)) return true;
   const Unlocked unlocked;
   for (const Clock::time_point end = Clock::now() + duration; Clock::now() < end;) {
-    if (look_for_a_moment(since)) return true;
+    if (poll_briefly(since)) return true;
   }
   return false;
 }
 
-bool Engine::spin_politely(Transport::Bell since, Clock::duration duration, int most_yields) {
-  const Clock::duration costly = std::max(kCostlyYield, kCostlyTurn * ranks_per_core_.load());
+bool Engine::spin_yielding(Transport::Doorbell since, Clock::duration duration, int most_yields) {
+  const Clock::duration costly = std::max(timeout::kCostlyYield, timeout::kCostlyYieldPerRank * ranks_per_core_.load());
   const Unlocked unlocked;
   Clock::time_point now = Clock::now();
   for (const Clock::time_point end = now + duration; now < end && now >= yields_again_at_.load() && most_yields > 0;
        --most_yields) {
-    if (transport_->has_news(since)) return true;
+    if (transport_->has_activity(since)) return true;
     sched_yield();
     const Clock::time_point before = std::exchange(now, Clock::now());
-    if (now - before >= costly) yields_again_at_ = now + kPauseInYielding;
+    if (now - before >= costly) yields_again_at_ = now + timeout::kPauseInYielding;
   }
-  return transport_->has_news(since);
+  return transport_->has_activity(since);
 }
 
-bool Engine::spin_before_sleep(const Wait& wait, Transport::Bell since) {
-  if (!shares_cores()) return spin_politely(since, kPoliteSpin);
-  return waiting_threads_ == 1 && !wait.has_slept && spin_politely(since, kLongestTakingTurns, kTurnsBeforeSleep);
+bool Engine::spin_before_sleep(const Wait& wait, Transport::Doorbell since) {
+  if (!shares_cores()) return spin_yielding(since, timeout::kYielding);
+  return waiting_threads_ == 1 && !wait.has_slept &&
+         spin_yielding(since, timeout::kYieldingWhenOversubscribed, kYieldsBeforeSleep);
 }
 
 Clock::time_point Engine::note_long_wait(Wait& wait) {
@@ -158,37 +148,41 @@ Clock::time_point Engine::note_long_wait(Wait& wait) {
   return next_note;
 }
 
-void Engine::hurry_up(Clock::time_point now) {
-  const bool is_due_for_all = now - last_nudge_of_all_ >= kNudgeInterval;
-  if (is_due_for_all) last_nudge_of_all_ = now;
-  transport_->nudge_slow_peers(is_due_for_all ? Nudging::kAll : Nudging::kThoseThatAnswer);
-  release_overdue_sends();
+Clock::time_point Engine::do_idle_work(Clock::time_point now) {
+  const bool is_due_for_all = now - last_wake_up_of_all_ >= timeout::kWakeUpInterval;
+  if (is_due_for_all) last_wake_up_of_all_ = now;
+  transport_->wake_slow_peers(is_due_for_all ? WakeUpScope::kAll : WakeUpScope::kResponsivePeers);
+  return callbacks_.while_idle();
 }
 
 [[gnu::noinline]] void Engine::progress_or_idle(Wait& wait, Clock::time_point deadline) {
-  const Transport::Bell since = transport_->bell();
+  const Transport::Doorbell since = transport_->doorbell();
   if (progress(wait.goal)) {
     wait.has_slept = false;
-    if (changes_ % kBusyRoundsPerNote == 0) note_long_wait(wait);
+    if (changes_ % kBusyRoundsPerNote != 0) return;
+    callbacks_.while_idle();
+    note_long_wait(wait);
     return;
   }
 
   ++idle_threads_;
   wait.is_idle = true;
-  const bool is_polite = shares_cores() || transport_->is_looking_costly();
-  const bool has_news = is_polite ? spin_politely(since, kEagerSpin) : spin(since, kEagerSpin);
-  // Peers count on a waiter to take a ready send at once, and one that has left its core may have missed some.
-  if (is_polite || !has_news) wait.goal = nullptr;
-  if (!has_news) {
-    hurry_up(Clock::now());
+  const bool should_yield = shares_cores() || transport_->is_polling_costly();
+  const bool has_activity = should_yield ? spin_yielding(since, timeout::kSpin) : spin(since, timeout::kSpin);
+  // Peers rely on a waiting thread to take a ready send at once. A thread that has given up its core may have missed
+  // some, so it no longer stops at the packet that completes its goal.
+  if (should_yield || !has_activity) wait.goal = nullptr;
+  if (!has_activity) {
+    const Clock::time_point next_idle_work = do_idle_work(Clock::now());
     if (!spin_before_sleep(wait, since)) {
       wait.has_slept = true;
-      const bool awaits_peers = transport_->nudge_slow_peers(Nudging::kAll);
-      const Clock::time_point wake_up = std::min(deadline, note_long_wait(wait));
+      const bool awaits_peers = transport_->wake_slow_peers(WakeUpScope::kAll);
+      const Clock::time_point wake_up = std::min({deadline, next_idle_work, note_long_wait(wait)});
       const Clock::duration remaining = std::max(wake_up - Clock::now(), Clock::duration::zero());
-      const Clock::duration nudge_interval = std::max(kNudgeInterval, kCostlyTurn * ranks_per_core_.load());
+      const Clock::duration wake_up_interval =
+          std::max(timeout::kWakeUpInterval, timeout::kCostlyYieldPerRank * ranks_per_core_.load());
       const Unlocked unlocked;
-      transport_->sleep(since, std::min(remaining, awaits_peers ? nudge_interval : kLongestSleep));
+      transport_->sleep(since, std::min(remaining, awaits_peers ? wake_up_interval : timeout::kLongestSleep));
     }
   }
   wait.is_idle = false;
@@ -196,37 +190,38 @@ void Engine::hurry_up(Clock::time_point now) {
 }
 
 [[gnu::noinline]] void Engine::note_unfinished_poll(absl::FunctionRef<bool()> is_done,
-                                                    absl::FunctionRef<Alternatives()> needs) {
+                                                    absl::FunctionRef<Alternatives()> edges) {
   const Clock::time_point now = Clock::now();
-  const bool is_nudge_due = now - last_polled_nudge_ >= kEagerSpin;
-  if (is_nudge_due) {
-    last_polled_nudge_ = now;
-    hurry_up(now);
-    observer().polled_in_vain({is_done, needs}, now);
+  const bool is_wake_up_due = now - last_polled_wake_up_ >= timeout::kSpin;
+  if (is_wake_up_due) {
+    last_polled_wake_up_ = now;
+    do_idle_work(now);
   }
-  if (is_nudge_due || ranks_per_core_ > 1 || transport_->is_looking_costly()) {
+  if (is_wake_up_due || reports_every_poll) observer().poll_failed({is_done, edges}, now);
+  if (is_wake_up_due || ranks_per_core_ > 1 || transport_->is_polling_costly()) {
     const Unlocked unlocked;
     sched_yield();
   }
 }
 
 void Engine::serve() {
-  service_thread_id_ = gettid();
-  Lock::is_rare_visitor = true;
-  int unanswered_nudges = 0;
+  service_thread_id_ = kernel_thread_id();
+  Lock::is_rare_user = true;
+  const thread_sanitizer::IgnoringAccesses ignoring;
+  int idle_wake_ups = 0;
   while (true) {
-    transport_->await_nudge();
-    const Visit visit;
+    transport_->await_wake_up();
+    const LibraryScope scope;
     if (!is_serving_) return;
     try {
       const std::uint32_t sent = outbox_.packets_to_all();
-      // More may be waiting, but the program's threads get their turn at the lock first.
-      if (exchange_packets(nullptr) && !transport_->peek().empty()) transport_->nudge_self();
-      unanswered_nudges = outbox_.packets_to_all() == sent ? std::min(unanswered_nudges + 1, kNudgesInVain) : 0;
-      transport_->set_answering(unanswered_nudges < kNudgesInVain);
-      observer().nudged();
+      // More packets may be waiting, but the program's threads get their turn at the lock first.
+      if (exchange_packets(nullptr) && !transport_->peek().empty()) transport_->wake_service_thread();
+      idle_wake_ups = outbox_.packets_to_all() == sent ? std::min(idle_wake_ups + 1, kMostIdleWakeUps) : 0;
+      transport_->set_answering(idle_wake_ups < kMostIdleWakeUps);
+      observer().service_thread_woken();
     } catch (const std::bad_alloc&) {
-      // The packet stays, and the program's next call meets the same lack of memory, with a way to say so.
+      // The packet stays in the inbox. The program's next call runs out of memory in the same way, and can report that.
     }
   }
 }
@@ -239,7 +234,7 @@ void Engine::start_service_thread() {
 
 void Engine::stop_service_thread() {
   if (this_thread_id() == service_thread_id_ || !std::exchange(is_serving_, false)) return;
-  transport_->nudge_self();
+  transport_->wake_service_thread();
   const Unlocked unlocked;
   service_thread_.join();
 }

@@ -2,7 +2,7 @@
 
 namespace strictmpi {
 
-[[gnu::noinline]] void Outbox::keep(Peer peer, std::vector<std::byte> packet) {
+[[gnu::noinline]] void Outbox::add_to_backlog(Peer peer, std::vector<std::byte> packet) {
   backlog_[peer.key()].emplace_back([this, peer, packet = std::move(packet)] {
     std::byte* room = transport_.reserve(peer, std::ssize(packet));
     if (room == nullptr) return false;

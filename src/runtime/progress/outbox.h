@@ -1,3 +1,5 @@
+// The sending side of the progress engine. Packets to one peer leave in order, and sending never blocks: whatever the
+// transport has no room for stays in that peer's backlog until flush().
 #pragma once
 
 #include <deque>
@@ -11,15 +13,15 @@
 
 namespace strictmpi {
 
-// Sends packets in order and never waits: what a peer has no room for stays here until flush().
 class Outbox {
  public:
-  // Sends what it can with try_send(), and returns whether that was all.
+  // A producer of packets, which sends what it can with try_send() and returns whether it has finished.
   using Stream = std::function<bool()>;
 
   Outbox(Transport& transport, Peer self) : transport_(transport), self_(self), sent_(self.job) {}
 
-  // `fill` writes the packet's `data_bytes` before this returns.
+  // Sends one packet. `fill` writes the packet's `data_bytes` before send() returns. If the header declares
+  // kMayAwaitAnswer, the transport may delay the packet briefly, to send it together with the program's answer.
   template <class Header>
   void send(Peer peer, const Header& header, Count data_bytes, auto fill) {
     if (!has_backlog(peer) && try_send(peer, header, data_bytes, fill)) {
@@ -30,7 +32,7 @@ class Outbox {
     }
     std::vector<std::byte> packet(packet_bytes<Header>(data_bytes));
     fill(write_header(packet.data(), header));
-    keep(peer, std::move(packet));
+    add_to_backlog(peer, std::move(packet));
   }
 
   template <class Header>
@@ -38,13 +40,13 @@ class Outbox {
     send(peer, header, 0, [](std::byte* /*data*/) {});
   }
 
-  // For more data than is worth copying: the stream makes its packets as room appears.
+  // Sends data that is too large to copy into the backlog: the Stream `produce` makes its packets as room appears.
   void stream(Peer peer, auto produce) {
     if (has_backlog(peer) || !produce()) backlog_[peer.key()].emplace_back(std::move(produce));
     transport_.push();
   }
 
-  // Only for streams, since it overtakes the backlog.
+  // Sends one packet if there is room. Only a Stream may call this function, since the packet overtakes the backlog.
   template <class Header>
   bool try_send(Peer peer, const Header& header, Count data_bytes, auto fill) {
     std::byte* packet = transport_.reserve(peer, packet_bytes<Header>(data_bytes));
@@ -54,7 +56,7 @@ class Outbox {
     return true;
   }
 
-  // Returns whether anything was finished.
+  // Sends as much of the backlog as fits. Returns whether any packet or stream in it was finished.
   bool flush();
   bool empty() const { return backlog_.empty(); }
   std::uint32_t packets_to(Peer peer) { return sent_[peer]; }
@@ -81,7 +83,7 @@ class Outbox {
   }
 
   bool has_backlog(Peer peer) const { return !backlog_.empty() && backlog_.contains(peer.key()); }
-  void keep(Peer peer, std::vector<std::byte> packet);
+  void add_to_backlog(Peer peer, std::vector<std::byte> packet);
 
   Transport& transport_;
   Peer self_;

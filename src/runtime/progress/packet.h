@@ -1,3 +1,5 @@
+// The format of the packets that ranks exchange. A packet is a PacketPrefix, then the header struct whose kType the
+// prefix names, then any data. Each part of the engine declares its own header structs, mostly in its protocol.h.
 #pragma once
 
 #include <cstdint>
@@ -7,30 +9,32 @@
 
 namespace strictmpi {
 
-// A packet is this prefix, then the header struct whose kType it names, then any data.
 enum class PacketType : std::uint16_t {
-  kSmallMessage,
-  kLargeMessage,
+  kEagerMessage,
+  kRendezvousRequest,
   kSendReply,
-  kPull,
+  kClearToSend,
   kData,
   kCancel,
-  kInquiry,
-  kAnswer,
-  kBallot,
-  kTestimony,
-  kRuling,
-  kLetterPart,
+  kDetailsRequest,
+  kDetailsReply,
+  kRoundMessage,
+  kMismatchDetails,
+  kRoundVerdict,
+  kFragment,
   kAccess,
   kAccessReply,
   kDirectAccess,
   kDirectReply,
   kWindowSignal,
-  kKnock,
-  kWelcome,
-  kClockAhead,
-  kIntroduction,
+  kSharedAccess,
+  kConnectRequest,
+  kConnectReply,
+  kPiggybackedClock,
+  kSiteDescription,
 };
+
+inline constexpr std::size_t kPacketTypes = static_cast<std::size_t>(PacketType::kSiteDescription) + 1;
 
 struct PacketPrefix {
   PacketType type;
@@ -38,9 +42,11 @@ struct PacketPrefix {
   JobId job;
 };
 
-// Names an operation to the process that owns it, when a peer answers.
+// The address of an operation in the process that owns it. A peer only sends the cookie back, to identify the operation
+// in a reply.
 using Cookie = Address;
 
+// A view of a received packet, which is valid only while the packet is being dispatched.
 class Packet {
  public:
   explicit Packet(Bytes bytes) : bytes_(bytes) {}
@@ -67,8 +73,5 @@ class Packet {
 
   Bytes bytes_;
 };
-
-// Hands a packet to the part of the engine that it is for. It runs no code of the program's and never waits.
-void dispatch(const Packet& packet);
 
 }  // namespace strictmpi

@@ -12,7 +12,7 @@ using enum Builtin;
 template <class T>
 constexpr bool kIsInteger = std::is_integral_v<T> || std::is_same_v<T, Int128>;
 
-// Integers are added and multiplied without a sign, so that they wrap.
+// Integers are added and multiplied as unsigned, so that overflow wraps.
 template <class T>
 using Arithmetic = std::conditional_t<kIsInteger<T>, std::conditional_t<(sizeof(T) > 8), Uint128, std::uint64_t>, T>;
 
@@ -73,16 +73,16 @@ bool is_less(Number number, const std::byte* left, const std::byte* right) {
 template <class T>
 void reduce_pairs(Builtin op, Operand operand, Arrays arrays) {
   for (Count element = 0; element < arrays.count; ++element) {
-    const std::byte* challenger = arrays.in + element * operand.stride;
-    std::byte* holder = arrays.inout + element * operand.stride;
-    const T offered = load<T>(challenger);
-    const T held = load<T>(holder);
-    const bool is_better = op == kMinloc ? offered < held : offered > held;
-    const std::byte* offered_index = challenger + operand.index_offset;
-    std::byte* held_index = holder + operand.index_offset;
-    if (is_better || (offered == held && is_less(operand.index, offered_index, held_index))) {
-      std::memmove(holder, challenger, sizeof(T));
-      std::memmove(held_index, offered_index, size_of(operand.index));
+    const std::byte* in_pair = arrays.in + element * operand.stride;
+    std::byte* inout_pair = arrays.inout + element * operand.stride;
+    const T in_value = load<T>(in_pair);
+    const T inout_value = load<T>(inout_pair);
+    const bool is_better = op == kMinloc ? in_value < inout_value : in_value > inout_value;
+    const std::byte* in_index = in_pair + operand.index_offset;
+    std::byte* inout_index = inout_pair + operand.index_offset;
+    if (is_better || (in_value == inout_value && is_less(operand.index, in_index, inout_index))) {
+      std::memmove(inout_pair, in_pair, sizeof(T));
+      std::memmove(inout_index, in_index, size_of(operand.index));
     }
   }
 }

@@ -1,3 +1,5 @@
+// The loops that apply the predefined reduction operations to arrays, at any alignment. Collectives and RMA accumulates
+// share them.
 #pragma once
 
 #include <cstdint>
@@ -24,10 +26,11 @@ enum class Builtin : std::uint8_t {
 };
 inline constexpr int kBuiltinCount = static_cast<int>(Builtin::kNoOp) + 1;
 
-// A predefined type, in terms that mean the same in every process.
+// Describes a predefined type without pointers, so that the description can be sent to another process.
 struct Operand {
   enum class Shape : std::uint8_t { kScalar, kComplex, kPair };
 
+  // laid_out() describes elements as they lie in the program's memory, and packed() as they lie in packed data.
   static Operand laid_out(const Layout& unit);
   static Operand packed(const Layout& unit);
 
@@ -40,7 +43,7 @@ struct Operand {
   std::uint8_t stride = 1;
 };
 
-// inout[i] = in[i] op inout[i], for an operation that computes and that suits the operand.
+// Computes inout[i] = in[i] op inout[i]. `op` must suit the operand, and must not be kReplace or kNoOp.
 void reduce_elements(Builtin op, Operand operand, const std::byte* in, std::byte* inout, Count count);
 
 }  // namespace strictmpi

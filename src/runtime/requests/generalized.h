@@ -1,3 +1,4 @@
+// Generalized requests (MPI_Grequest_start), whose operation the program carries out itself.
 #pragma once
 
 #include <functional>
@@ -6,9 +7,9 @@
 
 namespace strictmpi {
 
-// An operation that the program carries out itself. The callbacks throw if the program's function fails.
 class GeneralizedRequest : public Request {
  public:
+  // The callbacks throw if the program's function fails.
   struct Callbacks {
     std::function<void(Status& status)> query;
     std::function<void()> free;
@@ -17,12 +18,16 @@ class GeneralizedRequest : public Request {
 
   explicit GeneralizedRequest(Callbacks callbacks) : Request(nullptr), callbacks_(std::move(callbacks)) {}
 
+  // Implements MPI_Grequest_complete.
   void declare_complete();
 
+  bool is_local() const override { return true; }
   Outcome inspect() override;
   Outcome collect() override;
   void abandon() override;
-  void list_needs(Needs& needs) const override { needs.push_back({NeedKind::kOwnThread, nullptr, {}, 0, {}, &made()}); }
+  void list_edges(WaitForEdges& edges) const override {
+    edges.push_back({EdgeKind::kOwnThread, nullptr, {}, 0, {}, &made()});
+  }
   void cancel() override { callbacks_.cancel(is_complete()); }
 
  private:
@@ -30,7 +35,7 @@ class GeneralizedRequest : public Request {
 
   Callbacks callbacks_;
   // MPI_Grequest_complete needs the handle even after MPI_Request_free.
-  std::optional<LentHandle> handle_after_free_;
+  std::optional<TemporaryHandle> handle_after_free_;
 };
 
 }  // namespace strictmpi

@@ -1,15 +1,21 @@
 #include "runtime/requests/request.h"
 
+#include "runtime/base/invariant.h"
+#include "runtime/buffering/free_choices.h"
 #include "runtime/objects/observer.h"
 #include "runtime/progress/engine.h"
 
 namespace strictmpi {
 
 void Request::start(Request* parent) {
-  // A request can be gone once it has begun, but the caller keeps one that is watched.
+  STRICTMPI_CHECK(state_ != State::kRunning);
+  if (is_scheduling()) operation_ = parent != nullptr ? parent->operation_ : scheduler().begin_operation(can_compete());
+  // begin() can complete and so destroy the request, but the caller keeps a request alive if it has a watcher.
   Watcher* const watching = watcher.get();
   if (watching != nullptr) watching->starting();
   if (std::exchange(has_run_, true)) forget_last_run();
+  started_at_ = log_position().points;
+  note_thread_of_operation();
   if (parent != nullptr) notify(*parent);
   reopen();
   try {
@@ -25,8 +31,11 @@ void Request::start(Request* parent) {
 
 [[gnu::noinline]] void Request::forget_last_run() {
   outcome_ = {};
-  preceding_ = {};
+  completion_clock_ = {};
+  dependencies_.clear();
+  denied_tests_ = 0;
   is_known_complete = false;
+  is_marked_for_cancellation = false;
   parents_.clear();
 }
 
@@ -36,18 +45,20 @@ void Request::reopen() {
 }
 
 void Request::complete() {
+  STRICTMPI_CHECK(state_ == State::kRunning);
   state_ = State::kComplete;
-  if (is_abandoned_) announce_unheard_error();
+  if (is_abandoned_) report_error_of_freed_request();
   if (watcher) watcher->completed(awaited_in != nullptr);
   for (Request* parent : parents_) {
-    parent->preceding_.add(preceding_);
+    parent->completion_clock_.add(completion_clock_);
+    take_dependencies(parent->dependencies_);
     parent->child_completed(*this);
   }
-  engine().announce_change();
+  engine().wake_waiters();
   drop_reference();
 }
 
-STRICTMPI_RARE void Request::announce_unheard_error() {
+STRICTMPI_RARE void Request::report_error_of_freed_request() {
   if (!outcome_.error) return;
   outcome_.error->blame(made());
   observer().tolerated(*outcome_.error);
@@ -63,16 +74,34 @@ Watcher* Request::nearest_watcher() const {
   return nearest->watcher.get();
 }
 
-bool Request::admits_data(Count bytes) {
+bool Request::may_write_data(Count bytes) {
   Watcher* watching = nearest_watcher();
-  const std::shared_ptr<Problem> objection = watching != nullptr ? watching->data_arriving(bytes) : nullptr;
-  if (objection) fail(*objection);
-  return !objection;
+  const std::shared_ptr<Problem> error = watching != nullptr ? watching->data_arriving(bytes) : nullptr;
+  if (error) fail(*error);
+  return !error;
 }
 
 void Request::reveal_completion() {
-  learn(preceding_);
+  learn(completion_clock_);
+  trace_order(EventType::kComplete, 0, operation_);
   if (watcher) watcher->collected();
+}
+
+void Request::move_dependencies(Dependencies& all) {
+  std::ranges::move(std::exchange(dependencies_, {}), std::back_inserter(all));
+}
+
+bool Request::denies_test() {
+  constexpr int kDeniedTests = 2;
+  if (denied_tests_ == kDeniedTests || !depends_on_buffering()) return false;
+  ++denied_tests_;
+  return true;
+}
+
+void Request::mark_for_cancellation() {
+  is_marked_for_cancellation = true;
+  note_cancellation(started_at_);
+  cancel();
 }
 
 STRICTMPI_HOT Outcome Request::collect() {
@@ -84,22 +113,25 @@ STRICTMPI_HOT Outcome Request::collect() {
 void Request::abandon() {
   is_abandoned_ = true;
   if (watcher) watcher->abandoned();
-  if (is_complete()) announce_unheard_error();
+  if (is_complete()) report_error_of_freed_request();
   release();
 }
 
-void add_needs(const Request& request, Needs& needs) {
-  if (request.is_active() && !request.is_complete()) request.list_needs(needs);
+void add_edges(const Request& request, WaitForEdges& edges) {
+  if (request.is_active() && !request.is_complete()) request.list_edges(edges);
 }
 
 Outcome wait_for(Request& request) {
   if (!request.is_complete()) request.await();
-  auto needs = [&] {
+  auto edges = [&] {
     Alternatives only(1);
-    add_needs(request, only.front());
+    add_edges(request, only.front());
     return only;
   };
-  engine().wait_for(request, needs);
+  engine().wait_for(request, edges);
+  Dependencies dependencies;
+  request.take_dependencies(dependencies);
+  if (!dependencies.empty()) log_blocking_point(dependencies, Blocking::kCertain);
   request.reveal_completion();
   return request.collect();
 }

@@ -1,3 +1,8 @@
+// The base class of every operation. A function such as make_send() creates an inactive request, and the blocking,
+// nonblocking and persistent forms of a call differ only in whether they pass it to run(), started() or persistent().
+//
+// One run goes from start(), which calls the subclass's begin(), through complete(), which the subclass calls, often
+// from a packet handler, to collect(), which makes the request inactive again.
 #pragma once
 
 #include <absl/container/inlined_vector.h>
@@ -5,15 +10,18 @@
 #include <memory>
 
 #include "runtime/base/pooled.h"
-#include "runtime/errors/errhandler.h"
+#include "runtime/buffering/blocking_log.h"
+#include "runtime/clocks/logical_thread.h"
 #include "runtime/errors/problem.h"
-#include "runtime/ordering/strand.h"
-#include "runtime/progress/need.h"
+#include "runtime/objects/errhandler.h"
+#include "runtime/progress/task.h"
+#include "runtime/progress/wait_for_edge.h"
 #include "runtime/requests/watcher.h"
+#include "runtime/scheduler/scheduler.h"
 
 namespace strictmpi {
 
-// The default one is the standard's empty status.
+// A default-constructed Status is the standard's empty status.
 struct Status {
   int source = kAnySource;
   int tag = kAnyTag;
@@ -30,50 +38,65 @@ struct Outcome {
   }
 };
 
-// An operation, whether or not the program has a handle to it. It is made inactive, and keeps itself alive while it
-// runs. The blocking, nonblocking and persistent forms of a call differ only in what they do with it.
-class Request : public Object, public Pooled {
+// An operation, whether or not the program has a handle to it. A request holds a reference to itself while it runs.
+class Request : public Task, public Pooled {
  public:
   static constexpr Kind kKind = Kind::kRequest;
 
   // Errors are raised on `owner`.
-  explicit Request(ErrorTarget* owner) : Object(kKind), owner_(owner) {}
+  explicit Request(ErrorTarget* owner) : Task(kKind), owner_(owner) {}
 
-  // `parent` is told when it has completed.
+  // Starts a run. When the run completes, `parent` gets a call of child_completed().
   void start(Request* parent = nullptr);
-  // Tells one more parent when this run has completed.
+  // Adds a further parent for the current run.
   void notify(Request& parent) { parents_.push_back(&parent); }
-  // Started, and not yet collected by a wait or test.
-  bool is_active() const { return state_ != State::kInactive; }
-  bool is_complete() const { return state_ == State::kComplete; }
   ErrorTarget* owner() const { return owner_.get(); }
+  // Identifies the current run to the scheduler. Children have their parent's.
+  OperationId operation() const { return operation_; }
   void set_owner(ErrorTarget& owner) { owner_ = owner; }
 
-  // The outcome of a complete request.
+  // Returns the outcome of a complete request.
   virtual Outcome inspect() { return outcome_; }
-  // As inspect(), and makes it inactive.
+  // Like inspect(), but also makes the request inactive.
   virtual Outcome collect();
-  // The calling thread learns that it is complete, and so of all that it had to wait for.
+  // Records that the calling thread has seen the completion, so that all that the request waited for happens before the
+  // thread's next operation.
   void reveal_completion();
-  // The program frees its handle, perhaps before completion.
+  // Moves the dependencies of a complete run to `all`, for log_blocking_point().
+  void take_dependencies(Dependencies& all) {
+    if (!dependencies_.empty()) move_dependencies(all);
+  }
+  // Returns whether a test has to answer "not yet" although the run is complete. The first tests of a standard send
+  // that buffering is involved in do, so that a later wait is a blocking point whatever the timing.
+  bool denies_test();
+  // Whether the run has a standard send that buffering is involved in.
+  bool depends_on_buffering() const { return std::ranges::any_of(dependencies_, &Dependency::is_standard_send); }
+  // Whether it can matter if another rank's operation comes before this one.
+  virtual bool can_compete() const { return true; }
+  // Whether only the program's own calls complete the run, so that it may count on the next test.
+  virtual bool is_local() const { return false; }
+  // Called when the program frees its handle, perhaps before completion.
   virtual void abandon();
 
+  // Implements MPI_Cancel.
+  void mark_for_cancellation();
   virtual void cancel() {}
-  // The program has begun to wait or test for it.
+  // Called when the program waits or tests for the request, and for nothing else that cannot be buffered.
   virtual void await() {}
-  // Adds what a running request cannot complete without.
-  virtual void list_needs(Needs& /*needs*/) const {}
-  // See Engine::resume_later().
-  virtual void resume() {}
-  // A receive that no message has matched.
+  // Returns whether await() can make a difference, because the request has a standard send.
+  virtual bool has_standard_send() const { return false; }
+  // Adds the wait-for edges of a running request: what it cannot complete without.
+  virtual void list_edges(WaitForEdges& /*edges*/) const {}
+  // Returns whether the request is a receive that no message has matched.
   virtual bool is_posted() const { return false; }
-  // Whether it can be neither cancelled nor freed while it is active.
+  // Returns whether the request can be neither cancelled nor freed while it is active.
   virtual bool must_be_completed() const { return false; }
 
   bool is_persistent = false;
-  // MPI_Request_get_status or a relative has told the program that this run is complete.
+  // MPI_Request_get_status or one of its variants has shown the program that this run is complete.
   bool is_known_complete = false;
-  // The call in which a thread is waiting for it.
+  bool is_marked_for_cancellation = false;
+  // The call in which a thread is waiting for the request, or null.
   const Call* awaited_in = nullptr;
   Ref<Watcher> watcher;
 
@@ -81,40 +104,45 @@ class Request : public Object, public Pooled {
   virtual void begin() = 0;
   virtual void child_completed(Request& /*child*/) {}
   bool has_parent() const { return !parents_.empty(); }
-  // This may destroy the request.
+  // Ends the run and notifies the parents, which may destroy the request.
   void complete();
   // Makes a complete request run on, so that a cancellation can be answered.
   void reopen();
-  // Only the first error is kept.
+  // Records an error without completing the request. Only the first error is kept.
   void fail(Problem problem);
-  // To be asked before data is written to the program's memory. If it may not be, the request has failed.
-  bool admits_data(Count bytes);
+  // Returns whether data may be written to the program's memory, and fails the request if not. A subclass calls this
+  // function before it writes.
+  bool may_write_data(Count bytes);
 
   Outcome outcome_;
-  // What other ranks have done before this run could complete.
-  VectorClock preceding_;
+  // The vector clock of the events in other ranks that happen before this run's completion.
+  VectorClock completion_clock_;
+  // What this run would have waited for without buffering. Parents take over their children's.
+  Dependencies dependencies_;
+  // The number of blocking points that had been logged when this run started.
+  Count started_at_ = 0;
 
  private:
-  enum class State : std::uint8_t { kInactive, kRunning, kComplete };
-
+  STRICTMPI_RARE void move_dependencies(Dependencies& all);
   void forget_last_run();
-  void announce_unheard_error();
+  void report_error_of_freed_request();
   Watcher* nearest_watcher() const;
 
-  State state_ = State::kInactive;
+  std::uint8_t denied_tests_ = 0;
+  OperationId operation_;
   bool has_run_ = false;
   bool is_abandoned_ = false;
   Ref<ErrorTarget> owner_;
   absl::InlinedVector<Request*, 1> parents_;
 };
 
-// The needs of a request, which has none unless it is running.
-void add_needs(const Request& request, Needs& needs);
+// Adds the wait-for edges of a request, which has none unless it is running.
+void add_edges(const Request& request, WaitForEdges& edges);
 
 // Waits for a request that has been started.
 Outcome wait_for(Request& request);
 
-// The three forms of an operation.
+// The blocking, nonblocking and persistent forms of an operation.
 Outcome run(const Ref<Request>& request);
 Ref<Request> started(Ref<Request> request);
 Ref<Request> persistent(Ref<Request> request);

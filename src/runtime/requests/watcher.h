@@ -1,3 +1,4 @@
+// The interface through which the checks follow each run of one request, such as to guard its pending buffers.
 #pragma once
 
 #include "runtime/base/ref.h"
@@ -5,22 +6,21 @@
 
 namespace strictmpi {
 
-// Follows each run of one request, for the checks.
 class Watcher : public RefCounted {
  public:
-  // It may refuse the call.
+  // The request is about to start. The watcher may refuse the call by throwing.
   virtual void starting() = 0;
-  // The request is about to write to the program's memory, at most `bytes` if it is a receive. A problem fails it
-  // instead.
+  // The request is about to write to the program's memory, at most `bytes` if it is a receive. If a problem is
+  // returned, the request fails instead.
   virtual std::shared_ptr<Problem> data_arriving(Count bytes) = 0;
-  // It writes no more unless it asks again.
+  // The request writes no more until it calls data_arriving() again.
   virtual void data_paused() = 0;
   virtual void started() = 0;
   // The engine is done with the buffers.
   virtual void completed(bool is_awaited) = 0;
-  // The program has learnt that, perhaps not for the first time.
+  // The program has learnt of the completion, perhaps not for the first time.
   virtual void collected() = 0;
-  // It never will.
+  // The program will never learn of the completion, because it has freed the request or the start has failed.
   virtual void abandoned() = 0;
 };
 

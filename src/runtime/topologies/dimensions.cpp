@@ -6,7 +6,8 @@
 namespace strictmpi {
 namespace {
 
-// Tries all ways to write a number as a product of descending factors.
+// Searches the ways to write a number as a product of descending factors, for the one with the least spread (the
+// largest factor minus the smallest).
 class Balancer {
  public:
   Balancer(Count product, Count factors) : factors_(factors) {
@@ -36,13 +37,14 @@ class Balancer {
     }
   }
 
-  // The smallest factor is at most the root of the product.
+  // Whether no factorization that begins with `first` can beat the best so far. The smallest of n factors is at most
+  // the nth root of the product.
   bool is_hopeless(Count first, Count product) const {
     return !best.empty() &&
            static_cast<double>(first - spread_) > std::pow(product, 1.0 / static_cast<double>(factors_)) + 1;
   }
 
-  // Of those with equal spreads, the one wins whose small factors are largest.
+  // Among factorizations with equal spreads, the one whose small factors are largest wins.
   void consider(Count ones) {
     if (chosen_.empty()) return;
     const Count spread = chosen_.front() - (ones > 0 ? 1 : chosen_.back());
@@ -52,7 +54,7 @@ class Balancer {
     spread_ = spread;
   }
 
-  // Factors of 1 are left out of both.
+  // Factors of 1 are left out of both lists.
   static bool has_larger_tail(const Counts& first, const Counts& second) {
     if (first.size() != second.size()) return first.size() > second.size();
     return std::lexicographical_compare(second.rbegin(), second.rend(), first.rbegin(), first.rend());

@@ -17,7 +17,7 @@ Flow flow_with(const Neighbours& neighbours, const Buffers& blocks) {
   return flow;
 }
 
-Terms neighbourhood_terms(Comm& comm, Flow sent, Flow received) {
+CollectiveArguments neighbourhood_arguments(Comm& comm, Flow sent, Flow received) {
   RankRange sources;
   if (!received.edges.empty()) {
     const auto [lowest, highest] = std::ranges::minmax(received.edges, {}, &Edge::peer);

@@ -1,3 +1,4 @@
+// The neighbourhood collectives, which are all one direct exchange along the edges of the communicator's topology.
 #pragma once
 
 #include "runtime/collectives/patterns.h"
@@ -5,16 +6,16 @@
 
 namespace strictmpi {
 
-// The same buffer for all neighbours, or a block for each.
+// Returns the data that is exchanged with the neighbours: the same buffer for all of them, or a block for each.
 Flow flow_with(const Neighbours& neighbours, const Buffer& for_each);
 Flow flow_with(const Neighbours& neighbours, const Buffers& blocks);
 
-Terms neighbourhood_terms(Comm& comm, Flow sent, Flow received);
+CollectiveArguments neighbourhood_arguments(Comm& comm, Flow sent, Flow received);
 
 Ref<Schedule> neighbour_exchange(const auto& sent, const Buffers& received, Comm& comm) {
   const Topology& topology = *comm.topology;
   return direct_exchange(
-      neighbourhood_terms(comm, flow_with(topology.destinations, sent), flow_with(topology.sources, received)));
+      neighbourhood_arguments(comm, flow_with(topology.destinations, sent), flow_with(topology.sources, received)));
 }
 
 }  // namespace strictmpi

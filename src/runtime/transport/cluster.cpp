@@ -2,7 +2,8 @@
 
 #include <mutex>
 
-#include "runtime/network/lookout.h"
+#include "runtime/config/timeouts.h"
+#include "runtime/network/completion_watcher.h"
 #include "runtime/network/network.h"
 
 namespace strictmpi {
@@ -10,20 +11,23 @@ namespace {
 
 static_assert(Datagram::footprint(kMaxPacketBytes) <= Datagram::kCapacity);
 
-// Looking at the network takes a system call, but a flood on this host must not starve it.
+// Polling the network takes a system call, so local packets come first, but a flood of them must not starve the
+// network.
 constexpr unsigned kLocalPacketsInARow = 32;
 
 constexpr Count kShortestBulk = 64 << 10;
 
-// A bad buffer then faults where that is explained. Inside the provider, it would only break the link.
+// Touching each page makes a bad buffer fault here, where the crash handler can explain it. Inside the provider, the
+// fault would only break the link.
 void touch_pages(auto bytes, auto touch) {
   constexpr std::size_t kSmallestPage = 4096;
   for (std::size_t offset = 0; offset < bytes.size(); offset += kSmallestPage) touch(bytes[offset]);
   touch(bytes.back());
 }
 
-// Learns whether the program answers a message at once. Its acknowledgement can then share the answer's datagram.
-class AnswerForecast {
+// Predicts whether the program answers a message at once. The message's acknowledgement can then be piggybacked on the
+// answer's datagram.
+class AnswerPredictor {
  public:
   bool is_likely() const { return is_likely_; }
 
@@ -34,7 +38,7 @@ class AnswerForecast {
 
   void note_packet(int rank) {
     if (!acknowledged_) return;
-    is_likely_ = rank == *acknowledged_ && Clock::now() - acknowledged_at_ < kPromptAnswer;
+    is_likely_ = rank == *acknowledged_ && Clock::now() - acknowledged_at_ < timeout::kPromptAnswer;
     acknowledged_.reset();
   }
 
@@ -43,8 +47,6 @@ class AnswerForecast {
   }
 
  private:
-  static constexpr std::chrono::microseconds kPromptAnswer{50};
-
   bool is_likely_ = false;
   std::optional<int> acknowledged_;
   Clock::time_point acknowledged_at_;
@@ -52,14 +54,15 @@ class AnswerForecast {
 
 class ClusterTransport : public Transport {
  public:
-  ClusterTransport(const JobMemory& memory, int own_index, std::unique_ptr<Transport> on_host, void (*on_broken)(int))
+  ClusterTransport(const JobMemory& memory, int own_index, std::unique_ptr<Transport> on_host,
+                   BrokenLinkHandler on_broken)
       : memory_(memory),
         own_(memory.slot(own_index)),
         own_job_(memory.id()),
         on_host_(std::move(on_host)),
         on_broken_(on_broken),
         network_(memory.secret(), own_index, [&memory](int rank) { return memory.slot(rank).address.get(); }),
-        lookout_(network_.fabric().descriptor(), [this] { wake_someone(); }) {
+        watcher_(network_.fabric().descriptor(), [this] { handle_watcher_event(); }) {
     own_.address.set(network_.fabric().address());
   }
 
@@ -78,17 +81,17 @@ class ClusterTransport : public Transport {
 
   void push() override {
     const std::lock_guard guard(mutex_);
-    forecast_.note_packet(reserved_.rank);
+    predictor_.note_packet(reserved_.rank);
     network_.push();
-    keep_trying();
+    schedule_retry();
   }
 
   void push_with_answer() override {
     if (reserved_.rank == kOnHost) return;
     const std::lock_guard guard(mutex_);
-    if (!forecast_.is_likely()) network_.push();
-    forecast_.note_acknowledgement(reserved_.rank);
-    keep_trying();
+    if (!predictor_.is_likely()) network_.push();
+    predictor_.note_acknowledgement(reserved_.rank);
+    schedule_retry();
   }
 
   Bytes peek() override {
@@ -107,13 +110,13 @@ class ClusterTransport : public Transport {
     const std::lock_guard guard(mutex_);
     network_.consume();
     own_.packets_from_network.fetch_add(1, std::memory_order_relaxed);
-    keep_trying();
+    schedule_retry();
   }
 
   bool has_delivered_all() override {
     const std::lock_guard guard(mutex_);
     const bool has_all = network_.has_delivered([this](int rank) { return memory_.slot(rank).has_exited.load(); });
-    keep_trying();
+    schedule_retry();
     return has_all;
   }
 
@@ -121,11 +124,11 @@ class ClusterTransport : public Transport {
     return !is_remote(peer) && on_host_->read(peer, reads);
   }
 
-  Ticket expect_bulk(Peer peer, std::span<std::byte> room) override {
-    if (!is_remote(peer) || std::ssize(room) < kShortestBulk) return 0;
-    touch_pages(room, [](volatile std::byte& byte) { byte = std::byte{byte}; });
+  Ticket expect_bulk(Peer peer, std::span<std::byte> buffer) override {
+    if (!is_remote(peer) || std::ssize(buffer) < kShortestBulk) return 0;
+    touch_pages(buffer, [](volatile std::byte& byte) { byte = std::byte{byte}; });
     const std::lock_guard guard(mutex_);
-    return network_.expect_bulk(static_cast<int>(peer.index), room);
+    return network_.expect_bulk(static_cast<int>(peer.index), buffer);
   }
 
   bool send_bulk(Peer peer, Ticket ticket, Bytes bytes) override {
@@ -135,43 +138,43 @@ class ClusterTransport : public Transport {
     return network_.send_bulk(static_cast<int>(peer.index), ticket, bytes);
   }
 
-  bool nudge_slow_peers(Nudging whom) override { return on_host_->nudge_slow_peers(whom); }
+  bool wake_slow_peers(WakeUpScope scope) override { return on_host_->wake_slow_peers(scope); }
   void set_answering(bool is_answering) override { on_host_->set_answering(is_answering); }
 
-  void set_attending(bool is_attending) override {
-    has_attended_.store(true, std::memory_order_relaxed);
-    on_host_->set_attending(is_attending);
+  void set_polling(bool is_polling) override {
+    has_polled_.store(true, std::memory_order_relaxed);
+    on_host_->set_polling(is_polling);
   }
 
   // The monitor keeps the slots of other hosts' ranks up to date.
   Presence presence(Peer peer) override { return on_host_->presence(peer); }
   void forget_jobs(const std::function<bool(JobId)>& is_needed) override { on_host_->forget_jobs(is_needed); }
 
-  Bell bell() const override { return on_host_->bell(); }
+  Doorbell doorbell() const override { return on_host_->doorbell(); }
   void ring() override { on_host_->ring(); }
 
-  bool has_news(Bell since) override {
-    if (on_host_->has_news(since)) return true;
+  bool has_activity(Doorbell since) override {
+    if (on_host_->has_activity(since)) return true;
     const std::lock_guard guard(mutex_);
     return network_.look();
   }
 
-  bool is_looking_costly() const override { return true; }
+  bool is_polling_costly() const override { return true; }
 
-  void sleep(Bell since, Clock::duration at_most) override {
-    if (hand_over_to_lookout()) on_host_->sleep(since, at_most);
+  void sleep(Doorbell since, Clock::duration at_most) override {
+    if (hand_over_to_watcher()) on_host_->sleep(since, at_most);
   }
 
-  void await_nudge() override {
-    if (!hand_over_to_lookout()) {
-      if (!own_.is_attending) return;
-      lookout_.add_tick();
+  void await_wake_up() override {
+    if (!hand_over_to_watcher()) {
+      if (!own_.is_polling) return;
+      watcher_.add_tick();
       ring();
     }
-    on_host_->await_nudge();
+    on_host_->await_wake_up();
   }
 
-  void nudge_self() override { on_host_->nudge_self(); }
+  void wake_service_thread() override { on_host_->wake_service_thread(); }
 
  private:
   static constexpr int kOnHost = -1;
@@ -189,67 +192,69 @@ class ClusterTransport : public Transport {
   Bytes peek_at_network() {
     local_packets_ = 0;
     const std::lock_guard guard(mutex_);
-    forecast_.note_waiting();
+    predictor_.note_waiting();
     const Bytes packet = network_.peek();
     network_.push();
     if (network_.take_change()) ring();
-    for (const int rank : network_.take_broken()) on_broken_(rank);
-    keep_trying();
+    for (const auto& [rank, reason] : network_.take_broken_links()) on_broken_(rank, reason);
+    schedule_retry();
     return packet;
   }
 
-  // No event says that a connection has been made, an address has become known, or an answer has failed to come.
-  void keep_trying() {
-    if (network_.has_unsent() && !is_ticking_.exchange(true)) lookout_.add_tick();
+  // Unsent datagrams are retried on a timer, since no event says that a connection has been made, an address has become
+  // known, or an answer has failed to come.
+  void schedule_retry() {
+    if (network_.has_unsent() && !is_ticking_.exchange(true)) watcher_.add_tick();
   }
 
-  // False if there is work instead.
-  bool hand_over_to_lookout() {
+  // Arms the completion-queue watcher before a sleep. Returns false, without doing so, if there is work.
+  bool hand_over_to_watcher() {
     const std::lock_guard guard(mutex_);
     if (network_.look()) return false;
     const bool may_wait = network_.fabric().may_wait();
     is_ticking_ = !may_wait || network_.has_unsent();
-    lookout_.request(may_wait, is_ticking_);
+    watcher_.request(may_wait, is_ticking_);
     return true;
   }
 
-  // While the program keeps waiting for packets, it finds them itself, and the lookout only checks that it still does.
-  void wake_someone() {
+  // Runs on the watcher's thread. While the program keeps polling for packets, it finds them itself, and the watcher
+  // only checks that it still polls.
+  void handle_watcher_event() {
     std::unique_lock lock(mutex_, std::try_to_lock);
-    // Waiting for the thread that is at the network would only take its core.
+    // Waiting for the thread that is using the network would only compete for its core.
     if (!lock) {
-      lookout_.add_tick();
+      watcher_.add_tick();
       return ring();
     }
-    const bool is_attended = has_attended_.exchange(false) || own_.is_attending;
-    is_ticking_ = is_attended;
-    lookout_.request(false, is_attended);
+    const bool is_polled = has_polled_.exchange(false) || own_.is_polling;
+    is_ticking_ = is_polled;
+    watcher_.request(false, is_polled);
     lock.unlock();
-    is_attended ? ring() : nudge_self();
+    is_polled ? ring() : wake_service_thread();
   }
 
   const JobMemory& memory_;
   RankSlot& own_;
   const JobId own_job_;
   const std::unique_ptr<Transport> on_host_;
-  void (*const on_broken_)(int);
+  const BrokenLinkHandler on_broken_;
   Reservation reserved_;
-  AnswerForecast forecast_;
+  AnswerPredictor predictor_;
   Ticket touched_ = 0;
   unsigned local_packets_ = 0;
   bool is_peeked_remote_ = false;
-  std::atomic<bool> has_attended_ = false;
+  std::atomic<bool> has_polled_ = false;
   std::atomic<bool> is_ticking_ = false;
-  // Threads look at the network without the library's lock.
+  // The network has a mutex of its own, since threads poll it without the library's lock.
   std::mutex mutex_;
   Network network_;
-  Lookout lookout_;
+  CompletionWatcher watcher_;
 };
 
 }  // namespace
 
 std::unique_ptr<Transport> make_cluster_transport(const JobMemory& memory, int own_index,
-                                                  std::unique_ptr<Transport> on_host, void (*on_broken)(int)) {
+                                                  std::unique_ptr<Transport> on_host, BrokenLinkHandler on_broken) {
   return std::make_unique<ClusterTransport>(memory, own_index, std::move(on_host), on_broken);
 }
 

@@ -1,3 +1,4 @@
+// The transport of a job that spans hosts: shared memory within a host, and the network between hosts.
 #pragma once
 
 #include <memory>
@@ -7,10 +8,12 @@
 
 namespace strictmpi {
 
-// The transport of a job that spans hosts: `on_host` where that reaches, and otherwise the network. It leaves the
-// rank's address in its slot, and calls `on_broken` for a rank to which packets have been lost.
-// Throws std::runtime_error.
+using BrokenLinkHandler = void (*)(int rank, const std::string& reason);
+
+// Returns a transport that uses `on_host` for the peers on this host, and the network for all others. The transport
+// stores the rank's address in its slot, and calls `on_broken` for a rank to which packets have been lost. Throws
+// std::runtime_error.
 std::unique_ptr<Transport> make_cluster_transport(const JobMemory& memory, int own_index,
-                                                  std::unique_ptr<Transport> on_host, void (*on_broken)(int rank));
+                                                  std::unique_ptr<Transport> on_host, BrokenLinkHandler on_broken);
 
 }  // namespace strictmpi

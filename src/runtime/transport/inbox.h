@@ -1,3 +1,5 @@
+// The lock-free ring buffer through which a rank receives all packets from its host. The inbox lies in the rank's slot
+// of the job's shared memory, and waking the reader or a blocked writer is left to the transport.
 #pragma once
 
 #include <atomic>
@@ -10,16 +12,16 @@ namespace strictmpi {
 
 inline constexpr std::size_t kCacheLine = 64;
 
-// A queue of packets in shared memory, with many writers and one reader. All zeros is an empty one.
+// A queue of packets in shared memory, with many writers and one reader. All zeros is an empty queue.
 //
-// Positions count bytes and never wrap. A packet is published by writing its position, scrambled with a random salt,
-// in front of it. Old data cannot pass for that, so the reader need not clear what it has read.
+// Positions count bytes and never wrap. A packet is published by writing its position, scrambled with a random salt, in
+// front of it. Old data cannot pass for that, so the reader need not clear what it has read.
 class Inbox {
  public:
   using Position = std::uint64_t;
   static constexpr Position kCapacity = 256 << 10;
 
-  // `known_head` is the writer's own memory of the reader's position, which saves reading a contended line.
+  // `known_head` is the writer's cached copy of the reader's position, which saves reading a contended cache line.
   std::optional<Position> claim(Count bytes, Position& known_head) {
     Position start = tail_.load(std::memory_order_relaxed);
     do {
@@ -74,7 +76,7 @@ class Inbox {
 
   static Position footprint(Count bytes) { return (bytes + sizeof(Frame) + kCacheLine - 1) / kCacheLine * kCacheLine; }
 
-  // The line is in the reader's cache from the last lap, and the next packets should not have to wait for it.
+  // The cache line is in the reader's cache from the last lap, and the next packets should not have to wait for it.
   void prepare_for_writing(Position position, Position known_head) {
     if (position >= known_head + kCapacity) return;
 #if defined(__x86_64__)

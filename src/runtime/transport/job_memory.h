@@ -1,3 +1,6 @@
+// The shared memory of a job's ranks on one host: a header, a slot for each rank, and regions that are allocated later,
+// as for shared windows. The memory is a memfd with no path, so it disappears with the last process that holds it. A
+// slot is never constructed, and starts as all zeros.
 #pragma once
 
 #include <sys/types.h>
@@ -7,32 +10,34 @@
 #include <memory>
 #include <optional>
 
-#include "runtime/base/descriptor.h"
+#include "runtime/base/checked_descriptor.h"
 #include "runtime/base/rank_set.h"
-#include "runtime/job/cluster.h"
-#include "runtime/job/remains.h"
+#include "runtime/protocol/cluster.h"
+#include "runtime/protocol/crash_record.h"
 #include "runtime/transport/inbox.h"
 
 namespace strictmpi {
 
-inline constexpr int kMaxRanks = 4096;
-
 enum class Phase : std::uint32_t { kStarting, kRunning, kFinalized };
 
-// What the monitor wants of a rank. It raises a number, and wakes the service thread.
-struct Orders {
-  std::atomic<std::uint32_t> survey;
-  std::atomic<std::uint32_t> release;
+// How much of its plan (protocol/choices.h) a rank is released from.
+enum class Freedom : std::uint8_t { kNone, kFromChoices, kFromAll };
+
+// The monitor's commands to a rank. The monitor raises a value or sets the flag, and wakes the rank's service thread.
+struct MonitorCommands {
+  std::atomic<std::uint32_t> snapshot;
   std::atomic<bool> must_end;
+  std::atomic<std::uint32_t> loop_proof;
+  std::atomic<Freedom> freedom;
 };
 
-// A stretch of the job's memory.
+// A region of the job's memory.
 struct Allotment {
   Count offset;
   Count bytes;
 };
 
-// Where the network reaches a rank. It is set once.
+// A rank's network address, which is set only once.
 class NetworkAddress {
  public:
   std::string_view get() const { return {bytes_, length_.load()}; }
@@ -43,39 +48,51 @@ class NetworkAddress {
   char bytes_[64];
 };
 
-// What a rank shares with the others and with the monitor. For a rank on another host, the monitor keeps a copy of
-// what comes before the orders.
+// What a rank shares with the other ranks and with the monitor. For a rank on another host, the monitor keeps a copy of
+// the members that come before `commands`.
 struct RankSlot {
   std::atomic<pid_t> pid;
   std::atomic<Phase> phase;
-  // It has called MPI_Init, rather than only opened sessions.
+  // Whether the rank has called MPI_Init, rather than only opened sessions.
   std::atomic<bool> uses_world;
   std::atomic<bool> has_exited;
   int host;
   NetworkAddress address;
-  Orders orders;
+  MonitorCommands commands;
+  // A request for a new socket to the monitor, or zero. See reconnection.h.
+  std::atomic<std::uint64_t> reconnection;
+  // Whether the rank has counted repeats or logged waits that it has not sent to the monitor.
+  std::atomic<bool> has_unsent_records;
+  // Whether the rank has failed to reconnect, so that its findings may be lost.
+  std::atomic<bool> has_lost_monitor;
 
-  // Only for a rank that was spawned: its MPI_COMM_WORLD, and where its parents have described themselves.
+  // The offset of the rank's ChoiceRing, or zero.
+  std::atomic<Count> choice_ring;
+  // One more than the position up to which the rank had emptied its inbox when it was last idle. See starvation.h.
+  std::atomic<Inbox::Position> idle_at;
+
+  // A spawned rank's MPI_COMM_WORLD, and the description of its parents. Other ranks leave these members unset.
   RankRange world;
   Allotment parents;
 
-  // Futex words, and who needs them rung.
-  alignas(kCacheLine) std::atomic<std::uint32_t> bell;
+  // The doorbells are futex words, for the program's threads and for the service thread. The flags after each doorbell
+  // show whether it needs to be rung.
+  alignas(kCacheLine) std::atomic<std::uint32_t> doorbell;
   std::atomic<bool> has_sleepers;
-  alignas(kCacheLine) std::atomic<std::uint32_t> service_bell;
-  std::atomic<bool> is_attending;
-  std::atomic<bool> is_nudged_in_vain;
+  alignas(kCacheLine) std::atomic<std::uint32_t> service_doorbell;
+  std::atomic<bool> is_polling;
+  std::atomic<bool> has_idle_wake_ups;
 
   // The ranks that found the inbox full, one bit each.
   alignas(kCacheLine) std::atomic<bool> has_blocked_writers;
   std::atomic<std::uint64_t> blocked_writers[kMaxRanks / 64];
 
   alignas(kCacheLine) std::atomic<std::uint64_t> packets_from_network;
-  // By other ranks, straight into its windows.
+  // Counts of the RMA writes that other ranks make straight into this rank's windows.
   std::atomic<std::uint64_t> outside_writes_begun;
   std::atomic<std::uint64_t> outside_writes_ended;
   Inbox inbox;
-  Remains remains;
+  CrashRecord crash_record;
 };
 
 struct Unmap {
@@ -84,34 +101,44 @@ struct Unmap {
 };
 using Mapping = std::unique_ptr<std::byte, Unmap>;
 
-// The anonymous memory that the ranks of a job on one host share. It has no name, so it goes when they do.
+// A process's descriptor and mappings of a job's shared memory.
 class JobMemory {
  public:
   static JobMemory create(int size);
-  // One host's, of a job that a launcher has started.
+  // Creates one host's memory, for a job that a cluster's launcher has started.
   static JobMemory create(const Cluster& cluster);
-  // That of another job of this user's. None if there is no such job.
+  // Opens the memory of another job of this user's. Returns nullopt if there is no such job.
   static std::optional<JobMemory> attach(JobId id);
+  // Opens the memory that the process `monitor` holds. Throws std::runtime_error.
+  static JobMemory of(pid_t monitor);
   explicit JobMemory(Descriptor file);
 
-  int descriptor() const { return file_.get(); }
+  // Reopens the descriptor if the program has closed it. Returns a negative number if that fails.
+  int descriptor() const;
   JobId id() const { return header().id; }
-  // It grows as ranks are spawned.
+  // The number of ranks, which grows as ranks are spawned.
   int size() const { return header().size; }
   RankRange world_of(int index) const { return index < launched_ ? RankRange{0, launched_} : slot(index).world; }
   pid_t creator() const { return header().creator; }
+  pid_t monitor() const { return header().monitor; }
+  // Records the monitor's id, for memory that a rank has created before it started that monitor.
+  void set_monitor(pid_t monitor) const { header().monitor = monitor; }
+  // Whether the ranks have to ask the monitor for a plan, and log their choices.
+  bool is_scheduled() const { return header().is_scheduled; }
+  void set_scheduled(bool is_scheduled) const { header().is_scheduled = is_scheduled; }
   std::uint64_t salt() const { return header().salt; }
   bool is_under_launcher() const { return header().launcher_hosts > 0; }
   bool spans_hosts() const { return header().launcher_hosts > 1; }
-  // It is all on one host, and was launched with more ranks than cores.
-  bool is_crowded() const { return !spans_hosts() && launched_ > header().cores; }
+  // Whether the job is oversubscribed: it runs on one host, and was launched with more ranks than cores.
+  bool is_oversubscribed() const { return !spans_hosts() && launched_ > header().cores; }
   const Secret& secret() const { return header().secret; }
   RankSlot& slot(int index) const { return index < launched_ ? launched_slots()[index] : spawned_slot(index); }
 
-  // For the monitor: makes the slots of ranks that are about to be spawned. Throws std::bad_alloc.
+  // Makes the slots of ranks that the monitor is about to spawn. Throws std::bad_alloc.
   RankRange add_world(int size, Allotment parents) const;
 
-  // Further memory, for shared windows. One rank allots it and tells the others its offset. Throws std::bad_alloc.
+  // Allocates further memory, as for a shared window, and returns its offset, which the caller sends to the other
+  // ranks. Throws std::bad_alloc.
   Count allot(Count bytes) const;
   Mapping map(Count offset, Count bytes) const;
   void discard(Count offset, Count bytes) const;
@@ -123,20 +150,22 @@ class JobMemory {
     pid_t creator;
     std::uint64_t salt;
     std::atomic<Count> allotted;
+    pid_t monitor = creator;
     JobId id = 0;
     int launcher_hosts = 0;
     int cores = 0;
+    bool is_scheduled = false;
     Secret secret = {};
   };
 
-  // The header is followed by the slots of the ranks that were launched, and then by the offsets of all others' slots.
+  // The header is followed by the slots of the launched ranks, and then by the offsets of the spawned ranks' slots.
   static Count fixed_bytes(int launched);
   RankSlot* launched_slots() const { return reinterpret_cast<RankSlot*>(&header() + 1); }
   Count* slot_offsets() const { return reinterpret_cast<Count*>(launched_slots() + launched_); }
   RankSlot& spawned_slot(int index) const;
   Header& header() const { return *reinterpret_cast<Header*>(fixed_.get()); }
 
-  Descriptor file_;
+  mutable OwnedCheckedDescriptor file_;
   int launched_ = 0;
   Mapping fixed_;
   mutable std::map<int, Mapping> spawned_slots_;

@@ -10,11 +10,10 @@
 #include "runtime/base/futex.h"
 #include "runtime/base/per_peer.h"
 #include "runtime/base/valgrind.h"
+#include "runtime/config/timeouts.h"
 
 namespace strictmpi {
 namespace {
-
-constexpr Clock::duration kTimeToPublish = std::chrono::microseconds(200);
 
 class SharedMemoryTransport : public Transport {
  public:
@@ -26,17 +25,17 @@ class SharedMemoryTransport : public Transport {
         own_job_(memory.id()),
         links_(own_job_),
         can_read_peers_(single_copy) {
-    // Under Yama, a process is readable only by the descendants of one that it names. A launcher's ranks and their
-    // monitor have no ancestor in common.
+    // Under Yama, a process is readable only by the descendants of a process that it names. The ranks of a cluster's
+    // launcher and their monitor have no ancestor in common.
     prctl(PR_SET_PTRACER, memory.is_under_launcher() ? PR_SET_PTRACER_ANY : memory.creator());
   }
 
   STRICTMPI_HOT std::byte* reserve(Peer peer, Count bytes) override {
     Link& link = link_to(peer);
-    if (link.slot == nullptr) return reserve_in_vain();
+    if (link.slot == nullptr) return reserve_dropped_packet();
     RankSlot& slot = *link.slot;
     std::optional<Inbox::Position> position = slot.inbox.claim(bytes, link.known_head);
-    // A writer from another job has no bit. It finds the room when it next looks.
+    // A writer from another job has no bit in `blocked_writers`, and finds the room when it next polls.
     if (!position && peer.job == own_job_) {
       slot.blocked_writers[own_index_ / 64] |= std::uint64_t{1} << own_index_ % 64;
       slot.has_blocked_writers = true;
@@ -54,14 +53,16 @@ class SharedMemoryTransport : public Transport {
     if (reserved_.slot == nullptr) return;
     RankSlot& slot = *reserved_.slot;
     slot.inbox.publish(reserved_.position, reserved_.bytes, reserved_.salt);
-    if (slot.has_sleepers) ring_bell(slot);
+    // No fence is needed, even with weak ordering: claiming and this load are sequentially consistent, so a sleeper
+    // that is missed here has seen the claim. See sleep().
+    if (slot.has_sleepers) ring_doorbell(slot);
   }
 
   Bytes peek() override { return own_.inbox.has_packet(salt_) ? own_.inbox.front() : Bytes(); }
 
   STRICTMPI_HOT void consume() override {
-    // Valgrind does not see other processes write, so what we sent ourselves could leave these bytes undefined for
-    // good.
+    // Valgrind does not see other processes write, so a packet that we sent to ourselves could leave these bytes marked
+    // as undefined for ever.
     if (is_under_valgrind_) std::memset(own_.inbox.payload(own_.inbox.head()), 0, own_.inbox.front().size());
     own_.inbox.pop();
     // Waking writers for each packet's worth of room would wake them all the time.
@@ -69,7 +70,7 @@ class SharedMemoryTransport : public Transport {
   }
 
   bool read(Peer peer, std::span<const RemoteRead> reads) override {
-    // One system call moves less than 2 GiB.
+    // A single process_vm_readv moves less than 2 GiB.
     constexpr Count kMaxBytes = Count{1} << 30;
     for (const RemoteRead& each : reads) {
       for (Count done = 0; done < each.bytes; done += kMaxBytes) {
@@ -80,25 +81,25 @@ class SharedMemoryTransport : public Transport {
     return true;
   }
 
-  bool nudge_slow_peers(Nudging whom) override {
-    std::erase_if(awaited_, [this, whom](Peer peer) {
+  bool wake_slow_peers(WakeUpScope scope) override {
+    std::erase_if(awaited_, [this, scope](Peer peer) {
       Link& link = links_[peer];
       RankSlot& slot = *link.slot;
       link.is_awaited = slot.inbox.head() < link.awaited_head && !slot.has_exited;
-      const bool is_worth_it = whom == Nudging::kAll || !slot.is_nudged_in_vain || slot.has_blocked_writers;
-      if (link.is_awaited && is_worth_it && !slot.is_attending) ring_service_bell(slot);
+      const bool is_worth_it = scope == WakeUpScope::kAll || !slot.has_idle_wake_ups || slot.has_blocked_writers;
+      if (link.is_awaited && is_worth_it && !slot.is_polling) ring_service_doorbell(slot);
       return !link.is_awaited;
     });
     return !awaited_.empty();
   }
 
-  void set_answering(bool is_answering) override { own_.is_nudged_in_vain = !is_answering; }
-  void set_attending(bool is_attending) override { own_.is_attending.store(is_attending, std::memory_order_release); }
+  void set_answering(bool is_answering) override { own_.has_idle_wake_ups = !is_answering; }
+  void set_polling(bool is_polling) override { own_.is_polling.store(is_polling, std::memory_order_release); }
 
   Presence presence(Peer peer) override {
     const RankSlot* slot = link_to(peer).slot;
     if (slot == nullptr) return Presence::kGone;
-    // Another job's monitor may have been killed before it could say so.
+    // Another job's monitor may have been killed before it could set `has_exited`.
     const bool has_ended = slot->has_exited || (peer.job != own_job_ && slot->pid != 0 && kill(slot->pid, 0) != 0);
     if (slot->phase == Phase::kRunning) return has_ended ? Presence::kDead : Presence::kActive;
     if (has_ended) return Presence::kGone;
@@ -115,33 +116,34 @@ class SharedMemoryTransport : public Transport {
     });
   }
 
-  Bell bell() const override { return own_.bell; }
-  void ring() override { ring_bell(own_); }
-  bool has_news(Bell since) override { return own_.inbox.has_packet(salt_) || own_.bell != since; }
+  Doorbell doorbell() const override { return own_.doorbell; }
+  void ring() override { ring_doorbell(own_); }
+  bool has_activity(Doorbell since) override { return own_.inbox.has_packet(salt_) || own_.doorbell != since; }
 
-  void sleep(Bell since, Clock::duration at_most) override {
+  void sleep(Doorbell since, Clock::duration at_most) override {
     own_.has_sleepers = true;
     // Publishing has no fence, so only a writer that has yet to claim its room is sure to see a sleeper.
-    if (!own_.inbox.is_empty()) at_most = std::min(at_most, kTimeToPublish);
+    if (!own_.inbox.is_empty()) at_most = std::min(at_most, timeout::kPublishing);
+    at_most = Clock::in_real_time(at_most);
     const auto seconds = std::chrono::floor<std::chrono::seconds>(at_most);
     const timespec timeout{seconds.count(), std::chrono::nanoseconds(at_most - seconds).count()};
-    if (!has_news(since)) futex_wait(own_.bell, since, &timeout);
+    if (!has_activity(since)) futex_wait(own_.doorbell, since, &timeout);
   }
 
-  void await_nudge() override {
-    while (own_.service_bell == nudges_seen_) futex_wait(own_.service_bell, nudges_seen_);
-    nudges_seen_ = own_.service_bell;
+  void await_wake_up() override {
+    while (own_.service_doorbell == wake_ups_seen_) futex_wait(own_.service_doorbell, wake_ups_seen_);
+    wake_ups_seen_ = own_.service_doorbell;
   }
 
-  void nudge_self() override { ring_service_bell(own_); }
+  void wake_service_thread() override { ring_service_doorbell(own_); }
 
  private:
   struct Link {
-    // Null if there is no such process.
+    // The slot is null if there is no such process.
     RankSlot* slot = nullptr;
     std::uint64_t salt = 0;
     Inbox::Position known_head = 0;
-    // The peer has taken all that we sent once its head is here.
+    // The peer has consumed all that we sent once its head has reached this position.
     Inbox::Position awaited_head = 0;
     bool is_awaited = false;
   };
@@ -171,8 +173,9 @@ class SharedMemoryTransport : public Transport {
     return memory ? &*memory : nullptr;
   }
 
-  // The packet is dropped. Whoever waits for an answer learns of that from presence().
-  STRICTMPI_RARE std::byte* reserve_in_vain() {
+  // Returns scratch room for a packet to a process that does not exist. Whoever waits for an answer finds that out from
+  // presence().
+  STRICTMPI_RARE std::byte* reserve_dropped_packet() {
     reserved_ = {};
     dropped_.resize(kMaxPacketBytes);
     return dropped_.data();
@@ -192,8 +195,8 @@ class SharedMemoryTransport : public Transport {
     for (int word = 0; word * 64 < memory_.size(); ++word) {
       for (std::uint64_t bits = own_.blocked_writers[word].exchange(0); bits != 0; bits &= bits - 1) {
         RankSlot& writer = memory_.slot(word * 64 + std::countr_zero(bits));
-        ring_bell(writer);
-        if (!writer.is_attending) ring_service_bell(writer);
+        ring_doorbell(writer);
+        if (!writer.is_polling) ring_service_doorbell(writer);
       }
     }
   }
@@ -208,23 +211,23 @@ class SharedMemoryTransport : public Transport {
   std::vector<std::byte> dropped_;
   std::vector<Peer> awaited_;
   Reservation reserved_;
-  std::uint32_t nudges_seen_ = 0;
+  std::uint32_t wake_ups_seen_ = 0;
   bool can_read_peers_;
   const bool is_under_valgrind_ = is_under_valgrind();
 };
 
 }  // namespace
 
-void ring_bell(RankSlot& slot) {
-  // A sleeper may not get a core for a while, and those who write to it until then need not wake it again.
+void ring_doorbell(RankSlot& slot) {
+  // A woken thread may not get a core for a while, so the flag is cleared to spare later writers the system call.
   const bool has_sleepers = slot.has_sleepers && slot.has_sleepers.exchange(false);
-  ++slot.bell;
-  if (has_sleepers || slot.has_sleepers) futex_wake(slot.bell);
+  ++slot.doorbell;
+  if (has_sleepers || slot.has_sleepers) futex_wake(slot.doorbell);
 }
 
-void ring_service_bell(RankSlot& slot) {
-  ++slot.service_bell;
-  futex_wake(slot.service_bell);
+void ring_service_doorbell(RankSlot& slot) {
+  ++slot.service_doorbell;
+  futex_wake(slot.service_doorbell);
 }
 
 std::unique_ptr<Transport> make_shared_memory_transport(const JobMemory& memory, std::uint32_t own_index,

@@ -1,3 +1,5 @@
+// The transport between processes on one host. A sender writes each packet into the receiver's inbox, and rings the
+// receiver's doorbell, a futex, only if a thread sleeps on it.
 #pragma once
 
 #include <memory>
@@ -7,10 +9,12 @@
 
 namespace strictmpi {
 
-void ring_bell(RankSlot& slot);
-void ring_service_bell(RankSlot& slot);
+// Wakes the rank's threads that wait for packets.
+void ring_doorbell(RankSlot& slot);
+// Wakes the rank's service thread.
+void ring_service_doorbell(RankSlot& slot);
 
-// The transport between ranks on one host. With `single_copy`, it reads large messages straight from the sender.
+// With `single_copy`, the transport reads rendezvous messages straight from the sender, with process_vm_readv.
 std::unique_ptr<Transport> make_shared_memory_transport(const JobMemory& memory, std::uint32_t own_index,
                                                         bool single_copy);
 

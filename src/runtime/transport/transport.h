@@ -1,3 +1,5 @@
+// The interface through which the engine exchanges packets with other processes. shared_memory.h implements it within a
+// host, and cluster.h between hosts.
 #pragma once
 
 #include <cstdint>
@@ -10,83 +12,93 @@ namespace strictmpi {
 
 inline constexpr Count kMaxPacketBytes = 24 << 10;
 
-// A stretch of a peer's memory, and where to put a copy of it.
+// A range of a peer's memory, and where to put a copy of it.
 struct RemoteRead {
   Address remote;
   void* local;
   Count bytes;
 };
 
+// Matches a bulk transfer's send with its receive.
 using Ticket = std::uint64_t;
 
 enum class Presence {
-  // It uses MPI, or has yet to begin.
+  // The process uses MPI, or has yet to initialize it.
   kActive,
   kFinalized,
-  // It has finalized and exited, or there never was such a process.
+  // The process has finalized and exited, or never existed.
   kGone,
-  // It has ended without finalizing.
+  // The process has ended without finalizing.
   kDead,
 };
 
-enum class Nudging {
-  // A nudge takes the core from a peer that computes, which is a waste if it has nothing to answer.
-  kThoseThatAnswer,
+enum class WakeUpScope {
+  // Only peers whose service threads have recently had something to answer. A wake-up takes the core from a peer that
+  // computes, which is a waste otherwise.
+  kResponsivePeers,
   kAll,
 };
 
-// Carries packets between processes, in order for each pair, and wakes the threads that wait for them.
-// The library's lock is held, except where a function says otherwise.
+// Carries packets between processes, in order for each pair, and wakes the threads that wait for them. Callers hold the
+// library's lock, except where a comment says otherwise.
 class Transport {
  public:
-  // Counts wake-ups. A waiter notes it before looking for work, so that it misses none.
-  using Bell = std::uint32_t;
+  // A count of wake-ups. A waiting thread reads the count before it looks for work, so that it misses none.
+  using Doorbell = std::uint32_t;
 
   virtual ~Transport() = default;
 
-  // Room for a packet, which commit() then sends. Null if the peer has none; this process is woken when it has.
+  // Returns room for a packet, which commit() then sends. Returns null if the peer has no room; this process is woken
+  // once it has.
   virtual std::byte* reserve(Peer peer, Count bytes) = 0;
   virtual void commit() = 0;
-  // Committed packets may wait for others to travel with, until this is called.
+  // Sends committed packets, which may be held back until this call so that they travel together.
   virtual void push() {}
-  // Instead of that: they may wait a moment more, for an answer of the program's, or until the next peek().
+  // Like push(), but the packets may wait a little longer, to be piggybacked on the program's answer, or until the next
+  // peek().
   virtual void push_with_answer() {}
-  // Whether a peer that hears from us by way of others will find all our packets there before that.
+  // Whether all our packets have been delivered, so that nothing which reaches a peer by way of other processes can
+  // overtake them.
   virtual bool has_delivered_all() { return true; }
 
-  // The next packet, which stays until consume(). Empty if there is none.
+  // Returns the next packet, which stays valid until consume(), or an empty span if there is none.
   virtual Bytes peek() = 0;
   virtual void consume() = 0;
 
-  // Copies straight from the peer, in the order given. It may fail for any reason, and packets then serve instead.
+  // Copies straight from the peer's memory, in the order given. The copy may fail for any reason, and the data must
+  // then travel in packets.
   virtual bool read(Peer peer, std::span<const RemoteRead> reads) = 0;
 
-  // Where that cannot work, the peer may be able to send a bulk straight to `room`, with the ticket. 0 if not.
-  virtual Ticket expect_bulk(Peer /*peer*/, std::span<std::byte> /*room*/) { return 0; }
-  // It is called until it is true, as reserve() is. Later packets arrive after the bulk.
+  // Where read() cannot work, the peer may be able to send a bulk transfer straight to `buffer`. Returns the ticket
+  // that the peer needs, or 0 if that is not possible.
+  virtual Ticket expect_bulk(Peer /*peer*/, std::span<std::byte> /*buffer*/) { return 0; }
+  // The caller retries until this function returns true, as with reserve(). Later packets arrive after the bulk
+  // transfer.
   virtual bool send_bulk(Peer /*peer*/, Ticket /*ticket*/, Bytes /*bytes*/) { return false; }
 
-  // Wakes the service threads of peers that have not yet taken our packets. False if all have been taken.
-  virtual bool nudge_slow_peers(Nudging whom) = 0;
-  // Tells peers whether the service thread has lately had anything to answer.
+  // Wakes the service threads of peers that have not yet consumed our packets. Returns false if all have been consumed.
+  virtual bool wake_slow_peers(WakeUpScope scope) = 0;
+  // Publishes whether the service thread has recently had anything to answer.
   virtual void set_answering(bool is_answering) = 0;
-  // Tells peers whether one of the program's threads is waiting for packets, which spares the service thread.
-  virtual void set_attending(bool is_attending) = 0;
+  // Publishes whether one of the program's threads is polling for packets, in which case peers do not wake the service
+  // thread.
+  virtual void set_polling(bool is_polling) = 0;
 
   virtual Presence presence(Peer peer) = 0;
-  // Lets go of what it takes to reach the jobs for which `is_needed` is false. A later packet gets it back.
+  // Releases the connections to the jobs for which `is_needed` is false. A later packet reopens a connection.
   virtual void forget_jobs(const std::function<bool(JobId)>& is_needed) = 0;
 
-  // The rest need no lock.
-  virtual Bell bell() const = 0;
+  // The remaining functions need no lock.
+  virtual Doorbell doorbell() const = 0;
   virtual void ring() = 0;
-  virtual bool has_news(Bell since) = 0;
-  // Whether that is a system call. A waiter then loses little by yielding between looks.
-  virtual bool is_looking_costly() const { return false; }
-  virtual void sleep(Bell since, Clock::duration at_most) = 0;
-  // For the service thread: sleeps until there has been a nudge since the last return.
-  virtual void await_nudge() = 0;
-  virtual void nudge_self() = 0;
+  // Whether a packet has arrived, or the doorbell has been rung since it had the value `since`.
+  virtual bool has_activity(Doorbell since) = 0;
+  // Whether has_activity() makes a system call. A waiting thread then loses little by yielding between polls.
+  virtual bool is_polling_costly() const { return false; }
+  virtual void sleep(Doorbell since, Clock::duration at_most) = 0;
+  // Puts the service thread to sleep, unless there has been a wake-up since this function last returned.
+  virtual void await_wake_up() = 0;
+  virtual void wake_service_thread() = 0;
 };
 
 }  // namespace strictmpi

@@ -2,19 +2,21 @@
 
 #include "generated/catalogue.h"
 #include "runtime/datatypes/runs.h"
-#include "runtime/job/job.h"
-#include "runtime/ordering/carriage.h"
+#include "runtime/progress/clock_piggybacking.h"
 #include "runtime/progress/engine.h"
-#include "runtime/progress/introductions.h"
-#include "runtime/progress/pacing.h"
+#include "runtime/progress/flow_control.h"
+#include "runtime/progress/remote_sites.h"
+#include "runtime/state/job.h"
+#include "runtime/windows/access_order.h"
 #include "runtime/windows/protocol.h"
 
 namespace strictmpi {
 namespace {
 
-struct Work {
+// What an RMA operation does at the target, with the origin's buffers.
+struct RmaOperation {
   Builtin op;
-  // The packed bytes of the target that it covers.
+  // How many packed bytes of the target the operation updates.
   Count bytes;
   Operand operand = {};
   Buffer origin = {};
@@ -32,7 +34,7 @@ EpochKind kind_of(const Epochs& epochs) {
   return Epochs::is_open(epochs.start) ? EpochKind::kStart : EpochKind::kFence;
 }
 
-AccessTerms terms_of(const Window& window, bool is_atomic) {
+AccessInfo access_info_of(const Window& window, bool is_atomic) {
   static Count accesses = 0;
   return {.site = current_call().site,
           .number = ++accesses,
@@ -40,19 +42,20 @@ AccessTerms terms_of(const Window& window, bool is_atomic) {
           .origin = window.rank(),
           .epoch = kind_of(window.epochs),
           .is_atomic = is_atomic,
-          .is_programs = window.is_held(),
-          .shares_memory = has_shared_window()};
+          .is_observed = window.is_held(),
+          .shares_memory = may_share_memory()};
 }
 
 class Access : public Request {
  public:
-  Access(const RemoteBuffer& target, Work&& work) : Request(&target.window), target_(target), work_(std::move(work)) {}
+  Access(const RemoteBuffer& target, RmaOperation&& operation)
+      : Request(&target.window), target_(target), operation_(std::move(operation)) {}
 
   bool must_be_completed() const override { return true; }
 
   void accept(const AccessFragment& fragment, Bytes data) {
-    if (admits_data(0)) work_.result->unpack(fragment.position, std::ssize(data), data.data());
-    note_targets_past();
+    if (may_write_data(0)) operation_.result->unpack(fragment.position, std::ssize(data), data.data());
+    merge_target_clock();
     fetched_ += fragment.bytes;
     finish_if_done();
   }
@@ -61,7 +64,7 @@ class Access : public Request {
     using enum DirectReply::Result;
     Target& target = window().targets[target_.rank];
     --window().undecided_accesses;
-    if (reply.result == kReadable) note_targets_past();
+    if (reply.result == kReadable) merge_target_clock();
     if (reply.result == kDone || (reply.result == kReadable && (has_read_ || try_to_read(reply.data)))) {
       sent_ = fetched_ = total_bytes();
       return finish_if_done();
@@ -69,7 +72,7 @@ class Access : public Request {
     target.allows_direct_access = false;
     ++target.issued;
     ++window().resent_accesses;
-    terms_.is_programs = false;
+    info_.is_observed = false;
     send_fragments();
   }
 
@@ -79,31 +82,34 @@ class Access : public Request {
 
   STRICTMPI_HOT void begin() override {
     if (target_.rank == kProcNull) return complete();
-    terms_ = terms_of(window(), work_.is_atomic);
-    if (terms_.epoch == EpochKind::kFence) window().epochs.fence_access = terms_.site;
+    info_ = access_info_of(window(), operation_.is_atomic);
+    if (is_tracing() && operation_.is_atomic && total_bytes() > 0)
+      trace_atomic_access(target_, operation_.bytes > 0 ? operation_.op : Builtin::kNoOp,
+                          operation_.result.has_value());
+    if (info_.epoch == EpochKind::kFence) window().epochs.fence_access = info_.site;
 
     Target& target = window().targets[target_.rank];
-    if (terms_.is_programs) announce(target);
+    if (info_.is_observed) send_site_and_clock(target);
     ++target.issued;
     ++target.unfinished;
-    if (terms_.is_programs) burden_.take_on(0);
+    if (info_.is_observed) credit_.charge(0);
     if (target.allows_direct_access && suits_direct_access()) return send_direct_access();
     send_fragments();
   }
 
-  void note_targets_past() {
-    preceding_.add(clock_from(peer()));
-    window().targets[target_.rank].heard.add(clock_from(peer()));
+  void merge_target_clock() {
+    completion_clock_.add(clock_from(peer()));
+    window().targets[target_.rank].acquired_clock.add(clock_from(peer()));
   }
 
-  const Buffer& local_buffer() const { return work_.result ? *work_.result : work_.origin; }
+  const Buffer& local_buffer() const { return operation_.result ? *operation_.result : operation_.origin; }
 
   bool suits_direct_access() const {
-    return total_bytes() >= DirectAccess::kSmallestBytes && !work_.is_atomic && terms_.is_programs &&
+    return total_bytes() >= DirectAccess::kSmallestBytes && !operation_.is_atomic && info_.is_observed &&
            local_buffer().is_contiguous() && target_.buffer.is_contiguous() && shares_memory_with(peer());
   }
 
-  // Null unless the target has SharedPages.
+  // Returns the target's SharedPages, or null if it has none or they cannot be mapped.
   std::byte* map_target() const {
     Target& target = window().targets[target_.rank];
     try {
@@ -123,15 +129,15 @@ class Access : public Request {
     engine().outbox().send(
         peer(), DirectAccess{next_fragment(segment.bytes, 1), segment, address_of(this), pages != nullptr ? 0 : local});
 
-    // The target may be busy with a copy of its own, and need not have seen the access yet.
-    if (work_.result) return read_early(pages, segment);
+    // The origin copies without waiting for the reply, since the target may be busy with a copy of its own.
+    if (operation_.result) return read_early(pages, segment);
     if (pages != nullptr) write_to_pages_of(peer(), pages + segment.offset, pointer_to(local), segment.bytes);
   }
 
   void read_early(const std::byte* pages, const Segment& segment) {
     const Address base = window().targets[target_.rank].exposure.base;
     if (pages != nullptr) {
-      if (admits_data(0)) std::memcpy(pointer_to(local_buffer().start()), pages + segment.offset, segment.bytes);
+      if (may_write_data(0)) std::memcpy(pointer_to(local_buffer().start()), pages + segment.offset, segment.bytes);
       has_read_ = true;
     } else if (base != 0) {
       has_read_ = try_to_read(base + segment.offset);
@@ -142,7 +148,7 @@ class Access : public Request {
 
   bool try_to_read(Address data) {
     const RemoteRead read{data, pointer_to(local_buffer().start()), total_bytes()};
-    if (!admits_data(0) || engine().transport().read(peer(), {&read, 1})) return true;
+    if (!may_write_data(0) || engine().transport().read(peer(), {&read, 1})) return true;
     if (watcher) watcher->data_paused();
     return false;
   }
@@ -157,28 +163,31 @@ class Access : public Request {
     });
   }
 
-  void announce(Target& target) {
-    introduce(peer(), terms_.site);
-    send_ahead(peer(), share_past());
-    if (!work_.result) return;
+  // Sends ahead what the target's observer needs: the call site and the piggybacked vector clock.
+  void send_site_and_clock(Target& target) {
+    describe_site_to(peer(), info_.site);
+    piggyback_clock(peer(), share_clock());
+    if (!operation_.result) return;
     // A fetch that is complete here is complete at the target, which needs no signal to see that.
-    target.last_fetch = {actor_of(job().self, Strand::kFetchLane), terms_.number};
-    preceding_.add(target.last_fetch);
+    target.last_fetch = {actor_of(job().self, LogicalThread::kFetchLane), info_.number};
+    completion_clock_.add(target.last_fetch);
   }
 
   // A fetch covers the whole target, even if the origin has less to accumulate.
-  Count total_bytes() const { return work_.result ? target_.buffer.bytes() : work_.bytes; }
+  Count total_bytes() const { return operation_.result ? target_.buffer.bytes() : operation_.bytes; }
 
   void finish_if_done() {
-    if (sent_ < total_bytes() || (work_.result && fetched_ < total_bytes())) return;
+    if (sent_ < total_bytes() || (operation_.result && fetched_ < total_bytes())) return;
     --window().targets[target_.rank].unfinished;
-    burden_.lift();
+    credit_.refund();
+    if (is_tracing() && operation_.result)
+      trace_order(EventType::kAwait, key_of_own_accesses(window(), target_.rank), operation());
     complete();
   }
 
-  // Finds the segments of as many whole elements up to `end` as a fragment holds, and returns their bytes.
+  // Lists the segments of as many whole elements up to `end` as a fragment holds, and returns their size in bytes.
   Count plan_fragment(Count end, std::vector<Segment>& segments) {
-    const Count element = work_.operand.stride;
+    const Count element = operation_.operand.stride;
     while (true) {
       const Count bytes = std::min(end - sent_, std::max(fragment_bytes_ / element, Count{1}) * element);
       segments.clear();
@@ -198,32 +207,33 @@ class Access : public Request {
     });
   }
 
-  bool only_fetches() const { return sent_ >= work_.bytes; }
+  bool only_fetches() const { return sent_ >= operation_.bytes; }
 
   AccessFragment next_fragment(Count bytes, Count segments) const {
     return {.window = window().id(),
-            .fetcher = work_.result ? address_of(this) : 0,
+            .fetcher = operation_.result ? address_of(this) : 0,
             .position = sent_,
             .bytes = bytes,
             .segments = segments,
-            .terms = terms_,
-            .op = only_fetches() ? Builtin::kNoOp : work_.op,
-            .operand = work_.operand,
-            .compares = work_.compare.bytes() > 0};
+            .info = info_,
+            .op = only_fetches() ? Builtin::kNoOp : operation_.op,
+            .operand = operation_.operand,
+            .compares = operation_.compare.bytes() > 0};
   }
 
   bool try_send_fragment() {
-    auto& segments = immortal<std::vector<Segment>>();
-    const Count bytes = plan_fragment(only_fetches() ? total_bytes() : work_.bytes, segments);
+    auto& segments = singleton<std::vector<Segment>>();
+    const Count bytes = plan_fragment(only_fetches() ? total_bytes() : operation_.bytes, segments);
     const AccessFragment fragment = next_fragment(bytes, std::ssize(segments));
     const auto segment_bytes = static_cast<Count>(std::span(segments).size_bytes());
     const Count origin_bytes = only_fetches() ? 0 : bytes;
     auto fill = [&](std::byte* to) {
       std::memcpy(to, segments.data(), segment_bytes);
-      work_.origin.pack(sent_, origin_bytes, to + segment_bytes);
-      work_.compare.pack(0, work_.compare.bytes(), to + segment_bytes + origin_bytes);
+      operation_.origin.pack(sent_, origin_bytes, to + segment_bytes);
+      operation_.compare.pack(0, operation_.compare.bytes(), to + segment_bytes + origin_bytes);
     };
-    if (!engine().outbox().try_send(peer(), fragment, segment_bytes + origin_bytes + work_.compare.bytes(), fill)) {
+    if (!engine().outbox().try_send(peer(), fragment, segment_bytes + origin_bytes + operation_.compare.bytes(),
+                                    fill)) {
       return false;
     }
     sent_ += bytes;
@@ -231,9 +241,9 @@ class Access : public Request {
   }
 
   const RemoteBuffer target_;
-  const Work work_;
-  AccessTerms terms_{};
-  Burden burden_;
+  const RmaOperation operation_;
+  AccessInfo info_{};
+  FlowControlCredit credit_;
   Count fragment_bytes_ = AccessFragment::kMaxBytes;
   Count sent_ = 0;
   Count fetched_ = 0;
@@ -243,27 +253,29 @@ class Access : public Request {
 }  // namespace
 
 STRICTMPI_HOT Ref<Request> make_put(const Buffer& origin, const RemoteBuffer& target) {
-  return make_ref<Access>(target,
-                          Work{.op = Builtin::kReplace, .bytes = origin.bytes(), .origin = origin, .is_atomic = false});
+  return make_ref<Access>(
+      target, RmaOperation{.op = Builtin::kReplace, .bytes = origin.bytes(), .origin = origin, .is_atomic = false});
 }
 
 STRICTMPI_HOT Ref<Request> make_get(Buffer result, const RemoteBuffer& target) {
-  return make_ref<Access>(target,
-                          Work{.op = Builtin::kNoOp, .bytes = 0, .result = std::move(result), .is_atomic = false});
+  return make_ref<Access>(
+      target, RmaOperation{.op = Builtin::kNoOp, .bytes = 0, .result = std::move(result), .is_atomic = false});
 }
 
 Ref<Request> make_accumulate(Buffer origin, const RemoteBuffer& target, const Op& op) {
-  return make_ref<Access>(target, Work{op.builtin.value(), origin.bytes(), operand_of(target), std::move(origin)});
+  return make_ref<Access>(target,
+                          RmaOperation{op.builtin.value(), origin.bytes(), operand_of(target), std::move(origin)});
 }
 
 Ref<Request> make_get_accumulate(Buffer origin, Buffer result, const RemoteBuffer& target, const Op& op) {
   return make_ref<Access>(
-      target, Work{op.builtin.value(), origin.bytes(), operand_of(target), std::move(origin), {}, std::move(result)});
+      target,
+      RmaOperation{op.builtin.value(), origin.bytes(), operand_of(target), std::move(origin), {}, std::move(result)});
 }
 
 Ref<Request> make_compare_and_swap(Buffer origin, Buffer compare, Buffer result, const RemoteBuffer& target) {
-  return make_ref<Access>(target, Work{Builtin::kReplace, origin.bytes(), operand_of(target), std::move(origin),
-                                       std::move(compare), std::move(result)});
+  return make_ref<Access>(target, RmaOperation{Builtin::kReplace, origin.bytes(), operand_of(target), std::move(origin),
+                                               std::move(compare), std::move(result)});
 }
 
 void on_packet(Peer /*sender*/, const DirectReply& reply, Bytes /*data*/) {
@@ -277,7 +289,7 @@ void on_packet(Peer /*sender*/, const AccessReply& reply, Bytes data) {
     window->refused_access = problem::WindowNotAttached{.bytes = reply.refused.bytes,
                                                         .address = hexadecimal(reply.refused.offset),
                                                         .rank = reply.target_rank,
-                                                        .accessed = fragment.terms.site};
+                                                        .accessed = fragment.info.site};
   }
   if (fragment.fetcher != 0) pointer_to<Access>(fragment.fetcher)->accept(fragment, data);
 }

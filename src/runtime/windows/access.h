@@ -1,3 +1,6 @@
+// The origin's side of RMA operations: put, get and the atomic operations. Each is a request that completes when the
+// origin's buffers can be reused; completion at the target is left to synchronization.h. An operation is sent in
+// self-contained fragments, except that a large, contiguous put or get on one host is copied directly.
 #pragma once
 
 #include "runtime/datatypes/buffer.h"
@@ -7,14 +10,12 @@
 
 namespace strictmpi {
 
-// The memory that a one-sided operation works on. The buffer's address is in bytes from the window's base.
+// The target memory of an RMA operation. The buffer's address is an offset in bytes from the window's base.
 struct RemoteBuffer {
   Window& window;
   int rank;
   Buffer buffer;
 };
-
-// The requests complete when the origin's buffers can be used again.
 
 Ref<Request> make_put(const Buffer& origin, const RemoteBuffer& target);
 Ref<Request> make_get(Buffer result, const RemoteBuffer& target);

@@ -1,6 +1,8 @@
+// The packets of RMA (one-sided communication): accesses, their replies, and the signals that synchronize epochs.
+// Packets from one rank to another arrive in order, so the reply to a signal confirms all earlier accesses.
 #pragma once
 
-#include "runtime/progress/packet.h"
+#include "runtime/progress/dispatch.h"
 #include "runtime/reductions/kernels.h"
 #include "runtime/windows/window.h"
 
@@ -14,46 +16,50 @@ struct Segment {
 
 enum class EpochKind : std::uint8_t { kFence, kStart, kLock };
 
-// What the target's observer gets to know of an operation.
-struct AccessTerms {
-  // It has been introduced to the target. The origin gets it back with a refusal.
+// What the observer at the target learns about an RMA operation.
+struct AccessInfo {
+  // The origin's call, which has been described to the target by describe_site_to(). A refusal returns it to the
+  // origin.
   Site site;
-  // Counts the origin's operations, and is their tick in its lane of fetches.
+  // The operation's sequence number at the origin. For a fetch, this number is also its tick in
+  // LogicalThread::kFetchLane.
   Count number;
   // How many fences the origin has called on the window.
   Count fences;
   int origin;
   EpochKind epoch;
   bool is_atomic;
-  // The library's own windows are not observed.
-  bool is_programs;
-  // The origin has memory in common with other ranks, through which they can synchronize unseen.
+  // Whether the observer is to see the access. Accesses to the library's own windows are not observed, nor is the
+  // resending of a direct access.
+  bool is_observed;
+  // The origin shares memory with other ranks, through which they can synchronize without the library seeing it.
   bool shares_memory;
 };
 
-// A part of a one-sided operation that stands alone, so that the target needs neither the datatype nor any state.
-// Its segments follow, then the origin's packed data, then for a compare-and-swap the value to compare with.
-// A put replaces bytes, and a get fetches them with no operation.
+// A self-contained part of an RMA operation, so that the target needs neither the datatype nor any state. The header is
+// followed by the segments, then the origin's packed data, then for a compare-and-swap the value to compare with. A put
+// is sent as Builtin::kReplace, and a get as a fetch with Builtin::kNoOp.
 struct AccessFragment {
   static constexpr PacketType kType = PacketType::kAccess;
   static constexpr Count kMaxBytes = 16 << 10;
   static constexpr Count kMaxSegments = 256;
 
   Context window;
-  // Zero unless the origin wants what the target held before.
+  // The origin's request, if the operation fetches the target's previous contents, and otherwise zero.
   Cookie fetcher;
-  // Where in the operation's packed data it begins.
+  // The fragment's offset in the operation's packed data.
   Count position;
   Count bytes;
   Count segments;
-  AccessTerms terms;
+  AccessInfo info;
   Builtin op;
   Operand operand;
   bool compares;
 };
 
-// A large put or get of one run, whose data is read straight from the other rank's memory: a put's by the target, and a
-// get's by the origin. The fragment has that one segment, and no data follows.
+// Announces a large, contiguous put or get whose data is copied directly between the two ranks' memories, as in a
+// rendezvous: the target reads a put's data, and the origin a get's. The fragment has only `segment`, and no data
+// follows.
 struct DirectAccess {
   static constexpr PacketType kType = PacketType::kDirectAccess;
   static constexpr Count kSmallestBytes = 32 << 10;
@@ -61,7 +67,8 @@ struct DirectAccess {
   AccessFragment fragment;
   Segment segment;
   Cookie access;
-  // Where a put has its data. Zero if the origin writes that to the target's SharedPages itself.
+  // The address of a put's data at the origin, or zero if the origin writes the data to the target's SharedPages
+  // itself.
   Address data;
 };
 
@@ -69,9 +76,9 @@ struct DirectReply {
   static constexpr PacketType kType = PacketType::kDirectReply;
   enum class Result : std::uint8_t {
     kDone,
-    // A get can go on, and finds its data at `data`.
+    // The origin of a get may read its data, which is at `data`.
     kReadable,
-    // The data has to travel in fragments after all, which are not observed again.
+    // The origin has to resend the access in fragments, which are not observed a second time.
     kUnreadable,
   };
 
@@ -80,11 +87,11 @@ struct DirectReply {
   Address data = 0;
 };
 
-struct ArrivedAccess {
+struct IncomingAccess {
   const AccessFragment& fragment;
   std::span<const Segment> segments;
-  // What preceded the call at the origin.
-  const VectorClock& past;
+  // The origin's vector clock at the call.
+  const VectorClock& clock;
 };
 
 // Carries fetched data, or says that a dynamic window has no memory at `refused`.
@@ -97,13 +104,14 @@ struct AccessReply {
   Segment refused;
 };
 
+// A synchronization message: a step of the lock protocol, a flush, or a post or complete of an active-target epoch.
 struct WindowSignal {
   static constexpr PacketType kType = PacketType::kWindowSignal;
   enum class Meaning : std::uint8_t {
     kLockShared,
     kLockExclusive,
-    // A shared claim has waited long behind an exclusive one, and asks to overtake it.
-    kInsist,
+    // A request for a shared lock has waited long behind an exclusive one, and asks to overtake it.
+    kOvertake,
     kGrant,
     kUnlock,
     kFlush,
@@ -113,24 +121,47 @@ struct WindowSignal {
   };
 
   Meaning meaning;
+  // For a flush or an unlock, the sender's Target::issued, which kFlushed returns.
   Count accesses = 0;
-  // When the sender has posted, or will know those accesses to be complete.
-  Moment moment = {};
-  // The call that locks or posts, which has been introduced.
+  // The sender's clock epoch at which it posted, or at which it will know the flushed accesses to be complete.
+  ClockEpoch clock_epoch = {};
+  // The call that locks or posts, which has been described to the receiver by describe_site_to().
   Site site = {};
   unsigned assertions = 0;
   Context window = 0;
   int sender_rank = 0;
 };
 
-// It fills in the window and the sender. The past is left out only where the signal orders nothing.
+// Tells the observer at a rank of loads or stores that another has made in its part of a shared window. This is the
+// header of a fragmented message that holds their vector clock.
+struct SharedAccess {
+  static constexpr PacketType kType = PacketType::kSharedAccess;
+
+  Context window;
+  Site site;
+  Segment first_run;
+  Count stride;
+  Count runs;
+  ClockEpoch done;
+  Count load_bytes;
+  int origin;
+  bool writes;
+};
+
+// Fills in the signal's window and sender, and sends it. The vector clock is left out only for a signal that creates no
+// happens-before edge.
 void send_signal(const Window& window, int rank, WindowSignal signal);
-void send_signal(const Window& window, int rank, WindowSignal signal, const VectorClock& past);
+void send_signal(const Window& window, int rank, WindowSignal signal, const VectorClock& clock);
 
 void on_packet(Peer sender, const AccessFragment& fragment, Bytes data);
 void on_packet(Peer sender, const DirectAccess& direct, Bytes data);
 void on_packet(Peer sender, const DirectReply& reply, Bytes data);
 void on_packet(Peer sender, const AccessReply& reply, Bytes data);
 void on_packet(Peer sender, const WindowSignal& signal, Bytes data);
+void on_packet(Peer sender, const SharedAccess& access, Bytes data);
+
+inline void register_rma_packets() {
+  register_packets<AccessFragment, DirectAccess, DirectReply, AccessReply, WindowSignal, SharedAccess>();
+}
 
 }  // namespace strictmpi

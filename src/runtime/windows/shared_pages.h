@@ -1,22 +1,23 @@
+// Lets other ranks map the memory of MPI_Win_allocate, so that they can put and get by plain copies. The memory stays a
+// heap block, so that it is checked as one, but its pages are replaced by pages of the job's shared memory.
 #pragma once
 
 #include <optional>
 
 #include "runtime/transport/job_memory.h"
 
-// The memory of MPI_Win_allocate is a heap block, so that it is checked as one. But its pages can be the job's, which
-// other ranks then map to put and get by plain copies.
 namespace strictmpi {
 
 class SharedPages {
  public:
-  // It takes over whole pages, whose contents are lost. Null if it cannot.
-  static std::unique_ptr<SharedPages> put_under(Address start, Count bytes);
+  // Maps shared pages over a range of whole pages, whose contents are lost. Returns null if that is not possible.
+  static std::unique_ptr<SharedPages> map_at(Address start, Count bytes);
 
   SharedPages(const SharedPages&) = delete;
+  // Maps private, zeroed pages over the range again.
   ~SharedPages();
 
-  // In the job's memory.
+  // Returns the offset of the pages in the job's memory.
   Count offset() const { return offset_; }
 
  private:
@@ -27,10 +28,10 @@ class SharedPages {
   Count offset_;
 };
 
-// Copies into such pages of another rank's.
+// Copies data into the SharedPages of `peer`, and counts the write in that rank's slot.
 void write_to_pages_of(Peer peer, std::byte* to, const std::byte* from, Count bytes);
 
-// It differs once another rank has written to this one's so. None while one is at it.
-std::optional<std::uint64_t> writes_from_outside();
+// Returns how many writes other ranks have made to this rank's SharedPages, or nullopt while a write is in progress.
+std::optional<std::uint64_t> direct_write_count();
 
 }  // namespace strictmpi

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <atomic>
 
+#include "runtime/clocks/logical_thread.h"
 #include "runtime/collectives/movement.h"
+#include "runtime/config/timeouts.h"
 #include "runtime/objects/observer.h"
-#include "runtime/ordering/strand.h"
 #include "runtime/progress/engine.h"
-#include "runtime/progress/pacing.h"
+#include "runtime/progress/flow_control.h"
+#include "runtime/scheduler/scheduled_test.h"
+#include "runtime/windows/access_order.h"
 #include "runtime/windows/protocol.h"
 
 namespace strictmpi {
@@ -15,58 +18,57 @@ namespace {
 
 using enum WindowSignal::Meaning;
 
-constexpr std::chrono::milliseconds kPatienceBehindWriters{50};
-
 RankRange everyone(const Window& window) {
   return {0, window.size()};
 }
 
-Need need_of(NeedKind kind, const Window& window, int rank) {
+WaitForEdge edge_for(EdgeKind kind, const Window& window, int rank) {
   return {kind, window.comm.get(), RankRange::only(rank)};
 }
 
-Alternatives needs_of_start(const Window& window, const Members& targets) {
-  Needs needs;
+Alternatives edges_of_start(const Window& window, const Members& targets) {
+  WaitForEdges edges;
   for (const Peer peer : targets.peers()) {
     const int rank = window.comm->members().rank_of(peer);
     const Target& target = window.targets[rank];
-    if (target.posts == 0 && !target.is_in_access_group) needs.push_back(need_of(NeedKind::kPost, window, rank));
+    if (target.posts == 0 && !target.is_in_access_group) edges.push_back(edge_for(EdgeKind::kPost, window, rank));
   }
-  return {needs};
+  return {edges};
 }
 
-Alternatives needs_of_exposure(const Window& window) {
-  Needs needs;
+Alternatives edges_of_exposure(const Window& window) {
+  WaitForEdges edges;
   for (int rank = 0; rank < window.size(); ++rank) {
-    if (window.targets[rank].owes_completion) needs.push_back(need_of(NeedKind::kComplete, window, rank));
+    if (window.targets[rank].owes_completion) edges.push_back(edge_for(EdgeKind::kComplete, window, rank));
   }
-  return {needs};
+  return {edges};
 }
 
 void throw_if_access_refused(Window& window) {
   if (auto problem = std::exchange(window.refused_access, std::nullopt)) refuse(std::move(*problem));
 }
 
-// An event of the calling thread's, after all that it has done.
-Moment mark_moment() {
-  share_past();
-  return Strand::current().tick();
+// Returns a new clock epoch of the calling logical thread, which happens after all that the thread has done.
+ClockEpoch mark_clock_epoch() {
+  share_clock();
+  return LogicalThread::current().tick();
 }
 
 void note_local_completion(Window& window, int rank) {
-  learn(window.targets[rank].heard);
+  learn(window.targets[rank].acquired_clock);
+  if (window.targets[rank].has_traced_access) trace_order(EventType::kAcquire, key_of_own_accesses(window, rank));
   observer().accesses_completed(window, rank);
 }
 
-// Packets keep their order, so the answer to a signal confirms all that was sent before it.
+// Packets keep their order, so the reply to a flush signal confirms all accesses that were sent before it.
 void confirm_accesses(Window& window, RankRange ranks) {
-  Moment moment;
+  ClockEpoch clock_epoch;
   for (int rank = ranks.begin; rank < ranks.end; ++rank) {
     Target& target = window.targets[rank];
     if (std::exchange(target.flushing, target.issued) == target.issued) continue;
-    if (!moment.has_happened()) moment = mark_moment();
-    if (Strand::apart != nullptr) target.flushes.add(moment);
-    send_signal(window, rank, {kFlush, target.issued, moment});
+    if (!clock_epoch.has_happened()) clock_epoch = mark_clock_epoch();
+    if (LogicalThread::forked != nullptr) target.flushes.add(clock_epoch);
+    send_signal(window, rank, {kFlush, target.issued, clock_epoch});
   }
   for (int rank = ranks.begin; rank < ranks.end; ++rank) {
     Target& target = window.targets[rank];
@@ -90,14 +92,14 @@ void complete_at_origin(Window& window, RankRange ranks) {
   for (int rank = ranks.begin; rank < ranks.end; ++rank) {
     Target& target = window.targets[rank];
     engine().wait_until([&] { return target.unfinished == 0; });
-    if (target.flushed < target.issued) target.heard.add(target.last_fetch);
+    if (target.flushed < target.issued) target.acquired_clock.add(target.last_fetch);
     note_local_completion(window, rank);
   }
 }
 
-// A program may poll its own window with nothing but flushes, while others need this rank to take their packets.
-void keep_others_going() {
-  engine().poll([] { return false; }, needs_nothing);
+// A program may poll its own window with nothing but flushes, while other ranks need this one to handle their packets.
+void poll_once() {
+  engine().poll([] { return false; }, no_edges);
 }
 
 void flush(Window& window, RankRange ranks, void (*complete)(Window&, RankRange)) {
@@ -108,29 +110,37 @@ void flush(Window& window, RankRange ranks, void (*complete)(Window&, RankRange)
 
 void acquire(Window& window, int rank, LockType type, unsigned assertions) {
   const bool is_shared = type == LockType::kShared;
+  if (is_scheduling() && (assertions & kNoCheck) == 0) {
+    scheduler().begin_operation(true);
+    trace_lock(window, rank, type);
+  }
   Target& target = window.targets[rank];
   target.must_unlock = true;
+  target.is_lock_shared = is_shared;
   target.is_lock_asserted = (assertions & kNoCheck) != 0;
   target.is_lock_granted = false;
   target.lock_type = type;
   send_signal(
       window, rank,
       {.meaning = is_shared ? kLockShared : kLockExclusive, .site = current_call().site, .assertions = assertions},
-      share_past());
+      share_clock());
   if (target.is_lock_asserted) return;
 
   auto is_granted = [&] { return target.is_lock_granted; };
-  auto needs = [&] {
-    return Alternatives{{need_of(is_shared ? NeedKind::kSharedLock : NeedKind::kExclusiveLock, window, rank)}};
+  auto edges = [&] {
+    return Alternatives{{edge_for(is_shared ? EdgeKind::kSharedLock : EdgeKind::kExclusiveLock, window, rank)}};
   };
-  if (is_shared && !engine().wait_until(is_granted, needs, Clock::now() + kPatienceBehindWriters)) {
-    send_signal(window, rank, {kInsist});
+  if (is_shared && !engine().wait_until(is_granted, edges, Clock::now() + timeout::kSharedLockOvertakes)) {
+    send_signal(window, rank, {kOvertake});
   }
-  engine().wait_until(is_granted, needs);
-  learn(target.heard);
+  engine().wait_until(is_granted, edges);
+  learn(target.acquired_clock);
+  trace_order(EventType::kAcquire, key_of_own_accesses(window, rank));
+  trace_order(EventType::kAcquire, key_of_signals(window, rank, kLockExclusive));
+  if (!is_shared) trace_order(EventType::kAcquire, key_of_signals(window, rank, kLockShared));
 }
 
-// One rank after the other, so that two that lock all cannot hold each other up.
+// Locks the targets one after the other, so that two ranks that lock all targets cannot deadlock.
 void lock(Window& window, RankRange ranks, LockType type, unsigned assertions) {
   for (int rank = ranks.begin; rank < ranks.end; ++rank) acquire(window, rank, type, assertions);
   std::atomic_thread_fence(std::memory_order_seq_cst);
@@ -139,22 +149,42 @@ void lock(Window& window, RankRange ranks, LockType type, unsigned assertions) {
 void unlock(Window& window, RankRange ranks) {
   // No data may follow the signal that lets the next holder in.
   engine().wait_until([&] { return window.undecided_accesses == 0; });
-  const Moment moment = mark_moment();
+  const ClockEpoch clock_epoch = mark_clock_epoch();
   for (int rank = ranks.begin; rank < ranks.end; ++rank) {
     Target& target = window.targets[rank];
     if (!std::exchange(target.must_unlock, false)) continue;
-    // It counts as an access, so that it is waited for and the next holder need not wait for a rank that computes.
+    // The unlock counts as an access, so that it is waited for. Otherwise the next holder could have to wait for a rank
+    // that computes.
     target.flushing = ++target.issued;
-    if (Strand::apart != nullptr) target.flushes.add(moment);
+    if (LogicalThread::forked != nullptr) target.flushes.add(clock_epoch);
     const unsigned assertions = target.is_lock_asserted ? kNoCheck : 0U;
-    send_signal(window, rank, {kUnlock, target.issued, moment, {}, assertions}, share_past());
+    trace_order(EventType::kRelease,
+                key_of_signals(window, rank, target.is_lock_shared ? kLockShared : kLockExclusive));
+    send_signal(window, rank, {kUnlock, target.issued, clock_epoch, {}, assertions}, share_clock());
   }
   complete_at_targets(window, ranks);
 }
 
-void end_exposure(Window& window) {
+// Logs a wait for the posts or completes of other ranks, for the replay without buffering.
+void log_signals(Window& window, EdgeKind kind, Blocking blocking) {
+  if (!are_releases_in_use) return;
+  Dependencies dependencies;
+  for (int rank = 0; rank < window.size(); ++rank) {
+    Target& target = window.targets[rank];
+    if (kind == EdgeKind::kPost && !target.is_in_access_group) continue;
+    const VectorClock& after = kind == EdgeKind::kPost ? target.releases_before_post : target.releases_before_complete;
+    if (!has_new_releases(after)) continue;
+    const RankSet sender{static_cast<int>(window.comm->members()[rank].index)};
+    dependencies.push_back(make_ref<Dependency>(kind, sender, window.id(), 0, current_call().site, after));
+  }
+  log_blocking_point(dependencies, blocking);
+}
+
+void end_exposure(Window& window, Blocking blocking) {
+  log_signals(window, EdgeKind::kComplete, blocking);
   window.epochs.post = {};
   learn(window.before_completions);
+  trace_order(EventType::kAcquire, key_of_signals(window, window.rank(), kComplete));
 }
 
 }  // namespace
@@ -171,13 +201,13 @@ void window_fence(Window& window, unsigned assertions) {
 }
 
 void window_post(Window& window, const Members& origins, unsigned assertions) {
-  const Moment moment = mark_moment();
+  const ClockEpoch clock_epoch = mark_clock_epoch();
   window.epochs.post = current_call().site;
   window.owed_completions = origins.size();
   for (const Peer origin : origins.peers()) {
     const int rank = window.comm->members().rank_of(origin);
     window.targets[rank].owes_completion = true;
-    send_signal(window, rank, {kPost, 0, moment, window.epochs.post, assertions}, share_past());
+    send_signal(window, rank, {kPost, 0, clock_epoch, window.epochs.post, assertions}, share_clock());
   }
 }
 
@@ -187,33 +217,36 @@ void window_start(Window& window, const Members& targets, unsigned assertions) {
   for (const Peer peer : targets.peers()) {
     const int rank = window.comm->members().rank_of(peer);
     Target& target = window.targets[rank];
-    engine().wait_until([&] { return target.posts > 0; }, [&] { return needs_of_start(window, targets); });
+    engine().wait_until([&] { return target.posts > 0; }, [&] { return edges_of_start(window, targets); });
     --target.posts;
     target.is_in_access_group = true;
     observer().post_matched(window, rank, assertions);
   }
-  for (const Peer peer : targets.peers()) learn(window.targets[window.comm->members().rank_of(peer)].heard);
+  log_signals(window, EdgeKind::kPost, Blocking::kCertain);
+  trace_order(EventType::kAcquire, key_of_signals(window, window.rank(), kPost));
+  for (const Peer peer : targets.peers()) learn(window.targets[window.comm->members().rank_of(peer)].acquired_clock);
 }
 
 void window_complete(Window& window) {
   complete_at_targets(window, everyone(window));
   for (int rank = 0; rank < window.size(); ++rank) {
     if (std::exchange(window.targets[rank].is_in_access_group, false))
-      send_signal(window, rank, {kComplete}, share_past());
+      send_signal(window, rank, {kComplete}, share_clock());
   }
   window.epochs.start = {};
   throw_if_access_refused(window);
 }
 
 void window_wait(Window& window) {
-  engine().wait_until([&] { return window.owed_completions == 0; }, [&] { return needs_of_exposure(window); });
-  end_exposure(window);
+  engine().wait_until([&] { return window.owed_completions == 0; }, [&] { return edges_of_exposure(window); });
+  end_exposure(window, Blocking::kCertain);
 }
 
 bool window_test(Window& window) {
-  const bool is_over =
-      engine().poll([&] { return window.owed_completions == 0; }, [&] { return needs_of_exposure(window); });
-  if (is_over) end_exposure(window);
+  auto has_all_completions = [&] { return window.owed_completions == 0; };
+  auto edges = [&] { return edges_of_exposure(window); };
+  const bool is_over = poll_as_scheduled(hash_of(window.number, kComplete), has_all_completions, edges, [] {});
+  if (is_over) end_exposure(window, Blocking::kOptional);
   return is_over;
 }
 
@@ -261,13 +294,13 @@ void window_flush_local_all(Window& window) {
   flush(window, everyone(window), complete_at_origin);
 }
 
-void drain_accesses() {
-  if (!engine().outbox().empty()) keep_others_going();
-  keep_pace();
+void throttle_accesses() {
+  if (!engine().outbox().empty()) poll_once();
+  apply_flow_control();
 }
 
 void window_sync() {
-  keep_others_going();
+  poll_once();
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 

@@ -1,3 +1,6 @@
+// The synchronization calls of RMA, which open and close epochs and complete accesses: fence, post-start-complete-wait,
+// locks and flushes. The calls also pass on the vector clocks that make up happens-before between ranks. The checks
+// have already verified that a call is allowed in the window's current epochs.
 #pragma once
 
 #include "runtime/windows/window.h"
@@ -21,7 +24,7 @@ void window_complete(Window& window);
 void window_wait(Window& window);
 bool window_test(Window& window);
 
-// With kProcNull for a rank, these do nothing.
+// The next four functions do nothing if `rank` is kProcNull.
 void window_lock(Window& window, LockType type, int rank, unsigned assertions);
 void window_unlock(Window& window, int rank);
 void window_flush(Window& window, int rank);
@@ -33,7 +36,8 @@ void window_flush_all(Window& window);
 void window_flush_local_all(Window& window);
 void window_sync();
 
-// For after an access, so that a long epoch does not pile them up here.
-void drain_accesses();
+// Makes progress and applies flow control after an access, so that a long epoch does not pile up accesses at the
+// origin.
+void throttle_accesses();
 
 }  // namespace strictmpi

@@ -3,10 +3,10 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "generated/catalogue.h"
-#include "runtime/base/immortal.h"
+#include "runtime/base/no_destructor.h"
 #include "runtime/collectives/movement.h"
-#include "runtime/comms/creation.h"
-#include "runtime/job/job.h"
+#include "runtime/comm_constructors/creation.h"
+#include "runtime/state/job.h"
 #include "runtime/windows/protocol.h"
 
 namespace strictmpi {
@@ -18,12 +18,14 @@ constexpr Count kNoMemory = -1;
 
 int shared_windows = 0;
 
-// No rank gets past this before all have made their window, so no access can find one missing.
+// No rank returns from this exchange before all have made their window, so no access can find a window missing.
 void exchange_exposures(Window& window, Exposure own) {
   own.base = window.base;
+  // Other ranks can leave the exchange first, and access this one's memory at once.
+  if (own.size != kNoMemory) window.targets[window.rank()].exposure = own;
   const std::vector<Exposure> exposures = allgather_values(own, {*window.comm});
   for (int rank = 0; rank < window.size(); ++rank) {
-    // One rank's failure is everyone's, since a window that only some have could never be freed.
+    // If one rank fails, all do, since a window that only some ranks have could never be freed.
     if (exposures[rank].size == kNoMemory) throw std::bad_alloc();
     window.targets[rank].exposure = exposures[rank];
   }
@@ -36,7 +38,7 @@ Count allot_for_all(Comm& comm, Count bytes) {
   } catch (const std::bad_alloc&) {
     offset = kNoMemory;
   }
-  run(share_from_first(Buffer::of_object(offset), {comm})).throw_if_failed();
+  run(broadcast_from_first(Buffer::of_object(offset), {comm})).throw_if_failed();
   if (offset == kNoMemory) throw std::bad_alloc();
   return offset;
 }
@@ -53,16 +55,16 @@ Window::Window(Comm& parent, Flavor flavor, const Hints& given)
             {"mpi_accumulate_granularity", "0"},
             {"same_size", "false"},
             {"same_disp_unit", "false"},
-            {"mpi_memory_alloc_kinds", kMemoryKinds}},
+            {kMemoryKindsKey, kMemoryKinds}},
       targets(parent.size()) {
   if (flavor == Flavor::kShared) hints.set("alloc_shared_noncontig", "false");
   hints.update_from(given);
-  immortal<Windows>()[id()] = this;
+  singleton<Windows>()[id()] = this;
   if (flavor == Flavor::kShared && targets.size() > 1) ++shared_windows;
 }
 
 Window::~Window() {
-  immortal<Windows>().erase(id());
+  singleton<Windows>().erase(id());
   if (flavor == Flavor::kShared && targets.size() > 1) --shared_windows;
 }
 
@@ -78,19 +80,19 @@ bool Window::has_attached(Address start, Count bytes) const {
 }
 
 Window* find_window(Context id) {
-  const auto& windows = immortal<Windows>();
+  const auto& windows = singleton<Windows>();
   const auto position = windows.find(id);
   return position == windows.end() ? nullptr : position->second;
 }
 
 std::vector<const Window*> all_windows() {
   std::vector<const Window*> windows;
-  for (const auto& [id, window] : immortal<Windows>()) windows.push_back(window);
+  for (const auto& [id, window] : singleton<Windows>()) windows.push_back(window);
   return windows;
 }
 
-bool has_shared_window() {
-  return shared_windows > 0;
+bool may_share_memory() {
+  return shared_windows > 0 || has_mapped_shared_memory.load(std::memory_order_relaxed);
 }
 
 Ref<Window> window_create(Address base, Exposure exposure, const Hints& hints, Comm& comm) {
@@ -107,8 +109,7 @@ Ref<Window> window_allocate(Exposure exposure, const Hints& hints, Comm& comm) {
   try {
     window->allocated = allocate_for_program(exposure.size, hints, granule);
     if (shares_pages)
-      window->shared_pages =
-          SharedPages::put_under(address_of(window->allocated.get()), round_up(exposure.size, granule));
+      window->shared_pages = SharedPages::map_at(address_of(window->allocated.get()), round_up(exposure.size, granule));
     if (window->shared_pages) exposure.pages_offset = window->shared_pages->offset();
   } catch (const std::bad_alloc&) {
     exposure.size = kNoMemory;
@@ -120,8 +121,8 @@ Ref<Window> window_allocate(Exposure exposure, const Hints& hints, Comm& comm) {
 
 Ref<Window> window_allocate_shared(Exposure exposure, const Hints& hints, Comm& comm) {
   const auto& peers = comm.members().peers();
-  const auto apart = std::ranges::find_if_not(peers, shares_memory_with);
-  if (apart != peers.end()) refuse(problem::WindowNoSharedMemory{apart - peers.begin()});
+  const auto remote = std::ranges::find_if_not(peers, shares_memory_with);
+  if (remote != peers.end()) refuse(problem::WindowNoSharedMemory{remote - peers.begin()});
   auto window = make_ref<Window>(comm, Flavor::kShared, hints);
   exchange_exposures(*window, exposure);
   Count total = 0;
@@ -144,7 +145,7 @@ Ref<Window> window_create_dynamic(const Hints& hints, Comm& comm) {
 
 void window_free(Window& window) {
   window.prepare_to_free();
-  // Others may still be accessing this rank's memory under a lock.
+  // Other ranks may still be accessing this rank's memory under a lock.
   run(barrier(*window.comm)).throw_if_failed();
   if (window.mapping && window.rank() == 0) {
     job_memory().discard(window.mapping_offset, static_cast<Count>(window.mapping.get_deleter().bytes));

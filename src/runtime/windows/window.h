@@ -1,12 +1,15 @@
+// The object behind an MPI_Win handle, with the RMA state of this rank as an origin and as a target, and the collective
+// calls that make and free windows. Each window has a private communicator, whose context identifies the window in
+// packets. The service thread changes a window too, so all its state is guarded by the library's lock.
 #pragma once
 
 #include <deque>
 #include <map>
 #include <optional>
 
-#include "runtime/comms/comm.h"
+#include "runtime/clocks/vector_clock.h"
+#include "runtime/communicators/comm.h"
 #include "runtime/objects/memory.h"
-#include "runtime/ordering/vector_clock.h"
 #include "runtime/transport/job_memory.h"
 #include "runtime/windows/shared_pages.h"
 
@@ -15,56 +18,63 @@ namespace strictmpi {
 enum class Flavor { kCreate, kAllocate, kDynamic, kShared };
 enum class LockType : std::uint8_t { kShared, kExclusive };
 
-// What a rank has put into a window.
+// The memory that one rank exposes in a window. `unit` is the displacement unit.
 struct Exposure {
   Count size = 0;
   Count unit = 1;
-  // In its own process. Zero for a shared or dynamic window.
+  // The address in the exposing process, or zero for a shared or dynamic window.
   Address base = 0;
-  // That of its SharedPages, or zero.
+  // The offset of the rank's SharedPages in the job's memory, or zero if it has none.
   Count pages_offset = 0;
 };
 
-// This rank's dealings with another, as the origin.
+// The state that this rank keeps for each rank of the window, mostly as the origin of accesses to that rank.
 struct Target {
   Exposure exposure;
-  // In a shared window, where its memory is mapped here.
+  // In a shared window, the address at which the target's memory is mapped in this process.
   Address shared_base = 0;
-  // Its SharedPages, from the first direct access on.
+  // The target's SharedPages, which are mapped at the first direct access.
   Mapping pages;
 
-  // The call that locked it, which is unknown if it is not locked by MPI_Win_lock.
+  // The MPI_Win_lock call that has locked the target. The site is empty if there is no such call.
   Site locked_at;
   bool must_unlock = false;
-  // It has been locked with MPI_MODE_NOCHECK, so nothing was granted.
+  // The target has been locked with MPI_MODE_NOCHECK, so no lock was granted.
+  bool is_lock_shared = false;
   bool is_lock_asserted = false;
   bool is_lock_granted = false;
   LockType lock_type = LockType::kShared;
   bool is_in_access_group = false;
-  // It is in the group of this rank's MPI_Win_post, and has not called MPI_Win_complete yet.
+  // The rank is in the group of this rank's MPI_Win_post, and has not called MPI_Win_complete yet.
   bool owes_completion = false;
-  // Its calls of MPI_Win_post that no MPI_Win_start has used yet.
+  // The number of the target's MPI_Win_post calls that no MPI_Win_start of this rank has matched yet.
   int posts = 0;
 
-  // Accesses: started, still using their origin buffers, asked to be confirmed, and confirmed by the target.
+  // Counts of accesses to the target: those started, those still using their origin buffers, those that a flush has
+  // asked the target to confirm, and those that it has confirmed.
   Count issued = 0;
   Count unfinished = 0;
   Count flushing = 0;
   Count flushed = 0;
-  // It is cleared once one has failed.
+  // The flag is cleared once a direct access to the target has failed.
   bool allows_direct_access = true;
+  // Whether a lock or an atomic access to the target has been traced.
+  bool has_traced_access = false;
 
-  // What precedes its last post or grant, and the data that has been fetched from it.
-  VectorClock heard;
-  Moment last_fetch;
-  // Those made on strands apart. A thread's accesses can have been completed by the flush of another.
+  // The events that happen before the target's last post or lock grant, or before the data that was fetched from it.
+  VectorClock acquired_clock;
+  // The releases (buffering/blocking_log.h) that happen before the rank's last post, and its last complete.
+  VectorClock releases_before_post;
+  VectorClock releases_before_complete;
+  ClockEpoch last_fetch;
+  // The clock epochs of flushes by forked logical threads. One thread's flush can have completed another's accesses.
   VectorClock flushes;
 };
 
 // The epochs that are open at this rank, each with the call that opened it.
 struct Epochs {
   Site fence;
-  // The latest access of the fence epoch. A fence that none follows has opened no epoch.
+  // The latest access of the fence epoch. A fence that no access follows has opened no epoch.
   Site fence_access;
   Site start;
   Site post;
@@ -79,9 +89,9 @@ struct Epochs {
   bool is_passive() const { return locks > 0 || is_open(lock_all); }
 };
 
-// Who holds and who wants the lock on this rank's memory.
+// The state of the passive-target lock on this rank's memory: its holders, and the ranks that wait for it.
 struct LockQueue {
-  struct Claim {
+  struct Waiter {
     int rank;
     LockType type;
     bool may_overtake = false;
@@ -89,8 +99,8 @@ struct LockQueue {
 
   int holders = 0;
   bool is_exclusive = false;
-  std::deque<Claim> waiting;
-  // What precedes the unlocks.
+  std::deque<Waiter> waiting;
+  // The joined vector clocks of all unlocks, and of the exclusive unlocks alone.
   VectorClock after_any;
   VectorClock after_exclusive;
 };
@@ -110,6 +120,8 @@ class Window : public ErrorTarget {
   // Whether the memory attached to a dynamic window covers the bytes.
   bool has_attached(Address start, Count bytes) const;
 
+  // How many windows the process has made before. Unlike the id, this is the same in every run.
+  const Count number = made_so_far++;
   const Flavor flavor;
   const Ref<Comm> comm;
   Hints hints;
@@ -121,9 +133,10 @@ class Window : public ErrorTarget {
   Epochs epochs;
   LockQueue lock_queue;
   int owed_completions = 0;
-  // Direct accesses that may yet have to be sent in fragments, and those that have had to.
+  // Counts of the direct accesses that may yet have to be resent in fragments, and of those that have been.
   Count undecided_accesses = 0;
   Count resent_accesses = 0;
+  // The joined vector clocks of the origins' MPI_Win_complete calls.
   VectorClock before_completions;
   // An access that its target refused, which the next synchronization reports.
   std::optional<Problem> refused_access;
@@ -139,13 +152,18 @@ class Window : public ErrorTarget {
     int flavor;
     int model;
   } attribute_copies{};
+
+ private:
+  static inline Count made_so_far = 0;
 };
 
-// Null if it has been freed.
+// Returns null if the window has been freed.
 Window* find_window(Context id);
 std::vector<const Window*> all_windows();
-// Whether the program can load and store the memory of another rank.
-bool has_shared_window();
+// Whether the program has mapped shared memory by itself. Any thread can set the flag.
+inline std::atomic<bool> has_mapped_shared_memory = false;
+// Whether the program may load and store the memory of another rank.
+bool may_share_memory();
 
 Ref<Window> window_create(Address base, Exposure exposure, const Hints& hints, Comm& comm);
 Ref<Window> window_allocate(Exposure exposure, const Hints& hints, Comm& comm);
@@ -158,7 +176,7 @@ struct SharedMemory {
   Exposure exposure;
 };
 
-// Where this rank can load and store another's part. The size is zero if it cannot.
+// Returns where this rank can load and store the memory of `rank`. The size is zero if it cannot.
 SharedMemory window_shared_query(const Window& window, int rank);
 
 }  // namespace strictmpi

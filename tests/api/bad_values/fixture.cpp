@@ -11,7 +11,7 @@
 namespace {
 
 struct alignas(std::max_align_t) Block {
-  char bytes[2 * MPI_MAX_LIBRARY_VERSION_STRING];
+  char bytes[2 * std::max(MPI_MAX_LIBRARY_VERSION_STRING, MPI_MAX_PORT_NAME)];
 };
 
 std::deque<Block> blocks;
@@ -95,8 +95,8 @@ Handle replace_good(Handle predefined) {
 
 void set_up(int rank) {
   make_comms(rank);
-  MPI_Psend_init(nullptr, 8, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &made.partitioned_send);
-  MPI_Precv_init(nullptr, 8, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &made.partitioned_receive);
+  MPI_Psend_init(nullptr, 8, 0, MPI_INT, rank, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &made.partitioned_send);
+  MPI_Precv_init(nullptr, 8, 0, MPI_INT, rank, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &made.partitioned_receive);
   make_specimens<MPI_File>(make_file, MPI_File_close);
   make_specimens<MPI_Session>([](MPI_Session* session) { MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, session); },
                               MPI_Session_finalize);

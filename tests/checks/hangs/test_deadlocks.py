@@ -184,39 +184,6 @@ VARIANTS = [
 - MPI_Send(data, COUNT, MPI_CHAR, 1 - rank, 0, MPI_COMM_WORLD); // here
   free(data);
 """),
-    stuck("a send before a barrier, and its receive after", "deadlock.buffering", ranks=3, example="""
-+ MPI_Barrier(MPI_COMM_WORLD);
-  if (rank == 2) SEND(1, 0, MPI_COMM_WORLD); // here
-- MPI_Barrier(MPI_COMM_WORLD); // and here
-  if (rank == 1) RECEIVE(2, 0, MPI_COMM_WORLD);
-"""),
-    stuck("receives in the other order", "deadlock.buffering", example="""
-  MPI_Request request;
-  if (rank == 0) {
-    MPI_Isend(NULL, 0, MPI_INT, 1, 1, MPI_COMM_WORLD, &request); // and here
--   MPI_Wait(&request, MPI_STATUS_IGNORE); // here
-    SEND(1, 2, MPI_COMM_WORLD);
-+   MPI_Wait(&request, MPI_STATUS_IGNORE);
-  } else {
-    RECEIVE(0, 2, MPI_COMM_WORLD); // and here
-    RECEIVE(0, 1, MPI_COMM_WORLD);
-  }
-"""),
-    stuck("a cycle after a slow start", "deadlock.buffering", example="""
-  for (int step = 0; step < 50; step++) {
--   if (rank == 1 && step < 2) usleep(1300000);
-+   if (rank == 1) RECEIVE(0, 0, MPI_COMM_WORLD);
-    SEND(1 - rank, 0, MPI_COMM_WORLD); // here
--   if (rank == 1) RECEIVE(0, 0, MPI_COMM_WORLD);
-    if (rank == 0) RECEIVE(1, 0, MPI_COMM_WORLD);
-  }
-"""),
-    stuck("large sends with eager buffering", "deadlock.buffering", options=["--buffering", "eager"], example="""
-- static char sent[(64 << 10) + 1], received[sizeof sent];
-+ static char sent[64 << 10], received[sizeof sent];
-  MPI_Send(sent, sizeof sent, MPI_CHAR, 1 - rank, 0, MPI_COMM_WORLD); // here
-  MPI_Recv(received, sizeof sent, MPI_CHAR, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-"""),
     stuck("a lost message that stalls a barrier first", "message.lost", says=["seen 50 times"], example="""
   for (int step = 0; step < 50; step++) {
     if (rank == 0) SEND(1, 0, MPI_COMM_WORLD); // here

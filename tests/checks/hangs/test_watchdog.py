@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import pytest
-from conftest import BIN, PATIENCE, execute
+from conftest import BIN, TIMEOUT, execute
 
 # Rank 0 is stuck outside MPI, rank 1 polls for a message with the wrong tag, and the others wait for both.
 HANG = """
@@ -30,38 +30,40 @@ class HangingJob:
 
     def __exit__(self, *_):
         self.process.kill()
-        self.process.wait(PATIENCE)
+        self.process.wait(TIMEOUT)
 
-    def next_standings(self):
+    def next_positions(self):
         return "".join(iter(lambda: self.process.stderr.readline() or "\n", "\n"))
 
     def ask_until(self, text):
         for _ in range(100):
             self.process.send_signal(signal.SIGUSR1)
-            standings = self.next_standings()
-            if text in standings:
-                return standings
-        pytest.fail(standings)
+            positions = self.next_positions()
+            if text in positions:
+                return positions
+        pytest.fail(positions)
 
 
 def test_the_watchdog_shows_every_rank_and_lets_the_job_run(workspace):
     with HangingJob(workspace.build_body(HANG), "-n", "4", "--stall", "2") as job:
-        standings = job.next_standings()
+        positions = job.next_positions()
         assert job.process.poll() is None
-    assert standings.startswith("strictmpi: no message has moved for ")
+    assert positions.startswith("strictmpi: no message has moved for ")
     for text in ("outside MPI: rank 0", "called last by rank 0: MPI_Isend", "polled by rank 1: MPI_Iprobe(",
                  "waiting for tag 4 from rank 0; a message with tag 0 from rank 0 is pending",
                  "called by ranks 2-3: MPI_Barrier(", "waiting for ranks 0-1 to make the same call"):
-        assert text in standings
+        assert text in positions
 
 
-def test_by_default_it_speaks_only_if_every_rank_waits_or_polls(workspace):
+def test_by_default_it_speaks_only_if_every_rank_waits_or_polls(workspace, speed_up_clock):
+    speed_up_clock(20)
     polling = workspace.build_body("for (int flag;;) MPI_Iprobe(0, 0, MPI_COMM_WORLD, &flag, 0), usleep(10000);")
     computing = workspace.build("#include <mpi.h>\n#include <unistd.h>\n"
-                                "int main(void) { MPI_Init(0, 0); sleep(11); return MPI_Finalize(); }", name="slow")
+                                "int main(void) { MPI_Init(0, 0); usleep(600000); return MPI_Finalize(); }",
+                                name="slow")
     with HangingJob(polling, "-n", "2") as job:
         workspace.run(computing).assert_clean()
-        assert "polled by ranks 0-1: MPI_Iprobe(" in job.next_standings()
+        assert "polled by ranks 0-1: MPI_Iprobe(" in job.next_positions()
 
 
 def test_sigusr1_shows_even_a_stopped_rank_and_ctrl_c_ends_the_job(workspace):
@@ -74,9 +76,9 @@ def test_sigusr1_shows_even_a_stopped_rank_and_ctrl_c_ends_the_job(workspace):
         job.ask_until("polled by rank 1")
 
         job.process.send_signal(signal.SIGINT)
-        standings = job.next_standings()
-        assert standings.startswith("strictmpi: interrupted") and "outside MPI: rank 0" in standings
-        assert job.process.wait(PATIENCE) == 128 + signal.SIGINT
+        positions = job.next_positions()
+        assert positions.startswith("strictmpi: interrupted") and "outside MPI: rank 0" in positions
+        assert job.process.wait(TIMEOUT) == 128 + signal.SIGINT
 
 
 def can_trace_children():

@@ -178,6 +178,53 @@ def test_a_library_is_compiled_and_linked_in_steps(workspace, each_compiler):
     assert result.ids == ["buffer.accessed"] and "peek.cpp:2" in result.stderr, result.stderr
 
 
+MEETINGS = {
+    "a barrier": "void meet(void) {\n#pragma omp barrier\n}\n",
+    "atomics": "void meet(void) {\n  static _Atomic int arrived;\n  for (++arrived; arrived < 2;) continue;\n}\n",
+}
+FORMS_OF_CODE = {"libmeet.so": ["-shared", "-fPIC"], "meet.o": ["-c"], "stripped.o": ["-c", "-g0"]}
+
+
+@pytest.mark.parametrize("form", FORMS_OF_CODE)
+@pytest.mark.parametrize("meeting", MEETINGS)
+def test_threads_meet_in_code_that_was_built_without_the_flag(workspace, meeting, form):
+    result = run_threads_that_meet(workspace, MEETINGS[meeting], form)
+    result.assert_clean()
+    assert "thread-order" in result.unchecked
+
+
+@pytest.mark.parametrize("form", ["libmeet.so", "meet.o"])
+@pytest.mark.parametrize("text, ids", [(MEETINGS["atomics"], []), ("void meet(void) {}", ["window.race"])])
+def test_threads_meet_in_code_that_was_built_with_the_flag(workspace, text, ids, form):
+    result = run_threads_that_meet(workspace, text, form, "-fsanitize=mpi")
+    assert result.ids == ids and "thread-order" not in result.unchecked
+
+
+def run_threads_that_meet(workspace, text, form, *flags):
+    library = workspace.compile(workspace.write("meet.c", text), *FORMS_OF_CODE[form], "-fopenmp", *flags, name=form)
+    program = workspace.build("""#include <mpi.h>
+        void meet(void);
+        int cell, rank;
+        int main(void) {
+          MPI_Win win;
+          MPI_Init_thread(0, 0, MPI_THREAD_FUNNELED, &rank);
+          MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+          MPI_Win_create(&cell, sizeof cell, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
+          MPI_Win_fence(0, win);
+          if (rank == 0) MPI_Put(&rank, 1, MPI_INT, 1, 0, 1, MPI_INT, win);
+          #pragma omp parallel num_threads(2)
+          {
+            #pragma omp master
+            MPI_Win_fence(0, win);
+            meet();
+            if (cell != 0) cell = 0;
+          }
+          MPI_Win_free(&win);
+          MPI_Finalize();
+        }""", "-fopenmp", "-fsanitize=mpi", libraries=[library])
+    return workspace.run("-n", 2, program)
+
+
 def test_threads_flush_each_others_accesses(workspace):
     program = workspace.build("""#include <mpi.h>
         #include <omp.h>
@@ -216,3 +263,44 @@ def test_the_flag_can_stand_in_a_list_of_sanitizers(workspace):
 def test_a_sanitizer_that_needs_the_same_hooks_is_refused():
     result = execute(BIN / "mpicc", "-fsanitize=mpi", "-fsanitize=undefined,address", "program.c")
     assert result.returncode == 1 and "cannot be combined with -fsanitize=address" in result.stderr
+
+
+def test_an_optimized_load_of_a_bit_field_may_take_in_a_pending_neighbour(workspace, each_compiler):
+    workspace.run(workspace.build_body("""
+        static struct { char letter; unsigned low : 12, high : 12; } record;
+        MPI_Request request;
+        MPI_Irecv(&record.letter, 1, MPI_CHAR, 0, 0, MPI_COMM_SELF, &request);
+        if (record.low == 5 && record.high == 7) abort();
+        MPI_Cancel(&request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);""", "-O2", "-fsanitize=mpi")).assert_clean()
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_volatile_flags_may_be_polled_in_turn(workspace, each_compiler, level):
+    workspace.run("-n", 2, workspace.build_body("""
+        static int flags[4];
+        const int one = 1;
+        MPI_Win win;
+        MPI_Win_create(flags, sizeof flags, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &win);
+        MPI_Win_lock_all(0, win);
+        for (int index = 0; index < 4 * argc; index++) {
+          if (rank == 0) MPI_Accumulate(&one, 1, MPI_INT, 1, index, 1, MPI_INT, MPI_REPLACE, win);
+          if (rank == 0) MPI_Win_flush(1, win);
+          while (rank == 1 && ((volatile int *)flags)[index] == 0) continue;
+        }
+        MPI_Win_unlock_all(win);
+        MPI_Win_free(&win);""", level, "-fsanitize=mpi")).assert_clean()
+
+
+@pytest.mark.parametrize("qualifier, ids", [("volatile", []), ("", ["window.race"])], ids=["volatile", "plain"])
+def test_another_rank_may_poll_a_volatile_store(workspace, each_compiler, qualifier, ids):
+    result = workspace.run("-n", 2, workspace.build_body(f"""
+        static char flag, seen;
+        MPI_Win win;
+        MPI_Win_create(&flag, 1, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
+        MPI_Win_lock_all(0, win);
+        if (rank == 1) *({qualifier} char *)&flag = 1, MPI_Win_sync(win);
+        for (; rank == 0 && !seen; MPI_Win_flush(1, win)) MPI_Get(&seen, 1, MPI_CHAR, 1, 0, 1, MPI_CHAR, win);
+        MPI_Win_unlock_all(win);
+        MPI_Win_free(&win);""", "-fsanitize=mpi"))
+    assert result.ids == ids

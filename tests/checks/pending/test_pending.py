@@ -215,3 +215,20 @@ def test_one_overlap_is_found_among_100000_interleaved_receives(workspace):
     program = workspace.build_body(MANY)
     workspace.run(program).assert_clean()
     assert workspace.run(program, "overlap").ids == ["buffer.in-use"]
+
+
+@pytest.mark.parametrize("start, expected", [
+    ("MPI_Iexscan(&value, &result, 1, MPI_INT, MPI_SUM", "3"),
+    ("MPI_Iallreduce(&value, &result, 1, MPI_INT, MPI_SUM", "6"),
+    ("MPI_Iscan(&value, &result, 1, MPI_INT, MPI_SUM", "6"),
+])
+def test_a_small_collective_whose_input_is_changed_early_computes_with_the_old_one(workspace, start, expected):
+    result = workspace.run("-n", 3, workspace.build_body(f"""
+        int value = rank + 1, result;
+        MPI_Request request;
+        if (rank == 2) usleep(20000);
+        {start}, MPI_COMM_WORLD, &request);
+        value = 100;
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        if (rank == 2) printf("%d", result);"""))
+    assert (result.ids, result.stdout) == (["buffer.modified"], expected), result.stderr

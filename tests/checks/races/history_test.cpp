@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kOrigins = 3;
 
-// Origins that access some bytes, flush, and tell each other what they know.
+// Models RMA origins that access some bytes, flush, and send each other their vector clocks.
 class Origins {
  public:
   Origins() { std::ranges::generate(flushes_, make_ref<Flush>); }
@@ -16,18 +16,18 @@ class Origins {
     return {.source = WindowAccess::Source::kOneSided,
             .effect = {writes},
             .site = {},
-            .past = clocks_[origin],
+            .clock = clocks_[origin],
             .flush = flushes_[origin],
             .origin = origin};
   }
 
   void flush(int origin) {
-    const Moment moment{static_cast<Actor>(origin), ++ticks_};
-    std::exchange(flushes_[origin], make_ref<Flush>())->moment = moment;
-    clocks_[origin].add(moment);
+    const ClockEpoch clock_epoch{static_cast<Actor>(origin), ++ticks_};
+    std::exchange(flushes_[origin], make_ref<Flush>())->clock_epoch = clock_epoch;
+    clocks_[origin].add(clock_epoch);
   }
 
-  void tell(int from, int to) { clocks_[to].add(clocks_[from]); }
+  void send_clock(int from, int to) { clocks_[to].add(clocks_[from]); }
 
  private:
   std::array<VectorClock, kOrigins> clocks_;
@@ -43,23 +43,24 @@ TEST(AccessHistory, FindsTheFirstRaceThatKeepingAllWould) {
   expect_property(1000, [] {
     Origins origins;
     AccessHistory history;
-    std::vector<std::pair<Patch, WindowAccess>> all;
+    std::vector<std::pair<StridedInterval, WindowAccess>> all;
     for (bool has_raced = false; !has_raced && all.size() < 30;) {
       const int origin = pick(0, kOrigins - 1);
       for (int other = 0; other < kOrigins; ++other) {
         if (pick(0, 5) > 0) origins.flush(other);
-        if (pick(0, 5) > 0) origins.tell(other, origin);
+        if (pick(0, 5) > 0) origins.send_clock(other, origin);
       }
       const Count runs = pick(1, 5);
-      const Patch patch{pick(0, 8), pick(1, 3), runs == 1 ? 0 : 4, runs};
+      const StridedInterval interval{pick(0, 8), pick(1, 3), runs == 1 ? 0 : 4, runs};
       const WindowAccess access = origins.access(origin, pick(0, 1) == 1);
       const bool races = std::ranges::any_of(all, [&](const auto& earlier) {
         const auto& [place, other] = earlier;
-        return (access.effect.writes || other.effect.writes) && first_common(place, patch) && !precedes(other, access);
+        return (access.effect.writes || other.effect.writes) && first_common(place, interval) &&
+               !precedes(other, access);
       });
-      history.add(patch, access, [&](const auto&... pair) { return has_raced |= either_writes(pair...); });
+      history.add(interval, access, [&](const auto&... pair) { return has_raced |= either_writes(pair...); });
       RC_ASSERT(has_raced == races);
-      all.emplace_back(patch, access);
+      all.emplace_back(interval, access);
     }
   });
 }
@@ -70,7 +71,7 @@ TEST(AccessHistory, StaysSmallWhileAccessesAreOrdered) {
   for (int step = 0; step < 1000; ++step) {
     history.add({8 * (step % 10), 8}, origins.access(step % kOrigins, true), either_writes);
     origins.flush(step % kOrigins);
-    origins.tell(step % kOrigins, (step + 1) % kOrigins);
+    origins.send_clock(step % kOrigins, (step + 1) % kOrigins);
   }
   EXPECT_EQ(history.size(), 10);
 }

@@ -4,6 +4,8 @@ import pytest
 from errmsgs.examples import check_variant, variant
 
 HELPERS = """
+  #include <unistd.h>
+
   static int cells[64], data[64], token;
   static MPI_Win win;
 
@@ -74,6 +76,18 @@ VARIANTS = [
 + while (rank == 0 && ((volatile int *)cells)[9] == 0) MPI_Win_sync(win);
 + MPI_Win_sync(win);
   if (rank == 0) MPI_Put(data, 1, MPI_INT, 0, 9, 1, MPI_INT, win); // here
+  MPI_Win_unlock_all(win);
+"""),
+    case("a flag that its owner raises and lowers again", example="""
+  MPI_Win_lock_all(0, win);
+  if (rank == 2) MPI_Fetch_and_op(NULL, data, MPI_INT, 1, 9, MPI_NO_OP, win), MPI_Win_flush(1, win);
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank == 1) cells[9] = 1, MPI_Win_sync(win), tell(2);
+  if (rank == 1) MPI_Put(&argc, 1, MPI_INT, 0, 0, 1, MPI_INT, win), MPI_Win_flush(0, win); // here
+  if (rank == 1) cells[9] = 0, MPI_Win_sync(win);
+  if (rank == 2) hear(1), usleep(50000), data[0] = 1;
++ for (; data[0] != 0; MPI_Win_flush(1, win)) MPI_Fetch_and_op(NULL, data, MPI_INT, 1, 9, MPI_NO_OP, win);
+  if (rank == 2) MPI_Get(&token, 1, MPI_INT, 0, 0, 1, MPI_INT, win); // and here
   MPI_Win_unlock_all(win);
 """),
     case("shared locks", example="""

@@ -17,7 +17,7 @@ std::optional<Count> first_differing_element(const TypeMap& first, const TypeMap
   return std::nullopt;
 }
 
-// The same sequence as one flat struct, some times over, and perhaps with one element changed.
+// Rebuilds the sequence as one flat struct, repeated a few times, and perhaps with one element changed.
 ModelledType rebuilt(const TypeMap& map) {
   TypeMap flat = map.repeated(pick(1, 3));
   if (pick(0, 1) == 0) flat.entries[pick(0, std::ssize(flat.entries) - 1)].size = Count{1} << pick(0, 3);

@@ -131,6 +131,7 @@ UNOPTIMIZED = [
     case("an aligned int for a detached buffer", "variable.not-pointer", example="""
 - struct { _Alignas(void *) int address; int size; } detached;
 + struct { void *address; int size; } detached;
+  MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0);
   MPI_Buffer_detach(&detached.address, &detached.size); // here
 """),
     case("too few dimensions", "argument.too-short", says=["dims needs 3 elements", "room for 2"], example="""

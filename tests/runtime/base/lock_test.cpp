@@ -1,3 +1,5 @@
+// Tests that the biased lock excludes other threads, both while it keeps its bias and after the bias is revoked.
+
 #include "runtime/base/lock.h"
 
 #include <gtest/gtest.h>
@@ -8,7 +10,7 @@
 namespace strictmpi {
 namespace {
 
-// Each adds to a count in two steps, between which another thread would spoil it.
+// Each thread increments a count in two steps, so an increment is lost if the lock lets two threads in.
 class LockContest {
  public:
   void favour_this_thread() {
@@ -29,25 +31,25 @@ class LockContest {
   volatile long count_ = 0;
 };
 
-TEST(Lock, KeepsOutRareVisitorsAndThenAnyThread) {
-  constexpr long kVisits = 2000;
+TEST(Lock, ExcludesRareUsersAndThenAnyThread) {
+  constexpr long kIncrements = 2000;
   LockContest contest;
-  std::atomic<int> visitors_left = 2;
-  auto visit = [&](bool is_rare) {
-    Lock::is_rare_visitor = is_rare;
-    for (long done = 0; done < kVisits; ++done) contest.add_one();
-    --visitors_left;
+  std::atomic<int> phases_left = 2;
+  auto run_phase = [&](bool is_rare) {
+    Lock::is_rare_user = is_rare;
+    for (long done = 0; done < kIncrements; ++done) contest.add_one();
+    --phases_left;
   };
-  long favourites_share = 0;
+  long favourite_increments = 0;
   std::jthread([&] {
     contest.favour_this_thread();
-    const std::jthread visitors([&] {
-      visit(true);
-      visit(false);
+    const std::jthread other_thread([&] {
+      run_phase(true);
+      run_phase(false);
     });
-    for (; visitors_left > 0; ++favourites_share) contest.add_one();
+    for (; phases_left > 0; ++favourite_increments) contest.add_one();
   }).join();
-  EXPECT_EQ(contest.count(), favourites_share + 2 * kVisits);
+  EXPECT_EQ(contest.count(), favourite_increments + 2 * kIncrements);
 }
 
 }  // namespace

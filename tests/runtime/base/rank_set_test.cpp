@@ -1,3 +1,5 @@
+// Tests RankSet's text, and compares the set with std::set on random ranges.
+
 #include "runtime/base/rank_set.h"
 
 #include <set>

@@ -1,3 +1,5 @@
+// Tests the cache of call stacks, and that unwinding by cached rules agrees with libunwind.
+
 #include "runtime/calls/stack.h"
 
 #include <gtest/gtest.h>
@@ -19,7 +21,7 @@ namespace {
   return depth == 0 ? entry_point() : at_depth(depth - 1);
 }
 
-// Both calls reach the entry point with the same return address and the same frame address.
+// The two calls of wrapper() reach the entry point with the same return address and the same frame address.
 TEST(Stack, TellsApartTwoCallersOfOneWrapper) {
   std::array<StackId, 3> first{};
   std::array<StackId, 3> second{};

@@ -1,3 +1,5 @@
+// Property tests of the subarray and darray constructors, against a cell-by-cell enumeration of the array.
+
 #include <functional>
 #include <numeric>
 
@@ -25,7 +27,8 @@ Counts coordinates_of(Count position, const Counts& sizes, Order order) {
   return coordinates;
 }
 
-// The type is over bytes, and has those cells of the array for which every dimension `is_selected`.
+// Asserts that `type`, whose elements are bytes, has exactly the cells of the array for which `is_selected` holds in
+// every dimension.
 void assert_selects(const Datatype& type, const Counts& sizes, Order order, auto is_selected) {
   Counts expected;
   for (Count position = 0; position < product(sizes); ++position) {

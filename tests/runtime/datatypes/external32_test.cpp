@@ -1,3 +1,5 @@
+// Tests the external32 representation against known encodings.
+
 #include "runtime/datatypes/external32.h"
 
 #include <gtest/gtest.h>
@@ -32,6 +34,14 @@ TEST(External32, HasItsOwnSizes) {
   expect_encoding("MPI_UNSIGNED_LONG", 0xfffffffeUL, {0xff, 0xff, 0xff, 0xfe});
   expect_encoding("MPI_WCHAR", L'A', {0, 0x41});
   expect_encoding("MPI_LONG_DOUBLE", 1.5L, {0x3f, 0xff, 0x80, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+}
+
+TEST(External32, TakesAnyLogicalButZeroForTrue) {
+  const LayoutRef layout = named_datatype("MPI_LOGICAL").layout;
+  const Encoded encoded = {0xff, 0xff, 0xff, 0xff, 0, 0, 0, 0, 0x40, 0, 0, 0};
+  std::array decoded{7, 7, 7};
+  unpack_external32({address_of(&decoded), 3, layout}, address_of(encoded.data()), 0);
+  EXPECT_EQ(decoded, (std::array{1, 0, 1}));
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+// Tests layouts, mostly by comparing random datatypes with their explicit type maps (type_model.h).
+
 #include <numeric>
 #include <set>
 
@@ -61,7 +63,7 @@ TEST(Layout, CountsTheElementsOfAnyPrefix) {
 TEST(Layout, FindsOverlapExactlyWhereThereIsSome) {
   expect_property(kCases, [] {
     const auto [type, map] = random_type(kDepth);
-    // Twice, since the first answer is remembered.
+    // The search runs twice, since the layout caches the first result.
     for (const int count : {pick(0, 4), pick(0, 4)}) {
       const Counts offsets = map.repeated(count).byte_offsets();
       const std::optional<Count> found = find_overlap(*type->layout, count);

@@ -1,3 +1,5 @@
+// Tests that a buffer in a random Fortran array section packs the same data as a contiguous copy of the section.
+
 #include "runtime/datatypes/section.h"
 
 #include <numeric>

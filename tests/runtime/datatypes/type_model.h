@@ -1,3 +1,4 @@
+// Generates random datatypes for property tests, each with an explicit type map as the reference model.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +11,7 @@
 
 namespace strictmpi {
 
-// A type map as the standard writes it: every entry, listed.
+// A type map as the standard writes it, with every entry listed.
 struct TypeMap {
   struct Entry {
     Count offset;
@@ -53,7 +54,7 @@ struct TypeMap {
     return all;
   }
 
-  // The offset of each byte of packed data.
+  // Returns the offset in memory of each byte of packed data.
   std::vector<Count> byte_offsets() const {
     std::vector<Count> offsets;
     for (const Entry& entry : entries) {

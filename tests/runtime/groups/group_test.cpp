@@ -1,3 +1,4 @@
+// Tests the group operations of Members against plain lists, on random groups.
 #include "runtime/groups/group.h"
 
 #include <algorithm>
@@ -7,7 +8,7 @@
 namespace strictmpi {
 namespace {
 
-// A group is a list of different numbers.
+// The model of a group is a list of distinct numbers.
 using Model = std::vector<int>;
 
 bool has(const Model& model, int value) {

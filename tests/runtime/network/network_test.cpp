@@ -1,3 +1,6 @@
+// Tests Network with several nodes in one process. The nodes listen on the network, so the tests are disabled here, and
+// tests/cluster runs them on a host of their own.
+
 #include "runtime/network/network.h"
 
 #include "property.h"
@@ -7,7 +10,7 @@ namespace {
 
 constexpr Secret kJobsSecret{1, 2};
 
-// Node 0 receives.
+// A set of nodes, in which all others send to node 0.
 class Nodes {
  public:
   explicit Nodes(const std::vector<Secret>& secrets) {
@@ -19,14 +22,14 @@ class Nodes {
   }
 
   void send(int node, const std::string& record) {
-    std::byte* room = nullptr;
-    while ((room = networks_[node].reserve(0, std::ssize(record))) == nullptr) exchange();
-    std::memcpy(room, record.data(), record.size());
+    std::byte* buffer = nullptr;
+    while ((buffer = networks_[node].reserve(0, std::ssize(record))) == nullptr) exchange();
+    std::memcpy(buffer, record.data(), record.size());
     networks_[node].commit(0, std::ssize(record));
   }
 
-  void send_bulk(int node, const std::string& text, std::string& room) {
-    const std::uint64_t ticket = networks_[0].expect_bulk(node, std::as_writable_bytes(std::span(room)));
+  void send_bulk(int node, const std::string& text, std::string& buffer) {
+    const std::uint64_t ticket = networks_[0].expect_bulk(node, std::as_writable_bytes(std::span(buffer)));
     ASSERT_NE(ticket, 0U);
     while (!networks_[node].send_bulk(0, ticket, std::as_bytes(std::span(text)))) exchange();
   }
@@ -53,7 +56,6 @@ class Nodes {
   std::vector<std::string> addresses_;
 };
 
-// They listen, so tests/cluster runs them, on a host of its own.
 TEST(DISABLED_Network, KeepsEachSendersOrderAndGivesReceipts) {
   static Nodes& nodes = *new Nodes({kJobsSecret, kJobsSecret, kJobsSecret});
   expect_property(30, [] {
@@ -73,14 +75,14 @@ TEST(DISABLED_Network, KeepsEachSendersOrderAndGivesReceipts) {
 
 TEST(DISABLED_Network, DeliversABulkBeforeLaterRecords) {
   static Nodes& nodes = *new Nodes({kJobsSecret, kJobsSecret});
-  for (const char letter : {'a', 'b'}) {
-    const std::string text(3000000, letter);
-    std::string room(text.size(), '-');
+  for (const char fill : {'a', 'b'}) {
+    const std::string text(3000000, fill);
+    std::string buffer(text.size(), '-');
     nodes.received.clear();
-    nodes.send_bulk(1, text, room);
+    nodes.send_bulk(1, text, buffer);
     nodes.send(1, "sent");
     while (nodes.received.empty()) nodes.exchange();
-    EXPECT_TRUE(room == text);
+    EXPECT_TRUE(buffer == text);
   }
 }
 

@@ -1,3 +1,4 @@
+// Tests that HandleTable finds its objects as it grows, and reuses serial numbers only after they wrap.
 #include "runtime/objects/handle_table.h"
 
 #include <gtest/gtest.h>

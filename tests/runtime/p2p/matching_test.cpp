@@ -1,3 +1,4 @@
+// Tests that the queues of posted receives and unexpected messages find the same match as a linear search does.
 #include "runtime/p2p/matching.h"
 
 #include <algorithm>
@@ -21,7 +22,7 @@ MatchKey random_receive() {
   return random_message().with_pattern(pick(0, 3));
 }
 
-// The model is a list in order of age, which is walked. Its entries are also the ones under test.
+// The model is a list in order of age, which is searched linearly. The queue under test links the same entries.
 template <class Entry>
 void check_against_list(auto& queue, MatchKey (*new_key)(), MatchKey (*wanted_key)(), auto is_match) {
   std::list<Entry> model;
@@ -38,7 +39,7 @@ void check_against_list(auto& queue, MatchKey (*new_key)(), MatchKey (*wanted_ke
       const bool finds_oldest = queue.find(wanted) == (leaving == model.end() ? nullptr : &*leaving);
       RC_ASSERT(finds_oldest);
     } else if (!model.empty()) {
-      // A cancellation.
+      // A cancellation removes an arbitrary entry.
       leaving = std::next(model.begin(), pick(0, static_cast<int>(model.size()) - 1));
     }
     if (leaving == model.end()) continue;
@@ -54,10 +55,10 @@ TEST(PostedReceives, GiveAMessageToTheOldestThatMatches) {
   });
 }
 
-TEST(ArrivedMessages, GiveAReceiveTheOldestThatMatches) {
+TEST(UnexpectedMessages, GiveAReceiveTheOldestThatMatches) {
   expect_property(200, [] {
-    ArrivedMessages messages;
-    check_against_list<ArrivedEntry>(
+    UnexpectedMessages messages;
+    check_against_list<UnexpectedEntry>(
         messages, random_message, random_receive,
         [](const MatchKey& message, const MatchKey& receive) { return matches(receive, message); });
   });

@@ -8,7 +8,7 @@ from conftest import Workspace
 
 
 def test_two_jobs_connect_and_work_together(workspace):
-    program = workspace.compile(Path(__file__).with_name("two_jobs.c"), "-Wall", "-Werror")
+    program = workspace.link(Path(__file__).with_name("two_jobs.c"), "-Wall", "-Werror")
     service = uuid.uuid4().hex
 
     def run(role, ranks):

@@ -1,3 +1,5 @@
+// Tests the predefined reduction operations on single elements.
+
 #include "runtime/reductions/kernels.h"
 
 #include <gtest/gtest.h>
@@ -13,7 +15,7 @@ namespace {
 
 using enum Builtin;
 
-// At odd addresses, since the program's data can have any alignment.
+// Reduces one element. The operands lie at odd addresses, since the program's data can have any alignment.
 template <class T>
 T reduced(Builtin op, const char* type_name, T in, T inout) {
   alignas(T) std::array<std::byte, 2 * sizeof(T) + 1> bytes{};

@@ -1,3 +1,5 @@
+// Property tests of MPI_Dims_create's factoring and of the arithmetic of Cartesian grids.
+
 #include "runtime/topologies/topology.h"
 
 #include <algorithm>
@@ -9,7 +11,7 @@
 namespace strictmpi {
 namespace {
 
-// The least difference between the largest and the smallest factor, by trying all.
+// Returns the least difference between the largest and the smallest factor, by trying all factorizations.
 Count least_spread(Count nodes, int dimensions, Counts factors = {}) {
   if (dimensions == 1) {
     factors.push_back(nodes);

@@ -1,3 +1,5 @@
+// Tests the inbox with concurrent writers, and when it is full.
+
 #include "runtime/transport/inbox.h"
 
 #include <gtest/gtest.h>

@@ -33,6 +33,7 @@ def test_exit_status_with_and_without_mpiexec(workspace, body, flags, status):
     assert alone.returncode == status
     assert f"[{launched.ids[0]}]" in alone.stderr
     written = json.loads(report.read_text())
+    assert written["run"].pop("id") != launched.report["run"].pop("id")
     assert (written["run"], len(written["findings"])) == (launched.report["run"], 1)
 
 
@@ -45,12 +46,15 @@ def test_a_clean_program_started_alone_is_one_silent_rank_with_no_child(workspac
 def test_the_json_report(workspace):
     program = workspace.build_body(f"for (int step = 0; rank > 0 && step < 50; step++) {{ {LEAK} }}")
     source = program.with_suffix(".c").read_text().splitlines()
-    report = workspace.run("-n", 4, program, "an argument").report
+    report = workspace.run("-n", 4, "--label", "a label", "--track-heap", "no", program, "an argument").report
     [finding] = report["findings"]
     [frame] = finding["locations"][0]["stack"]
     call = finding["locations"][0]["call"]
     assert re.fullmatch(r"MPI_Comm_group\(comm=MPI_COMM_WORLD, group=0x[0-9a-f]+\)", call)
-    run = {"command": [str(program), "an argument"], "size": 4, "exit_status": 0, "finished": True}
+    run = {"command": [str(program), "an argument"], "size": 4, "exit_status": 0, "finished": True,
+           "id": report["run"]["id"], "label": "a label",
+           "unchecked": [{"id": "heap", "text": "buffers against their heap blocks, since heap tracking is off",
+                          "limit": False, "ranks": [0, 1, 2, 3], "count": 4}]}
     assert report == {
         "format": "strictmpi-report", "version": 1, "run": run, "runs": [run],
         "findings": [{

@@ -1,3 +1,5 @@
+// Tests the parsing of mpiexec's command line.
+
 #include "mpiexec/command_line.h"
 
 #include <gtest/gtest.h>

@@ -1,3 +1,5 @@
+// Tests the parsing of host files and lists, and the placement of ranks on hosts.
+
 #include "mpiexec/hosts.h"
 
 #include <absl/strings/str_cat.h>
@@ -5,7 +7,7 @@
 
 #include <fstream>
 
-#include "runtime/job/options.h"
+#include "runtime/config/options.h"
 
 namespace strictmpi::mpiexec {
 namespace {
@@ -16,7 +18,7 @@ std::string listed(const Hosts& hosts) {
   return text;
 }
 
-// The hosts, or the error from its line number on.
+// Returns the hosts as a list, or the error message without the file's path.
 std::string read_as_host_file(const std::string& text) {
   const std::string path = absl::StrCat(testing::TempDir(), "hosts-", getpid());
   std::ofstream(path) << text;

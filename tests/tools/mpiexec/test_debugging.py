@@ -3,7 +3,7 @@ import signal
 import subprocess
 
 import pytest
-from conftest import BIN, PATIENCE, execute, without_sanitizers
+from conftest import BIN, TIMEOUT, execute, without_sanitizers
 
 # LeakSanitizer does not work in a process that is traced.
 pytestmark = without_sanitizers
@@ -31,7 +31,7 @@ def held_job(workspace):
     yield start
     for job in jobs:
         job.kill()
-        job.wait(PATIENCE)
+        job.wait(TIMEOUT)
 
 
 @pytest.mark.parametrize("body, finding, status", [
@@ -44,7 +44,7 @@ def test_the_job_is_held_until_gdb_has_been_there(held_job, body, finding, statu
     job, shown, gdb = held_job(body)
     assert f"error[{finding}]" in shown
     assert re.search(IN_MAIN, execute(*gdb, "-nx", "-batch", "-ex", "backtrace").stdout)
-    assert job.wait(PATIENCE) == status
+    assert job.wait(TIMEOUT) == status
 
 
 def test_a_deadlock_is_held_until_ctrl_c(held_job):
@@ -53,7 +53,7 @@ def test_a_deadlock_is_held_until_ctrl_c(held_job):
     assert re.search(IN_MAIN, execute(*gdb, "-nx", "-batch", "-ex", "backtrace").stdout)
     assert job.poll() is None
     job.send_signal(signal.SIGINT)
-    assert job.wait(PATIENCE) == 128 + signal.SIGINT
+    assert job.wait(TIMEOUT) == 128 + signal.SIGINT
 
 
 def test_a_warning_is_not_held(workspace):

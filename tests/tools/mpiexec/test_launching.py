@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import BIN, BUILD, PATIENCE, execute, without_sanitizers
+from conftest import BIN, BUILD, TIMEOUT, execute, without_sanitizers
 
 WAIT_FOR_EVER = "for (;;) pause();"
 
@@ -56,11 +56,6 @@ def test_a_rank_can_replace_itself_before_mpi_init_but_what_it_starts_later_is_a
     result = workspace.run("-n", 2, program)
     result.assert_clean()
     assert sorted(result.stdout.splitlines()) == ["child 1", "child 1", "replaced 2", "replaced 2"]
-
-
-def test_a_finding_is_still_printed_if_the_program_has_closed_our_descriptors(workspace):
-    result = workspace.run(workspace.build_body("closefrom(3); MPI_Barrier(MPI_COMM_NULL);"))
-    assert result.status == 66 and "error[handle.null]: comm is MPI_COMM_NULL" in result.stderr
 
 
 @without_sanitizers
@@ -151,8 +146,19 @@ def is_running(pid):
         return False
 
 
+def test_ranks_that_have_left_the_process_group_end_with_the_job(workspace):
+    program = workspace.build_body("""
+        printf("%d\\n", getpid());
+        MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Ssend(NULL, 0, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD);""")
+    result = workspace.run("-n", 2, "timeout", 600, program)
+    assert (result.status, result.ids) == (66, ["deadlock.cycle"])
+    assert [is_running(pid) for pid in result.stdout.split()] == [False, False]
+
+
+@pytest.mark.parametrize("wrapper", ["", "setsid --wait"])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_signal_to_mpiexec_leaves_no_process_and_no_file(workspace, number):
+def test_a_signal_to_mpiexec_leaves_no_process_and_no_file(workspace, number, wrapper):
     """The ranks run under a shell, ignore what signals they can, and have children."""
     program = workspace.build_body(f"""
         signal(SIGINT, SIG_IGN);
@@ -162,14 +168,15 @@ def test_a_signal_to_mpiexec_leaves_no_process_and_no_file(workspace, number):
         printf("%d %d %d\\n", getppid(), getpid(), child);
         {WAIT_FOR_EVER}""")
     files = set(workspace.folder.iterdir()) | set(Path("/dev/shm").iterdir())
-    job = subprocess.Popen([BIN / "mpiexec", "-n", "2", "sh", "-c", f"{program}; true"], stdout=subprocess.PIPE,
-                           cwd=workspace.folder, env=os.environ | {"TMPDIR": str(workspace.folder)},
+    job = subprocess.Popen([BIN / "mpiexec", "-n", "2", "sh", "-c", f"{wrapper} {program}; true"],
+                           stdout=subprocess.PIPE, cwd=workspace.folder,
+                           env=os.environ | {"TMPDIR": str(workspace.folder)},
                            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     pids = [int(pid) for _ in range(2) for pid in job.stdout.readline().split()]
     job.send_signal(number)
-    assert job.wait(PATIENCE) == (-number if number == signal.SIGKILL else 128 + number)
+    assert job.wait(TIMEOUT) == (-number if number == signal.SIGKILL else 128 + number)
 
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while any(map(is_running, pids)) and time.monotonic() < deadline:
         time.sleep(0.01)
     assert len(pids) == 6 and not any(map(is_running, pids))

@@ -4,7 +4,7 @@ import resource
 import subprocess
 import time
 
-from conftest import BIN, PATIENCE, execute, read_report, without_sanitizers
+from conftest import BIN, TIMEOUT, execute, read_report, without_sanitizers
 
 WARNING = "MPI_Free_mem(NULL);"
 
@@ -15,12 +15,12 @@ def test_a_killed_mpiexec_leaves_what_it_had_found_and_no_old_report(workspace):
     job = subprocess.Popen([BIN / "mpiexec", "--report", report, program], stdout=subprocess.PIPE)
     try:
         job.stdout.readline()
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while not read_report(report)["findings"] and time.monotonic() < deadline:
             time.sleep(0.02)
     finally:
         job.kill()
-        job.wait(PATIENCE)
+        job.wait(TIMEOUT)
     assert (len(read_report(report)["findings"]), read_report(report)["run"]["finished"]) == (1, False)
     merged = workspace.strictmpi("report", "reports")
     assert merged.returncode == 66 and "was killed" in merged.stdout
@@ -47,7 +47,7 @@ def test_a_report_that_no_longer_fits_leaves_the_last_whole_one(workspace):
                            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     job.stdout.readline()
     resource.prlimit(job.pid, resource.RLIMIT_FSIZE, (100, 100))
-    errors = job.communicate("\n", PATIENCE)[1]
+    errors = job.communicate("\n", TIMEOUT)[1]
     assert job.returncode == 2 and "File too large" in errors
     assert not read_report(report)["run"]["finished"] and list(report.parent.iterdir()) == [report]
 

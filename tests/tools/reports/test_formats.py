@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
-from conftest import Workspace, execute, without_sanitizers
+from conftest import HAS_SANITIZERS, Workspace, execute, without_sanitizers
 
 # Markup for each format, a line break, an escape, a character that XML forbids, and invalid UTF-8.
 HOSTILE_NAME = r'"</script><img src=x onerror=alert(1)>]]>&{0}[a](1)\n::error::\033[2J\xef\xbf\xbf\xff"'
@@ -91,9 +91,11 @@ def test_junit_fails_the_findings_that_reach_fail_on(sample):
 
 def test_a_clean_job_is_a_passing_test_and_a_failed_one_is_not(workspace):
     for command, children in ((str(workspace.build_body("")), []), ("true", ["skipped"]), ("false", ["error"])):
-        workspace.run("--report", "report.xml", command)
+        workspace.run("--report", "report.xml", "--label", f"test of {command}", command)
         [[case]] = ElementTree.parse(workspace.folder / "report.xml").getroot()
-        assert (case.get("name"), [child.tag for child in case]) == (command, children)
+        # What went unchecked is in system-out, and a build with sanitizers does not track the heap.
+        verdicts = [child.tag for child in case if not (HAS_SANITIZERS and child.tag == "system-out")]
+        assert (case.get("name"), verdicts) == (f"test of {command}", children)
 
 
 def test_annotations_are_one_line_each(sample):

@@ -1,3 +1,5 @@
+// Tests the layout of a finding as text.
+
 #include "reports/text_report.h"
 
 #include <gtest/gtest.h>
@@ -6,7 +8,7 @@ namespace strictmpi::reports {
 namespace {
 
 TEST(TextReport, ShowsTheStackAndTheFirstSourceLine) {
-  const SourceStack stack = {{"exchange", "/src/halo.c", 1, "/bin/halo", 0, "  MPI_Barrier(comm);"},
+  const SourceStack stack = {{"exchange", "/src/halo.c", 1, "/bin/halo", 0, false, "  MPI_Barrier(comm);"},
                              {"", "", 0, "/bin/halo", 0x1f}};
   const Wording wording{"handle.null", "error", "MPI_ERR_COMM", "it is null", "test it"};
   const Finding finding{wording, {{"called", {1}, "MPI_Barrier()", stack}}, {1, 2}, 5};

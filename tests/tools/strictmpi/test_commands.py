@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import BIN, PATIENCE, read_report
+from conftest import BIN, TIMEOUT, read_report
 from errmsgs.examples import CATALOGUE, ENTRIES
 
 RELEASED = Path(__file__).with_name("released")
@@ -21,7 +21,7 @@ def jobs(workspace):
     commands = [[BIN / "mpiexec", "-n", "2", program]] * 4 + [[BIN / "mpiexec", program, "fail"], [program]]
     environment = os.environ | {"STRICTMPI_REPORT_DIR": str(workspace.folder / "new/reports")}
     running = [subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) for command in commands]
-    assert [job.wait(PATIENCE) for job in running] == [0, 0, 0, 0, 66, 0]
+    assert [job.wait(TIMEOUT) for job in running] == [0, 0, 0, 0, 66, 0]
     return workspace.folder / "new/reports"
 
 
@@ -76,8 +76,8 @@ def test_a_file_that_is_no_report_is_named(workspace, text, complaint):
 
 
 def test_a_job_that_failed_with_no_finding_is_mentioned(workspace):
-    workspace.run("false")
-    assert "the job false has failed, with status 1" in workspace.strictmpi("report", "report.json").stdout
+    workspace.run("--label", "a", "false")
+    assert "the job a (false) has failed, with status 1" in workspace.strictmpi("report", "report.json").stdout
 
 
 def test_an_empty_folder_is_no_clean_run(workspace):

@@ -93,7 +93,7 @@ def test_an_unfinished_report_does_not_replace_it(workspace, baseline):
     report = workspace.folder / "report.json"
     report.write_text(re.sub(r'"finished": *true', '"finished": false', report.read_text()))
     ran = workspace.strictmpi("baseline", report, "-o", baseline)
-    assert (ran.returncode, baseline.read_text()) == (2, text) and "cut off" in ran.stderr
+    assert (ran.returncode, baseline.read_text()) == (2, text) and "is incomplete" in ran.stderr
 
 
 def test_it_survives_a_comment_in_fortran(workspace):

@@ -132,3 +132,12 @@ def test_an_expectation_covers_one_finding_of_its_rank(workspace, body, unexpect
     assert [finding["ranks"] for finding in result.findings] == unexpected_on
     assert result.status == (66 if unexpected_on else 0)
     assert result.report["suppressed"][0]["suppression"]["reason"] == "expected by the program"
+
+
+def test_a_key_of_very_many_parts_is_refused_but_dots_in_texts_and_comments_are_free(workspace, program):
+    dots = "." * 2000
+    workspace.write("fine.toml", f"# {dots}\n" + rule(f'id = "*"\nfile = "\\"{dots}"\nsource = \'\'\'"{dots}\'\'\'\''))
+    assert workspace.run("--suppress", "fine.toml", program).ids == [LEAK, ERROR]
+    deep = workspace.write("deep.toml", "\n" + "a." * 200000 + "b = 1\n")
+    ran = execute(BIN / "mpiexec", "--suppress", deep, program)
+    assert (ran.returncode, ran.stderr) == (2, f"mpiexec: {deep}:2: keys have more than 1000 dots; rules need none\n")

@@ -65,10 +65,20 @@ bool is_in_fortran(Dwarf_Die die) {
   }
 }
 
+std::string producer_of(Dwarf_Die die) {
+  Dwarf_Die unit;
+  return string_attribute(*dwarf_diecu(&die, &unit, nullptr, nullptr), DW_AT_producer);
+}
+
 std::string function_name(Dwarf_Die function) {
   const std::string mangled = string_attribute(function, DW_AT_linkage_name);
   return mangled.empty() || is_in_fortran(function) ? string_attribute(function, DW_AT_name)
                                                     : demangle(mangled.c_str());
+}
+
+std::string template_name_of(Dwarf_Die die) {
+  const std::string name = string_attribute(die, DW_AT_name);
+  return name.substr(0, name.find('<'));
 }
 
 std::string absolute_path(Dwarf_Die unit, const char* file) {
@@ -80,6 +90,21 @@ std::string file_of(Dwarf_Die unit, Dwarf_Word index) {
   Dwarf_Files* files = nullptr;
   if (dwarf_getsrcfiles(&unit, &files, nullptr) != 0) return "";
   return absolute_path(unit, dwarf_filesrc(files, index, nullptr, nullptr));
+}
+
+bool is_clangs(Dwarf_Die function) {
+  return producer_of(function).find("clang") != std::string::npos;
+}
+
+// gcc records its flags. clang says that it has described all calls only when it optimizes.
+bool is_optimized(Dwarf_Die function) {
+  const std::string producer = producer_of(function);
+  if (is_clangs(function)) {
+    return has_attribute(function, DW_AT_call_all_calls) || has_attribute(function, DW_AT_GNU_all_call_sites);
+  }
+  if (!producer.starts_with("GNU") || producer.find(" -") == std::string::npos) return true;
+  const std::size_t level = producer.rfind(" -O");
+  return level != std::string::npos && producer.compare(level, 4, " -O0") != 0;
 }
 
 }  // namespace strictmpi::monitor

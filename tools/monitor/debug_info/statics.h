@@ -1,31 +1,32 @@
+// An index of a module's static and global variables by their offsets in the module, built once from its DWARF.
 #pragma once
 
 #include "monitor/debug_info/module.h"
-#include "runtime/datatypes/checked.h"
+#include "runtime/errors/checked_arithmetic.h"
 
 namespace strictmpi::monitor {
 
-// A module's static and global variables, by their offsets in it.
 class Statics {
  public:
   struct Static {
     Interval offsets;
-    // None between variables, and where different ones overlap.
+    // There is no DIE for a gap between variables, or where different variables overlap.
     std::optional<Dwarf_Die> die = std::nullopt;
-    // Empty outside any.
+    // The function that declares the variable, or empty if it is declared outside any function.
     std::string function = {};
   };
 
   explicit Statics(const Module& module);
 
+  // Returns the variable, or the gap between variables, that contains the offset.
   Static at(Address offset) const;
-  // Fortran's allocatable arrays, by their descriptors.
+  // Returns the Fortran allocatable arrays of this name. Their offsets are those of their descriptors.
   std::span<const Static> allocatables_named(const std::string& name) const;
 
  private:
-  void collect(Dwarf_Die scope, const std::string& function, Dwarf_Addr bias);
+  void collect(Dwarf_Die die, std::optional<Dwarf_Die> function, Dwarf_Addr bias);
 
-  // In order, and disjoint.
+  // The entries are disjoint and sorted by offset.
   std::vector<Static> list_;
   std::map<std::string, std::vector<Static>> allocatables_;
 };

@@ -6,7 +6,7 @@
 namespace strictmpi::monitor {
 namespace {
 
-using notice::Type;
+using protocol::Type;
 using Form = Type::Form;
 
 bool is_pointer(Dwarf_Die type) {
@@ -14,7 +14,7 @@ bool is_pointer(Dwarf_Die type) {
   return tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type;
 }
 
-// None unless it is a constant. Only a negative one is written with a sign.
+// Returns nullopt unless the bound is a constant. Only a negative bound is encoded with a sign.
 std::optional<Count> bound_of(Dwarf_Die subrange, unsigned which) {
   Dwarf_Attribute attribute;
   Dwarf_Sword value = 0;
@@ -71,7 +71,7 @@ Type storage(Count bytes) {
   return {Form::kStorage, "", bytes};
 }
 
-// The old way to have a flexible member is to give it one element.
+// Returns the length of the last member, if that is an array. Old code writes a flexible array member with one element.
 std::optional<Count> length_of_tail(const std::vector<Dwarf_Die>& members) {
   std::optional<Dwarf_Die> tail = members.empty() ? std::nullopt : plain_type_of(members.back());
   if (!tail || tag_of(*tail) != DW_TAG_array_type) return std::nullopt;
@@ -97,6 +97,15 @@ std::string declaration_of(Dwarf_Die variable) {
   return declarator(referred_to(variable, DW_AT_type), string_attribute(variable, DW_AT_name));
 }
 
+std::optional<std::string> pointee_of(Dwarf_Die variable) {
+  const std::optional<Dwarf_Die> pointer = plain_type_of(variable);
+  if (!pointer || !is_pointer(*pointer)) return std::nullopt;
+  std::optional<Dwarf_Die> pointee = plain_type_of(*pointer);
+  while (pointee && tag_of(*pointee) == DW_TAG_array_type) pointee = plain_type_of(*pointee);
+  const bool is_untyped = !pointee || (bytes_of(*pointee) == 1 && tag_of(*pointee) == DW_TAG_base_type);
+  return is_untyped ? "" : declarator(pointee, "");
+}
+
 std::optional<Count> length_of(Dwarf_Die subrange) {
   if (const std::optional<Dwarf_Word> count = number_attribute(subrange, DW_AT_count)) return *count;
   const std::optional<Count> first = lower_bound_of(subrange);
@@ -109,7 +118,7 @@ bool has_descriptor(Dwarf_Die type) {
 }
 
 bool is_in_known_language(Dwarf_Die die) {
-  // These are newer than libdw's header.
+  // The following language codes are newer than libdw's header.
   constexpr Dwarf_Word kCxx17 = 0x2a;
   constexpr Dwarf_Word kCxx20 = 0x2b;
   constexpr Dwarf_Word kC17 = 0x2c;
@@ -139,18 +148,21 @@ int TypeTable::add(Type type) {
 
 int TypeTable::add_type_of(Dwarf_Die holder) {
   const std::optional<Dwarf_Die> type = plain_type_of(holder);
-  if (!type) return add(storage(0));
-  if (const auto known = known_.find(type->addr); known != known_.end()) return known->second;
-  Type described = describe(*type);
+  return type ? add_plain(*type) : add(storage(0));
+}
+
+int TypeTable::add_plain(Dwarf_Die type) {
+  if (const auto known = known_.find(type.addr); known != known_.end()) return known->second;
+  Type described = describe(type);
   described.name = declarator(type, "");
-  return known_[type->addr] = add(std::move(described));
+  return known_[type.addr] = add(std::move(described));
 }
 
 int TypeTable::add_type_of_variable(Dwarf_Die variable) {
   const int plain = add_type_of(variable);
   std::optional<Dwarf_Die> holder = plain_type_of(variable);
   if (!holder || !is_pointer(*holder)) return plain;
-  // Rows are only more elements, and their length may not be a constant.
+  // A pointer to rows counts as a pointer to their elements, since the length of a row may not be a constant.
   const std::optional<Dwarf_Die> rows = plain_type_of(*holder);
   const int pointee = rows && tag_of(*rows) == DW_TAG_array_type ? add_element_of(*rows) : add_type_of(*holder);
   if (types_[pointee].bytes == 0) return plain;

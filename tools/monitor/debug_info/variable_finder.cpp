@@ -1,41 +1,56 @@
 #include "monitor/debug_info/variable_finder.h"
 
+#include "monitor/debug_info/declarations.h"
 #include "monitor/debug_info/type_table.h"
+#include "monitor/debug_info/unset_locals.h"
 
 namespace strictmpi::monitor {
 namespace {
 
-// The index is one in the table of the unit that has the attribute.
-std::string declaring_file(Dwarf_Die variable) {
-  Dwarf_Attribute attribute;
-  Dwarf_Die unit;
-  if (dwarf_attr_integrate(&variable, DW_AT_decl_file, &attribute) == nullptr) return "";
-  dwarf_cu_die(attribute.cu, &unit, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
-  return file_of(unit, number_attribute(variable, DW_AT_decl_file).value_or(0));
+bool has_memory_to_itself(const Module& module, Dwarf_Die variable, Address offset) {
+  const std::optional<Module::Section> section = module.section_at(offset);
+  if (!section) return true;
+  // A section of the program's own is often used as one array, from the linker's __start_ to its __stop_ symbol.
+  if (!section->name.starts_with('.')) return false;
+  // With -fmerge-all-constants, an unnamed constant can have the same address.
+  return section->is_writable || producer_of(variable).find(" -fmerge-all-constants") == std::string::npos;
 }
 
 }  // namespace
 
-const notice::Variables& VariableFinder::find(Module& module, const notice::FindVariables& question,
-                                              SourceFiles& sources) {
+const protocol::Variables& VariableFinder::find(Module& module, const protocol::FindVariables& question,
+                                                SourceFiles& sources) {
+  static const protocol::Variables nothing{.types = {}, .list = {}, .missing = Unchecked::kNoDebugInformation};
+  if (!module.is_as_loaded()) return nothing;
   const Address offset = question.address.offset;
-  auto [answer, is_new] = answers_.try_emplace(question.address);
-  if (is_new) answer->second = question.is_static ? find_static(module, offset) : find_locals(module, offset, sources);
+  auto [answer, is_new] = answers_.try_emplace({question.address, question.sort});
+  if (!is_new) return answer->second;
+  if (question.sort == protocol::FindVariables::Sort::kLive) answer->second = find_locals(module, offset, sources);
+  if (question.sort == protocol::FindVariables::Sort::kStatic) answer->second = find_static(module, offset);
+  if (question.sort == protocol::FindVariables::Sort::kUnset) answer->second = unset_locals_at(module, offset, sources);
   return answer->second;
 }
 
-notice::Variables VariableFinder::find_locals(Module& module, Address offset, SourceFiles& sources) {
-  notice::Variables found;
+protocol::Variables VariableFinder::find_locals(Module& module, Address offset, SourceFiles& sources) {
+  protocol::Variables found;
   TypeTable types(found.types);
-  auto [locals, statement] = locals_at(module, offset, sources);
+  auto [locals, statement, derivations] = locals_at(module, offset, sources);
+  found.derivations = std::move(derivations);
+  const std::optional<Module::CallSite> site = module.call_site(offset);
+  if (!site || site->functions.empty()) {
+    found.missing = Unchecked::kNoDebugInformation;
+  } else if (sources.lines_of(module.frames_at(offset).front().file).empty()) {
+    found.missing = Unchecked::kNoSource;
+  }
   for (const std::string& name : statement.names) {
     for (const auto& [offsets, die, function] : statics_of(module).allocatables_named(name)) {
-      locals.push_back({*die, function, {notice::Slot::Base::kReturnAddress, offsets.begin - offset}, {}, true, true});
+      locals.push_back(
+          {*die, function, {protocol::Slot::Base::kReturnAddress, offsets.begin - offset}, {}, true, true});
     }
   }
   found.statement = std::move(statement);
   for (const Local& local : locals) {
-    notice::Variable variable = describe(module, local.die, local.function);
+    protocol::Variable variable = describe_variable(module, local.die, local.function);
     if (local.is_reference) {
       variable.type = types.add_pointer_to_elements_of(local.die);
       variable.is_allocatable = has_attribute(plain_type_of(local.die).value(), DW_AT_allocated);
@@ -56,29 +71,15 @@ const Statics& VariableFinder::statics_of(const Module& module) {
   return statics_.try_emplace(&module, module).first->second;
 }
 
-notice::Variables VariableFinder::find_static(const Module& module, Address offset) {
+protocol::Variables VariableFinder::find_static(const Module& module, Address offset) {
   const Statics::Static entry = statics_of(module).at(offset);
-  notice::Variables found{
+  protocol::Variables found{
       .types = {}, .list = {}, .statement = {}, .begin = entry.offsets.begin, .end = entry.offsets.end};
-  if (!entry.die) return found;
-  notice::Variable variable = describe(module, *entry.die, entry.function);
+  if (!entry.die || !has_memory_to_itself(module, *entry.die, offset)) return found;
+  protocol::Variable variable = describe_variable(module, *entry.die, entry.function);
   variable.type = TypeTable(found.types).add_type_of_variable(*entry.die);
   if (found.types[variable.type].bytes > 0) found.list.push_back(std::move(variable));
   return found;
-}
-
-notice::Variable VariableFinder::describe(const Module& module, Dwarf_Die variable, const std::string& function) {
-  const auto [number, is_new] = numbers_.try_emplace(variable.addr, std::ssize(declarations_));
-  if (is_new) {
-    const auto line = static_cast<int>(number_attribute(variable, DW_AT_decl_line).value_or(0));
-    const std::string scope = function.empty() ? string_attribute(variable, DW_AT_name) : function;
-    declarations_.push_back({scope, declaring_file(variable), line, module.path()});
-  }
-  return {.name = string_attribute(variable, DW_AT_name),
-          .declaration = declaration_of(variable),
-          .declaration_number = number->second,
-          .slot = {},
-          .is_fortran = is_in_fortran(variable)};
 }
 
 }  // namespace strictmpi::monitor

@@ -1,3 +1,5 @@
+// Answers a rank's protocol::FindVariables request: the local variables of a frame (locals.h), or the static variable
+// at an address (statics.h), with their types (type_table.h). Each answer is computed once and cached for all ranks.
 #pragma once
 
 #include "monitor/debug_info/locals.h"
@@ -5,22 +7,17 @@
 
 namespace strictmpi::monitor {
 
-// Answers the ranks' questions about variables, each once.
 class VariableFinder {
  public:
-  const notice::Variables& find(Module& module, const notice::FindVariables& question, SourceFiles& sources);
-  const SourceFrame& declaration(Count number) const { return declarations_.at(number); }
+  const protocol::Variables& find(Module& module, const protocol::FindVariables& question, SourceFiles& sources);
 
  private:
-  notice::Variables find_locals(Module& module, Address offset, SourceFiles& sources);
+  protocol::Variables find_locals(Module& module, Address offset, SourceFiles& sources);
   const Statics& statics_of(const Module& module);
-  notice::Variables find_static(const Module& module, Address offset);
-  notice::Variable describe(const Module& module, Dwarf_Die variable, const std::string& function);
+  protocol::Variables find_static(const Module& module, Address offset);
 
-  std::map<CodeAddress, notice::Variables> answers_;
+  std::map<std::pair<CodeAddress, protocol::FindVariables::Sort>, protocol::Variables> answers_;
   std::map<const Module*, Statics> statics_;
-  std::map<const void*, Count> numbers_;
-  std::vector<SourceFrame> declarations_;
 };
 
 }  // namespace strictmpi::monitor

@@ -6,73 +6,72 @@ namespace strictmpi::monitor {
 namespace {
 
 // Tarjan's algorithm for strongly connected components.
-class TangleFinder {
+class ComponentFinder {
  public:
-  explicit TangleFinder(const Edges& edges) : edges_(edges), visits_(edges.empty() ? 0 : edges.rbegin()->first + 1) {
+  explicit ComponentFinder(const Edges& edges) : edges_(edges), nodes_(edges.empty() ? 0 : edges.rbegin()->first + 1) {
     for (const auto& [rank, awaited] : edges) {
-      if (visits_[rank].order == 0) visit(rank);
+      if (nodes_[rank].index == 0) visit(rank);
     }
   }
 
-  std::vector<RankSet> tangles;
+  std::vector<RankSet> components;
 
  private:
-  struct Visit {
-    int order = 0;
-    int earliest_reached = 0;
-    bool is_open = false;
+  struct NodeState {
+    int index = 0;
+    int lowlink = 0;
+    bool is_on_stack = false;
   };
 
   void visit(int rank) {
-    Visit& own = visits_[rank];
-    ++visited_;
-    own = {visited_, visited_, true};
-    open_.push_back(rank);
+    NodeState& own = nodes_[rank];
+    ++last_index_;
+    own = {last_index_, last_index_, true};
+    stack_.push_back(rank);
     for (const RankRange run : edges_.at(rank).runs) {
       for (int next = run.begin; next < run.end; ++next) {
-        if (visits_[next].order == 0) visit(next);
-        if (visits_[next].is_open)
-          own.earliest_reached = std::min(own.earliest_reached, visits_[next].earliest_reached);
+        if (nodes_[next].index == 0) visit(next);
+        if (nodes_[next].is_on_stack) own.lowlink = std::min(own.lowlink, nodes_[next].lowlink);
       }
     }
-    if (own.earliest_reached == own.order) close(rank);
+    if (own.lowlink == own.index) pop_component(rank);
   }
 
-  void close(int root) {
+  void pop_component(int root) {
     RankSet component;
-    for (; visits_[root].is_open; open_.pop_back()) {
-      visits_[open_.back()].is_open = false;
-      component.add(open_.back());
+    for (; nodes_[root].is_on_stack; stack_.pop_back()) {
+      nodes_[stack_.back()].is_on_stack = false;
+      component.add(stack_.back());
     }
-    if (component.size() > 1 || edges_.at(root).contains(root)) tangles.push_back(std::move(component));
+    if (component.size() > 1 || edges_.at(root).contains(root)) components.push_back(std::move(component));
   }
 
   const Edges& edges_;
-  std::vector<Visit> visits_;
-  Ranks open_;
-  int visited_ = 0;
+  std::vector<NodeState> nodes_;
+  Ranks stack_;
+  int last_index_ = 0;
 };
 
 }  // namespace
 
-std::vector<RankSet> tangles_of(const Edges& edges) {
-  return TangleFinder(edges).tangles;
+std::vector<RankSet> strongly_connected_components(const Edges& edges) {
+  return ComponentFinder(edges).components;
 }
 
-bool is_closed(const RankSet& tangle, const Edges& edges) {
-  RankSet reached = tangle;
-  for (const int rank : tangle.list()) reached.add(edges.at(rank));
-  return reached == tangle;
+bool is_closed(const RankSet& component, const Edges& edges) {
+  RankSet reached = component;
+  for (const int rank : component.list()) reached.add(edges.at(rank));
+  return reached == component;
 }
 
-Ranks cycle_in(const RankSet& tangle, const Edges& edges) {
-  const int start = tangle.lowest();
+Ranks cycle_in(const RankSet& component, const Edges& edges) {
+  const int start = component.lowest();
   std::map<int, int> reached_from;
   Ranks queue{start};
   for (std::size_t index = 0; !reached_from.contains(start); ++index) {
     const int rank = queue.at(index);
     for (const int next : edges.at(rank).list()) {
-      if (tangle.contains(next) && reached_from.try_emplace(next, rank).second) queue.push_back(next);
+      if (component.contains(next) && reached_from.try_emplace(next, rank).second) queue.push_back(next);
     }
   }
   Ranks cycle;

@@ -1,13 +1,13 @@
 #include "monitor/hangs/deadlocks.h"
 
 #include "generated/catalogue.h"
-#include "monitor/hangs/account.h"
+#include "monitor/hangs/wait_summary.h"
 
 namespace strictmpi::monitor {
 namespace {
 
 constexpr std::size_t kMostLinksShown = 4;
-// More would not fit a picture.
+// More ranks would not fit into the HTML report's picture of the graph.
 constexpr std::size_t kMostRanksInGraph = 64;
 constexpr std::size_t kMostHistories = 4;
 
@@ -18,8 +18,8 @@ Edges edges_of(const WaitGraph& graph) {
 }
 
 // "rank 0 waits for 2, which waits for 1, which waits for 0"
-std::string describe_cycle(const RankSet& tangle, const Edges& edges) {
-  const Ranks cycle = cycle_in(tangle, edges);
+std::string describe_cycle(const RankSet& component, const Edges& edges) {
+  const Ranks cycle = cycle_in(component, edges);
   if (cycle.size() == 1) return phrase::waits_for_itself(cycle[0]);
   std::string text = phrase::waits_for(cycle[0], cycle[1]);
   for (std::size_t index = 2; index < cycle.size(); ++index) {
@@ -29,7 +29,7 @@ std::string describe_cycle(const RankSet& tangle, const Edges& edges) {
   return text + phrase::which_waits_for(cycle[0]);
 }
 
-// Breadth first, so that a part of a large graph hangs together.
+// Chooses ranks breadth first, so that the part of a large graph that is drawn is connected.
 Ranks ranks_to_draw(const Ranks& ranks, const WaitGraph& graph) {
   const std::size_t most = std::min(ranks.size(), kMostRanksInGraph);
   Ranks drawn{ranks.front()};
@@ -41,8 +41,8 @@ Ranks ranks_to_draw(const Ranks& ranks, const WaitGraph& graph) {
   return drawn;
 }
 
-// The ranks are shown in the order of the sets that they are first in.
-Finding describe(const Problem& problem, const std::vector<RankSet>& in_order, const Standings& standings,
+// Makes the finding. The ranks are listed set by set, each with the first set of `in_order` that contains it.
+Finding describe(const Problem& problem, const std::vector<RankSet>& in_order, const WaitStates& wait_states,
                  const WaitGraph& graph, Symbolizer& symbolizer) {
   Ranks ranks;
   RankSet listed;
@@ -50,86 +50,95 @@ Finding describe(const Problem& problem, const std::vector<RankSet>& in_order, c
     std::ranges::copy_if(set.list(), std::back_inserter(ranks), [&](int rank) { return !listed.contains(rank); });
     listed.add(set);
   }
-  Account account(standings, symbolizer);
+  WaitSummary summary(wait_states, symbolizer);
   for (const int rank : ranks)
-    account.add_waits(rank, [&](int own, const notice::Need& need) { return graph.blockers(own, need); });
-  Finding finding = make_finding(problem, listed, account.locations());
+    summary.add_waits(rank,
+                      [&](int own, const protocol::WaitForEdge& wait_edge) { return graph.blockers(own, wait_edge); });
+  Finding finding = make_finding(problem, listed, summary.locations());
 
   std::vector<Location> history;
   for (const int rank : ranks_to_draw(ranks, graph)) {
-    const notice::Standing& standing = standings.at(rank);
+    const protocol::WaitState& wait_state = wait_states.at(rank);
     if (finding.waits_for.size() < kMostHistories)
-      history.insert(history.end(), standing.history.begin(), standing.history.end());
-    finding.waits_for[rank] = standing.is_finalizing ? RankSet() : graph.blockers(rank);
+      history.insert(history.end(), wait_state.history.begin(), wait_state.history.end());
+    finding.waits_for[rank] = wait_state.is_finalizing ? RankSet() : graph.blockers(rank);
   }
   finding.history = symbolizer.symbolize_history(history);
   return finding;
 }
 
-bool waits_for_buffering(int rank, const Standings& standings, const WaitGraph& graph) {
-  auto is_held_send = [&](const notice::Need& need) {
-    return need.kind == NeedKind::kReceiveOrBuffer && !graph.blockers(rank, need).empty();
+bool waits_for_buffering(const protocol::WaitState& wait_state) {
+  auto has_standard_send = [](const std::vector<protocol::WaitForEdge>& alternative) {
+    return std::ranges::count(alternative, EdgeKind::kReceiveOrBuffer, &protocol::WaitForEdge::kind) > 0;
   };
-  for (const notice::Wait& wait : standings.at(rank).waits) {
-    for (const std::vector<notice::Need>& alternative : wait.alternatives) {
-      if (std::ranges::any_of(alternative, is_held_send)) return true;
-    }
-  }
-  return false;
+  return std::ranges::any_of(wait_state.waits, [&](const protocol::Wait& wait) {
+    return std::ranges::any_of(wait.alternatives, has_standard_send);
+  });
 }
 
-}  // namespace
-
-Finding describe_deadlock(const Standings& standings, const WaitGraph& graph, Symbolizer& symbolizer) {
-  // The cause is to be found among the waits that would not end on an MPI that buffers either.
-  Edges edges = edges_of(WaitGraph(standings, kWithBuffering));
+Finding deadlock_finding(const WaitStates& wait_states, Symbolizer& symbolizer) {
+  const WaitGraph graph(wait_states);
+  Edges edges = edges_of(graph);
+  // A rank in MPI_Finalize waits for all others. Its edges are dropped, since they would close cycles that explain
+  // nothing.
   RankSet finalizing;
   for (auto& [rank, awaited] : edges) {
-    if (!standings.at(rank).is_finalizing) continue;
+    if (!wait_states.at(rank).is_finalizing) continue;
     finalizing.add(rank);
     awaited = {};
   }
   RankSet waiting;
   for (const int rank : graph.stuck().list()) {
-    if (!standings.at(rank).is_finalizing) waiting.add(rank);
+    if (!wait_states.at(rank).is_finalizing) waiting.add(rank);
   }
 
   auto make = [&](const Problem& problem, const RankSet& at_fault) {
-    return describe(problem, {at_fault, waiting, graph.stuck()}, standings, graph, symbolizer);
+    return describe(problem, {at_fault, waiting, graph.stuck()}, wait_states, graph, symbolizer);
   };
-  const bool may_pass = WaitGraph(standings, {.buffers_sends = true, .leaves_collectives_early = true}).stuck().empty();
-  const std::vector<RankSet> tangles = tangles_of(edges);
-  if (!tangles.empty()) {
-    const std::string cycle = describe_cycle(tangles.front(), edges);
-    if (may_pass) return make(problem::DeadlockSynchronizing{waiting, cycle}, tangles.front());
-    return make(problem::DeadlockCycle{waiting, cycle}, tangles.front());
+  const bool may_pass = WaitGraph(wait_states, Collectives::kLeaveEarly).stuck().empty();
+  const std::vector<RankSet> components = strongly_connected_components(edges);
+  if (!components.empty()) {
+    const std::string cycle = describe_cycle(components.front(), edges);
+    // In a run in which no send is buffered, the cycle can be of that kind.
+    RankSet senders;
+    for (const int rank : components.front().list()) {
+      if (waits_for_buffering(wait_states.at(rank))) senders.add(rank);
+    }
+    if (!senders.empty()) return make(problem::DeadlockBuffering{waiting, cycle}, senders);
+    if (may_pass) return make(problem::DeadlockSynchronizing{waiting, cycle}, components.front());
+    return make(problem::DeadlockCycle{waiting, cycle}, components.front());
   }
 
-  RankSet abandoned;
-  RankSet deserters;
+  // With no cycle, the ranks at fault are those that wait directly for a rank in MPI_Finalize.
+  RankSet waiting_for_finalizing;
+  RankSet awaited_finalizing;
   for (const auto& [rank, awaited] : edges) {
     for (const int other : awaited.list()) {
       if (!finalizing.contains(other)) continue;
-      abandoned.add(rank);
-      deserters.add(other);
+      waiting_for_finalizing.add(rank);
+      awaited_finalizing.add(other);
     }
   }
-  return make(problem::DeadlockFinalized{waiting, deserters, may_pass ? phrase::may_pass_elsewhere() : ""}, abandoned);
+  return make(problem::DeadlockFinalized{waiting, awaited_finalizing, may_pass ? phrase::may_pass_elsewhere() : ""},
+              waiting_for_finalizing);
 }
 
-std::vector<Stall> describe_stalls(const Standings& standings, const WaitGraph& graph, Symbolizer& symbolizer) {
-  const Edges edges = edges_of(graph);
-  std::vector<Stall> stalls;
-  for (const RankSet& tangle : tangles_of(edges)) {
-    if (!is_closed(tangle, edges)) continue;
+}  // namespace
+
+FindingMaker describe_deadlock(const SharedWaitStates& wait_states) {
+  return [wait_states](Symbolizer& symbolizer) { return deadlock_finding(*wait_states, symbolizer); };
+}
+
+FindingMaker describe_buffering_cycle(const SharedWaitStates& wait_states) {
+  return [wait_states](Symbolizer& symbolizer) {
+    const WaitGraph graph(*wait_states);
     RankSet senders;
-    for (const int rank : tangle.list()) {
-      if (waits_for_buffering(rank, standings, graph)) senders.add(rank);
+    for (const auto& [rank, wait_state] : *wait_states) {
+      if (waits_for_buffering(wait_state)) senders.add(rank);
     }
-    const Problem problem = problem::DeadlockBuffering{tangle, describe_cycle(tangle, edges)};
-    stalls.push_back({senders, describe(problem, {senders, tangle}, standings, graph, symbolizer)});
-  }
-  return stalls;
+    const Problem problem = problem::DeadlockBuffering{graph.stuck(), describe_cycle(graph.stuck(), edges_of(graph))};
+    return describe(problem, {senders, graph.stuck()}, *wait_states, graph, symbolizer);
+  };
 }
 
 }  // namespace strictmpi::monitor

@@ -1,3 +1,12 @@
+// Turns a snapshot with stuck ranks into a finding (step 5 in hang_detector.h; the wording is in
+// errmsgs/findings/deadlock.toml). The wait-for graph decides the id:
+//
+// - deadlock.synchronizing: there is a cycle, but all ranks are freed if collectives do not synchronize.
+// - deadlock.cycle: there is a cycle, and ranks are stuck even then.
+// - deadlock.finalized: there is no cycle, and ranks wait for a rank that has called MPI_Finalize.
+//
+// The message names the cycle (cycles.h), and the locations show each rank's call and what it waits for
+// (wait_summary.h).
 #pragma once
 
 #include "monitor/hangs/cycles.h"
@@ -6,18 +15,11 @@
 
 namespace strictmpi::monitor {
 
-inline constexpr Leniency kWithBuffering{.buffers_sends = true};
+// Requires that some ranks are stuck.
+FindingMaker describe_deadlock(const SharedWaitStates& wait_states);
 
-// For ranks that no buffering would help.
-Finding describe_deadlock(const Standings& standings, const WaitGraph& graph, Symbolizer& symbolizer);
-
-// Ranks that wait for each other, and that buffering some of their sends sets free.
-struct Stall {
-  RankSet senders;
-  Finding finding;
-};
-
-// For a graph in which buffering would help all. Ranks that only wait for a stall are part of none.
-std::vector<Stall> describe_stalls(const Standings& standings, const WaitGraph& graph, Symbolizer& symbolizer);
+// Describes a stall of the replay without buffering (monitor/buffering/replay.h), whose ranks each have one wait with
+// one alternative.
+FindingMaker describe_buffering_cycle(const SharedWaitStates& wait_states);
 
 }  // namespace strictmpi::monitor

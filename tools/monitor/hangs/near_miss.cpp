@@ -7,15 +7,17 @@
 namespace strictmpi::monitor {
 namespace {
 
-// From the likeliest slip.
-enum Respect { kTag, kCommunicator, kSource, kDestination, kRespects };
+// The fields are ordered by how likely a mistake in them is, the likeliest first.
+enum EnvelopeField { kTag, kCommunicator, kSource, kDestination, kEnvelopeFields };
 
-std::string describe(Respect respect, int sender, const notice::PendingMessage& message, const notice::Need& need) {
-  switch (respect) {
+std::string describe(EnvelopeField field, int sender, const protocol::PendingMessage& message,
+                     const protocol::WaitForEdge& wait_edge) {
+  switch (field) {
     case kTag:
       return phrase::pending_with_tag(message.tag, sender);
     case kCommunicator:
-      if (message.context >> kChannelBits == need.context >> kChannelBits) return phrase::pending_in_other_form(sender);
+      if (message.context >> kChannelBits == wait_edge.context >> kChannelBits)
+        return phrase::pending_in_other_form(sender);
       return phrase::pending_on_other_communicator(sender);
     case kSource:
       return phrase::pending_from(sender);
@@ -24,32 +26,34 @@ std::string describe(Respect respect, int sender, const notice::PendingMessage& 
   }
 }
 
-std::optional<NearMiss> find_other_collective(const Standings& standings, int absent, const notice::Need& need) {
-  auto is_elsewhere = [&](const notice::Need& other) {
-    return other.kind == NeedKind::kCollective && other.context != need.context;
+std::optional<NearMiss> find_other_collective(const WaitStates& wait_states, int absent,
+                                              const protocol::WaitForEdge& wait_edge) {
+  auto is_elsewhere = [&](const protocol::WaitForEdge& other) {
+    return other.kind == EdgeKind::kCollective && other.context != wait_edge.context;
   };
-  const notice::Standing& standing = standings.at(absent);
-  if (standing.is_finalizing) return std::nullopt;
-  for (const notice::Wait& wait : standing.waits) {
-    for (const std::vector<notice::Need>& needs : wait.alternatives) {
-      if (std::ranges::any_of(needs, is_elsewhere)) return NearMiss{phrase::in_other_collective(absent)};
+  const protocol::WaitState& wait_state = wait_states.at(absent);
+  if (wait_state.is_finalizing) return std::nullopt;
+  for (const protocol::Wait& wait : wait_state.waits) {
+    for (const std::vector<protocol::WaitForEdge>& wait_edges : wait.alternatives) {
+      if (std::ranges::any_of(wait_edges, is_elsewhere)) return NearMiss{phrase::in_other_collective(absent)};
     }
   }
   return std::nullopt;
 }
 
-std::optional<NearMiss> find_pending_message(const Standings& standings, int rank, const notice::Need& need) {
+std::optional<NearMiss> find_pending_message(const WaitStates& wait_states, int rank,
+                                             const protocol::WaitForEdge& wait_edge) {
   std::optional<NearMiss> nearest;
-  Respect best = kRespects;
-  for (const auto& [sender, standing] : standings) {
-    for (const notice::PendingMessage& message : standing.messages) {
-      const std::array<bool, kRespects> differs = {need.tag != kAnyTag && need.tag != message.tag,
-                                                   need.context != message.context, !need.ranks.contains(sender),
-                                                   message.destination != rank};
-      const auto respect = static_cast<Respect>(std::ranges::find(differs, true) - differs.begin());
-      if (std::ranges::count(differs, true) != 1 || respect >= best) continue;
-      best = respect;
-      nearest = {describe(respect, sender, message, need), message.sent};
+  EnvelopeField best = kEnvelopeFields;
+  for (const auto& [sender, wait_state] : wait_states) {
+    for (const protocol::PendingMessage& message : wait_state.messages) {
+      const std::array<bool, kEnvelopeFields> differs = {
+          wait_edge.tag != kAnyTag && wait_edge.tag != message.tag, wait_edge.context != message.context,
+          !wait_edge.ranks.contains(sender), message.destination != rank};
+      const auto field = static_cast<EnvelopeField>(std::ranges::find(differs, true) - differs.begin());
+      if (std::ranges::count(differs, true) != 1 || field >= best) continue;
+      best = field;
+      nearest = {describe(field, sender, message, wait_edge), message.sent};
     }
   }
   return nearest;
@@ -57,10 +61,10 @@ std::optional<NearMiss> find_pending_message(const Standings& standings, int ran
 
 }  // namespace
 
-std::optional<NearMiss> find_near_miss(const Standings& standings, int rank, const notice::Need& need,
+std::optional<NearMiss> find_near_miss(const WaitStates& wait_states, int rank, const protocol::WaitForEdge& wait_edge,
                                        const RankSet& awaited) {
-  if (need.kind == NeedKind::kCollective) return find_other_collective(standings, awaited.lowest(), need);
-  if (need.kind == NeedKind::kMessage) return find_pending_message(standings, rank, need);
+  if (wait_edge.kind == EdgeKind::kCollective) return find_other_collective(wait_states, awaited.lowest(), wait_edge);
+  if (wait_edge.kind == EdgeKind::kMessage) return find_pending_message(wait_states, rank, wait_edge);
   return std::nullopt;
 }
 

@@ -1,3 +1,5 @@
+// Finds the likely slip behind a wait that is never met, such as a message that was sent with another tag. The result
+// is only a hint in the report (wait_summary.h), and has no part in deciding whether there is a deadlock.
 #pragma once
 
 #include <optional>
@@ -7,15 +9,15 @@
 namespace strictmpi::monitor {
 
 struct NearMiss {
-  // How it differs from what is awaited.
+  // How the near miss differs from what is awaited.
   std::string description;
-  // Empty for a collective.
+  // The call that sent the message. The location is empty for a collective.
   Location sent = {};
 };
 
-// A pending message that differs in just one respect from the one that `rank` needs. For a collective, an awaited rank
-// that is in one elsewhere.
-std::optional<NearMiss> find_near_miss(const Standings& standings, int rank, const notice::Need& need,
+// For a receive of `rank`, finds an unmatched message that differs in exactly one of tag, communicator, source and
+// destination. For a collective, checks whether the lowest awaited rank is in a collective on another communicator.
+std::optional<NearMiss> find_near_miss(const WaitStates& wait_states, int rank, const protocol::WaitForEdge& wait_edge,
                                        const RankSet& awaited);
 
 }  // namespace strictmpi::monitor

@@ -5,19 +5,19 @@
 #include <sys/wait.h>
 
 #include <memory>
-#include <thread>
+
+#include "runtime/config/timeouts.h"
 
 namespace strictmpi::monitor {
 namespace {
 
-using namespace std::chrono_literals;
+constexpr std::size_t kMostFramesRead = 32;
 
-constexpr std::size_t kMaxFrames = 32;
-constexpr Clock::duration kPatience = 200ms;
-
-// It leaves the event where it is, so that an exit is still the supervisor's to collect and a signal is not lost.
+// Waits for the ptrace stop. WNOWAIT leaves the event pending, so that the supervisor can still collect an exit and no
+// signal is lost.
 bool has_stopped(pid_t process) {
-  for (const Clock::time_point end = Clock::now() + kPatience; Clock::now() < end; std::this_thread::sleep_for(200us)) {
+  for (const Clock::time_point end = Clock::now() + timeout::kStoppingRank; Clock::now() < end;
+       sleep_for(timeout::kStoppingRankInterval)) {
     siginfo_t event{};
     if (waitid(P_PID, process, &event, WSTOPPED | WNOHANG | WNOWAIT | __WALL) != 0) return false;
     if (event.si_pid != 0 && event.si_code == CLD_TRAPPED) return true;
@@ -37,7 +37,7 @@ int add_frame(Dwfl_Frame* frame, void* argument) {
   const char* path = dwfl_module_info(module, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
   // Frames are return addresses, which lie one past their instruction. The kernel's own code is in no file.
   if (*path == '/') stack.push_back({path, static_cast<Address>(address - bias) + (was_interrupted ? 1 : 0)});
-  return stack.size() < kMaxFrames ? DWARF_CB_OK : DWARF_CB_ABORT;
+  return stack.size() < kMostFramesRead ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
 void trace(pid_t process, CodeStack& stack) {
@@ -56,7 +56,7 @@ void trace(pid_t process, CodeStack& stack) {
 
 CodeStack read_running_stack(pid_t process) {
   CodeStack stack;
-  // The process runs on when the thread that traces it ends, whatever state it was found in.
+  // When the tracing thread ends, the kernel detaches the process and lets it run on, whatever state it was found in.
   std::thread([&] { trace(process, stack); }).join();
   return stack;
 }

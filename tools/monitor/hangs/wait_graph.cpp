@@ -6,7 +6,7 @@
 namespace strictmpi::monitor {
 namespace {
 
-// Nodes that hold once enough of their inputs do.
+// A monotone Boolean circuit. A node holds (is true) once enough of its inputs do: one for an OR, all for an AND.
 class Circuit {
  public:
   int add_node(int inputs_needed) {
@@ -16,7 +16,7 @@ class Circuit {
 
   void connect(int input, int node) { nodes_[input].outputs.push_back(node); }
 
-  void settle() {
+  void propagate() {
     std::vector<const Node*> holding;
     for (const Node& node : nodes_) {
       if (node.missing == 0) holding.push_back(&node);
@@ -39,40 +39,39 @@ class Circuit {
   std::vector<Node> nodes_;
 };
 
-notice::Traffic traffic_with(const notice::Standing& standing, int peer) {
-  const auto found = std::ranges::lower_bound(standing.traffic, peer, {}, &notice::Traffic::peer);
-  return found != standing.traffic.end() && found->peer == peer ? *found : notice::Traffic{peer};
+protocol::Traffic traffic_with(const protocol::WaitState& wait_state, int peer) {
+  const auto found = std::ranges::lower_bound(wait_state.traffic, peer, {}, &protocol::Traffic::peer);
+  return found != wait_state.traffic.end() && found->peer == peer ? *found : protocol::Traffic{peer};
 }
 
+// Compares packet counts, which wrap around.
 bool is_ahead(std::uint32_t count, std::uint32_t other) {
   return static_cast<std::int32_t>(count - other) > 0;
 }
 
-// A rank whose standing leaves out a packet that a peer's has may have moved since. The others' standings fit together,
-// with nothing in flight between them.
-std::set<int> settled_ranks(const Standings& standings) {
-  std::set<int> settled;
-  for (const auto& [rank, standing] : standings) {
-    if (standing.is_blocked) settled.insert(rank);
-  }
-  for (const auto& [rank, standing] : standings) {
-    if (!standing.is_blocked) continue;
-    for (const notice::Traffic& ours : standing.traffic) {
-      if (!settled.contains(ours.peer)) continue;
-      const notice::Traffic theirs = traffic_with(standings.at(ours.peer), rank);
-      if (is_ahead(ours.sent, theirs.received) || is_ahead(ours.received, theirs.sent)) settled.erase(ours.peer);
-    }
-  }
-  return settled;
-}
-
 }  // namespace
 
-WaitGraph::WaitGraph(const Standings& standings, Leniency leniency)
-    : standings_(standings), leniency_(leniency), stuck_(find_stuck()) {}
+std::set<int> consistently_blocked_ranks(const WaitStates& wait_states) {
+  std::set<int> consistent;
+  for (const auto& [rank, wait_state] : wait_states) {
+    if (wait_state.is_blocked) consistent.insert(rank);
+  }
+  for (const auto& [rank, wait_state] : wait_states) {
+    if (!wait_state.is_blocked) continue;
+    for (const protocol::Traffic& ours : wait_state.traffic) {
+      if (!consistent.contains(ours.peer)) continue;
+      const protocol::Traffic theirs = traffic_with(wait_states.at(ours.peer), rank);
+      if (is_ahead(ours.sent, theirs.received) || is_ahead(ours.received, theirs.sent)) consistent.erase(ours.peer);
+    }
+  }
+  return consistent;
+}
 
-RankSet WaitGraph::absent_from(const notice::Need& collective) const {
-  const RankSet& members = leniency_.leaves_collectives_early ? collective.essential : collective.ranks;
+WaitGraph::WaitGraph(const WaitStates& wait_states, Collectives collectives)
+    : wait_states_(wait_states), collectives_(collectives), stuck_(find_stuck()) {}
+
+RankSet WaitGraph::absent_from(const protocol::WaitForEdge& collective) const {
+  const RankSet& members = collectives_ == Collectives::kLeaveEarly ? collective.essential : collective.ranks;
   auto [position, is_new] = absent_.try_emplace({collective.context, collective.tag, members});
   if (!is_new) return position->second;
 
@@ -80,49 +79,49 @@ RankSet WaitGraph::absent_from(const notice::Need& collective) const {
     return started.first == collective.context && started.second <= collective.tag;
   };
   for (const int member : members.list()) {
-    const auto found = standings_.find(member);
-    const bool is_absent = found != standings_.end() && std::ranges::any_of(found->second.collectives, shows_absence);
+    const auto found = wait_states_.find(member);
+    const bool is_absent = found != wait_states_.end() && std::ranges::any_of(found->second.collectives, shows_absence);
     if (is_absent) position->second.add(member);
   }
   return position->second;
 }
 
-RankSet WaitGraph::holders_of(const notice::Need& lock) const {
+RankSet WaitGraph::holders_of(const protocol::WaitForEdge& lock) const {
   const int target = lock.ranks.lowest();
-  auto conflicts = [&](const notice::HeldLocks& held) {
-    const bool minds_shared = lock.kind == NeedKind::kExclusiveLock;
+  auto conflicts = [&](const protocol::HeldLocks& held) {
+    const bool minds_shared = lock.kind == EdgeKind::kExclusiveLock;
     return held.window == lock.context &&
            (held.exclusive.contains(target) || (minds_shared && held.shared.contains(target)));
   };
   RankSet holders;
-  for (const auto& [rank, standing] : standings_) {
-    if (std::ranges::any_of(standing.locks, conflicts)) holders.add(rank);
+  for (const auto& [rank, wait_state] : wait_states_) {
+    if (std::ranges::any_of(wait_state.locks, conflicts)) holders.add(rank);
   }
   return holders;
 }
 
-WaitGraph::Gate WaitGraph::gate_of(const notice::Need& need) const {
-  switch (need.kind) {
-    case NeedKind::kMessage:
-      return {true, need.ranks};
-    case NeedKind::kReceiveOrBuffer:
-      return {false, leniency_.buffers_sends ? RankSet() : need.ranks};
-    case NeedKind::kCollective:
-      return {false, absent_from(need)};
-    case NeedKind::kSharedLock:
-    case NeedKind::kExclusiveLock:
-      return {false, holders_of(need)};
+WaitGraph::Gate WaitGraph::gate_of(const protocol::WaitForEdge& wait_edge) const {
+  switch (wait_edge.kind) {
+    case EdgeKind::kMessage:
+    case EdgeKind::kRemoteAccess:
+      return {true, wait_edge.ranks};
+    case EdgeKind::kCollective:
+      return {false, absent_from(wait_edge)};
+    case EdgeKind::kSharedLock:
+    case EdgeKind::kExclusiveLock:
+      return {false, holders_of(wait_edge)};
     default:
-      return {false, need.ranks};
+      return {false, wait_edge.ranks};
   }
 }
 
-// A node holds if its rank can go on, its alternative can be met, or its gate can be passed.
+// The circuit has a node for each blocked rank, alternative and gate. A node holds if its rank can go on, its
+// alternative can be met, or its gate's condition is true.
 RankSet WaitGraph::find_stuck() const {
   Circuit circuit;
   const int any_free_rank = circuit.add_node(0);
   std::map<int, int> node_of_rank;
-  for (const int rank : settled_ranks(standings_)) node_of_rank[rank] = circuit.add_node(1);
+  for (const int rank : consistently_blocked_ranks(wait_states_)) node_of_rank[rank] = circuit.add_node(1);
 
   std::map<Gate, int> node_of_gate;
   auto node_of = [&](const Gate& gate) {
@@ -136,15 +135,15 @@ RankSet WaitGraph::find_stuck() const {
   };
 
   for (const auto& [rank, rank_node] : node_of_rank) {
-    for (const notice::Wait& wait : standings_.at(rank).waits) {
-      for (const std::vector<notice::Need>& alternative : wait.alternatives) {
+    for (const protocol::Wait& wait : wait_states_.at(rank).waits) {
+      for (const std::vector<protocol::WaitForEdge>& alternative : wait.alternatives) {
         const int node = circuit.add_node(static_cast<int>(alternative.size()));
         circuit.connect(node, rank_node);
-        for (const notice::Need& need : alternative) circuit.connect(node_of(gate_of(need)), node);
+        for (const protocol::WaitForEdge& wait_edge : alternative) circuit.connect(node_of(gate_of(wait_edge)), node);
       }
     }
   }
-  circuit.settle();
+  circuit.propagate();
 
   RankSet stuck;
   for (const auto& [rank, node] : node_of_rank) {
@@ -153,9 +152,9 @@ RankSet WaitGraph::find_stuck() const {
   return stuck;
 }
 
-RankSet WaitGraph::blockers(int rank, const notice::Need& need) const {
-  const Gate gate = gate_of(need);
-  // Nobody expects a wildcard to be answered by the rank itself.
+RankSet WaitGraph::blockers(int rank, const protocol::WaitForEdge& wait_edge) const {
+  const Gate gate = gate_of(wait_edge);
+  // A wildcard receive is not expected to be matched by the rank's own send, so the report leaves that rank out.
   const bool leaves_out_self = gate.is_any && gate.ranks.size() > 1;
   RankSet blockers;
   for (const int awaited : gate.ranks.list()) {
@@ -167,9 +166,9 @@ RankSet WaitGraph::blockers(int rank, const notice::Need& need) const {
 
 RankSet WaitGraph::blockers(int rank) const {
   RankSet all;
-  for (const notice::Wait& wait : standings_.at(rank).waits) {
-    for (const std::vector<notice::Need>& alternative : wait.alternatives) {
-      for (const notice::Need& need : alternative) all.add(blockers(rank, need));
+  for (const protocol::Wait& wait : wait_states_.at(rank).waits) {
+    for (const std::vector<protocol::WaitForEdge>& alternative : wait.alternatives) {
+      for (const protocol::WaitForEdge& wait_edge : alternative) all.add(blockers(rank, wait_edge));
     }
   }
   return all;

@@ -1,13 +1,15 @@
+// A thin wrapper of pugixml for building the HTML report. Text enters the page only through these functions, which
+// escape it, so a program's strings can never become markup.
 #pragma once
 
 #include <pugixml.hpp>
 #include <string>
 
-#include "checks/reports/printable.h"
+#include "runtime/base/printable.h"
 
 namespace strictmpi::reports {
 
-// A part of the page. Text gets into it only through these functions, and so always stays text.
+// A handle to an element, which the document owns.
 class Element {
  public:
   explicit Element(pugi::xml_node node) : node_(node) {}
@@ -18,12 +20,12 @@ class Element {
   }
 
   Element text(const std::string& text) const {
-    pugi::xml_node(node_).append_child(pugi::node_pcdata).set_value(checks::printable(text).c_str());
+    pugi::xml_node(node_).append_child(pugi::node_pcdata).set_value(printable(text).c_str());
     return *this;
   }
 
   Element set(const char* attribute, const std::string& value) const {
-    pugi::xml_node(node_).append_attribute(attribute) = checks::printable(value).c_str();
+    pugi::xml_node(node_).append_attribute(attribute) = printable(value).c_str();
     return *this;
   }
 

@@ -1,12 +1,16 @@
+// Renders the HTML report: one self-contained page, with page.css and page.js embedded, that loads nothing else.
+
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
 #include <sstream>
 
+#include "generated/catalogue.h"
 #include "generated/html_assets.h"
 #include "reports/formats.h"
 #include "reports/html/figures.h"
 #include "reports/paths.h"
+#include "reports/shown_frames.h"
 #include "reports/text_report.h"
 
 namespace strictmpi::reports {
@@ -50,7 +54,7 @@ void add_excerpt(Element parent, const SourceFrame& frame) {
 
 class Page {
  public:
-  Page(const Report& report, const Setting& setting) : report_(report), root_(setting.source_root) {
+  Page(const Report& report, const FormatSettings& settings) : report_(report), root_(settings.source_root) {
     for (const std::vector<Finding>* list : {&report.findings, &report.suppressed}) {
       for (const Finding& finding : *list) findings_.push_back(&finding);
     }
@@ -64,6 +68,7 @@ class Page {
     if (!findings_.empty()) add_filters(body.add("form").set("id", "filters"));
     const Element main = body.add("main");
     if (findings_.empty()) main.add("p", "clean").text("No findings.");
+    for (const Run& run : report_.runs) add_positions(main, run);
     for (const Finding* finding : findings_) add_finding(main, *finding);
   }
 
@@ -73,13 +78,24 @@ class Page {
     header.add("p", report_.tally().errors > 0 ? "totals failed" : "totals").text(totals(report_));
     for (const std::string& caveat : caveats(report_)) header.add("p", "caveat").text(caveat);
 
+    for (const LeftUnchecked& each : report_.unchecked())
+      header.add("p", each.is_limit ? "caveat" : "minor").text(describe(each));
     const Element jobs = report_.runs.size() == 1 ? header : header.add("details");
     if (report_.runs.size() > 1) jobs.add("summary").text("Jobs");
     for (const Run& run : report_.runs) {
       const Element line = jobs.add("p", "job");
+      if (!run.label.empty()) line.text(run.label + ": ");
       line.add("code").text(run.command_text());
       line.text(absl::StrCat(" on ", run.size, run.size == 1 ? " rank" : " ranks", ", exit status ", run.exit_status));
     }
+  }
+
+  void add_positions(Element parent, const Run& run) const {
+    if (run.positions.empty()) return;
+    const Element section = parent.add("section");
+    section.add("h2").text(phrase::last_seen(run.name()));
+    const Element locations = section.add("div", "locations");
+    for (const SourceLocation& location : run.positions) add_location(locations, location);
   }
 
   void add_filters(Element filters) const {
@@ -110,9 +126,9 @@ class Page {
     if (with_source != location.stack.end()) add_excerpt(section, *with_source);
 
     const Element stack = section.add("ol", "stack");
-    for (const SourceFrame& frame : location.stack) {
+    for (const SourceFrame& frame : shown_frames(location.stack)) {
       const Element item = stack.add("li");
-      item.add("code").text(frame.function.empty() ? "??" : frame.function);
+      item.add("code").text(frame.function);
       item.text(" ").add("span", "place").text(place_of(frame, root_));
     }
     for (const std::string& note : location.notes) section.add("p", "note").text(note);
@@ -121,6 +137,7 @@ class Page {
   std::string circumstances_of(const Finding& finding) const {
     std::string text = absl::StrCat(finding.mpi_class, "; ", frequency(finding));
     if (report_.runs.size() == 1) return text;
+    if (const std::string tests = tests_of(finding, report_); !tests.empty()) return absl::StrCat(text, "; ", tests);
     std::vector<std::string> jobs;
     for (const int run : finding.runs) {
       if (jobs.size() < kMostJobsNamed) jobs.push_back(report_.runs[run].command_text());
@@ -152,9 +169,16 @@ class Page {
     help.add("strong").text("Fix: ");
     help.text(finding.fix + " ").add("code").text("strictmpi explain " + finding.id);
 
+    if (finding.orders && !finding.orders->replay_command.empty()) {
+      const Element replay = article.add("p", "help");
+      replay.add("strong").text("Replay: ");
+      replay.add("code").text(finding.orders->replay_command);
+    }
+
     const Element figures = article.add("div", "figures");
+    add_orders(figures, finding);
     add_wait_graph(figures, finding);
-    // One rank's calls alone are seldom what is wanted first.
+    // The history of a single rank is seldom what a reader wants first, so it starts folded.
     const bool is_folded = involved.size() == 1 && !finding.history.empty() && !finding.id.starts_with("exit.");
     const Element drawer = is_folded ? figures.add("details") : figures;
     if (is_folded) drawer.add("summary").text("Last calls");
@@ -168,9 +192,9 @@ class Page {
 
 }  // namespace
 
-std::string html_report(const Report& report, const Setting& setting) {
+std::string html_report(const Report& report, const FormatSettings& settings) {
   pugi::xml_document document;
-  Page(report, setting).fill(Element(document.append_child("div")));
+  Page(report, settings).fill(Element(document.append_child("div")));
   std::ostringstream content;
   document.save(content, "", pugi::format_raw | pugi::format_no_declaration | pugi::format_no_empty_element_tags);
   return absl::StrCat(kHead, "<style>\n", kPageStyle, "</style>\n</head>\n<body>\n", content.str(), "\n<script>\n",

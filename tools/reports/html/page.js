@@ -1,4 +1,5 @@
-// The filters. They are kept in the address, as in report.html#severity=error&rank=3, so that a view can be linked to.
+// The report's filters. Their values are kept in the URL, as in report.html#severity=error&rank=3, so that a view can
+// be linked to.
 "use strict";
 
 const form = document.getElementById("filters");

@@ -1,3 +1,6 @@
+// Draws a finding's history as a sequence diagram: a lane for each rank, a box for each of its last MPI calls, and an
+// arrow for each message.
+
 #include <absl/strings/str_cat.h>
 
 #include <cmath>
@@ -24,16 +27,16 @@ struct Event {
   Point middle() const { return {(lane + 0.5) * kLaneWidth, kHeaderHeight + (row + 0.5) * kRowHeight}; }
 };
 
-// The sender, the receiver and the number.
+// Identifies a message by its sender, its receiver and its number.
 using MessageKey = std::tuple<int, int, std::uint32_t>;
 
-// Its ends, where they are among the events.
+// The calls that sent and received a message. An end that is not among the events is null.
 struct Message {
   Event* sent = nullptr;
   Event* received = nullptr;
 };
 
-// Each lane's are together, the earliest first.
+// Each lane's events are together, the earliest first.
 std::vector<Event> events_of(const Finding& finding) {
   std::map<int, std::vector<const SourceLocation*>> by_rank;
   for (auto call = finding.history.rbegin(); call != finding.history.rend(); ++call)
@@ -57,7 +60,7 @@ std::map<MessageKey, Message> messages_of(std::vector<Event>& events) {
   return messages;
 }
 
-// There are no clocks, so calls move down until no message runs upwards. Returns whether any moved.
+// The calls have no timestamps, so they are moved down until no message runs upwards. Returns whether any call moved.
 bool move_below_senders(std::vector<Event>& events, const std::map<MessageKey, Message>& messages, bool moves_senders) {
   bool has_moved = false;
   auto move_down = [&](Event& event, int row) {
@@ -75,7 +78,8 @@ bool move_below_senders(std::vector<Event>& events, const std::map<MessageKey, M
   return has_moved;
 }
 
-// A call that sends and receives can span several of another rank's. Then no order exists, unless such calls stay.
+// A call that both sends and receives can span several calls of another rank. Then no consistent order exists, so a
+// second attempt does not move such calls for their messages.
 void order_by_messages(std::vector<Event>& events, const std::map<MessageKey, Message>& messages) {
   constexpr int kMostPasses = 64;
   const std::vector<Event> unordered = events;

@@ -13,7 +13,7 @@ namespace {
 using WrittenValues = std::map<const Option*, std::string>;
 
 std::string value_of(const Option& option) {
-  const auto& written = immortal<WrittenValues>();
+  const auto& written = singleton<WrittenValues>();
   if (written.contains(&option)) return written.at(&option);
   return option.initial_value() != nullptr ? option.initial_value() : "";
 }
@@ -23,7 +23,7 @@ std::string value_of(const Option& option) {
 ControlVariable::ControlVariable(const Option& option) : option(option) {
   const std::string placeholder = option.placeholder != nullptr ? option.placeholder : "yes|no";
   if (absl::StrContains(placeholder, '|')) choices_ = absl::StrSplit(placeholder, '|');
-  // So that true is 1.
+  // The order is reversed so that "yes" has the value 1.
   if (placeholder == "yes|no") std::ranges::reverse(choices_);
 }
 
@@ -43,7 +43,7 @@ void ControlVariable::write(const void* from) const {
   const int index = load<int>(static_cast<const std::byte*>(from));
   const std::string& value = choices_[checks::in_range(index, 0, std::ssize(choices_) - 1, "buf", ErrorClass::kArg)];
   option.apply(process_options(), value);
-  immortal<WrittenValues>()[&option] = value;
+  singleton<WrittenValues>()[&option] = value;
 }
 
 }  // namespace strictmpi::api

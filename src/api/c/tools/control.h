@@ -1,11 +1,13 @@
+// The control variables of MPI_T, which are StrictMPI's options.
 #pragma once
 
 #include "api/c/tools/interface.h"
-#include "runtime/job/options.h"
+#include "runtime/config/options.h"
 
 namespace strictmpi::api {
 
-// An option as a control variable: an MPI_INT with an enumeration if it has a few choices, and otherwise text.
+// An option as a control variable: an MPI_INT with an enumeration if the option has a fixed set of choices, and
+// otherwise text.
 class ControlVariable {
  public:
   static constexpr int kTextCapacity = 4096;

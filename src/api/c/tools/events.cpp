@@ -9,7 +9,7 @@
 namespace strictmpi::api {
 namespace {
 
-constexpr std::size_t kMostWaiting = 1024;
+constexpr std::size_t kMaxPendingEvents = 1024;
 
 std::vector<Ref<Registration>> registrations() {
   std::vector<Ref<Registration>> all;
@@ -20,14 +20,14 @@ std::vector<Ref<Registration>> registrations() {
   return all;
 }
 
-// Any of the program's threads can deliver, one at a time.
+// Any of the program's threads can deliver events, one thread at a time.
 MPI_T_cb_safety required_safety() {
   return checks::threads_call_freely() ? MPI_T_CB_REQUIRE_THREAD_SAFE : MPI_T_CB_REQUIRE_NONE;
 }
 
 void deliver_all() {
   static bool is_delivering = false;
-  // A callback calls MPI_T itself.
+  // A callback can call MPI_T, which would enter this function again.
   if (std::exchange(is_delivering, true)) return;
   const absl::Cleanup done = [] { is_delivering = false; };
   deliver_events = nullptr;
@@ -43,7 +43,7 @@ void note_finding(const Problem& problem, bool is_error) {
 }  // namespace
 
 Count event_time() {
-  return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
+  return std::chrono::nanoseconds(RealClock::now().time_since_epoch()).count();
 }
 
 void describe_elements(MPI_Datatype* types, MPI_Aint* displacements, int* count) {
@@ -72,14 +72,14 @@ void Registration::set_callback(MPI_T_cb_safety safety, MPI_T_event_cb_function*
 }
 
 void Registration::free(MPI_T_event_free_cb_function* function, void* state) {
-  const LentHandle lent(*this);
+  const TemporaryHandle temporary_handle(*this);
   release();
   if (function != nullptr) call_program(function, handle_of<MPI_T_event_registration>(*this), required_safety(), state);
 }
 
 void Registration::add(const Ref<EventInstance>& event) {
   if (event->entry != &entry_ || callbacks_.empty()) return;
-  if (waiting_.size() < kMostWaiting) return waiting_.push_back(event);
+  if (waiting_.size() < kMaxPendingEvents) return waiting_.push_back(event);
   ++dropped_;
 }
 
@@ -92,7 +92,7 @@ void Registration::deliver() {
       ++dropped_;
       continue;
     }
-    const LentHandle lent(*event);
+    const TemporaryHandle temporary_handle(*event);
     call_program(callback->second.function, handle_of<MPI_T_event_instance>(*event), handle, safety,
                  callback->second.state);
   }

@@ -1,3 +1,5 @@
+// The events of MPI_T, which are this process's findings. Each entry of the catalogue is a type of event, and all types
+// have the same source and elements. Events are queued as they occur, and their callbacks run as an MPI call returns.
 #pragma once
 
 #include <deque>
@@ -6,14 +8,13 @@
 
 namespace strictmpi::api {
 
-// Each entry of the catalogue is a type of event. They all have one source, and the same elements.
 inline constexpr const char* kEventSource = "checks";
 inline constexpr const char* kEventSourceDescription = "The checks that run in this process.";
 inline constexpr Count kTicksPerSecond = std::nano::den;
 
 Count event_time();
 
-// `count` has the room in the arrays, and gets the number of elements.
+// `count` holds the capacity of the arrays on entry, and the number of elements on return.
 void describe_elements(MPI_Datatype* types, MPI_Aint* displacements, int* count);
 MPI_T_enum element_names();
 
@@ -37,16 +38,16 @@ class Registration : public ToolObject {
 
   explicit Registration(const CatalogueEntry& entry);
 
-  // A null function removes it.
+  // A null function removes the callback for this level of safety.
   void set_callback(MPI_T_cb_safety safety, MPI_T_event_cb_function* function, void* state);
   void free(MPI_T_event_free_cb_function* function, void* state);
 
-  // Keeps the event for delivery, unless too many wait already.
+  // Queues the event for delivery, or counts it as dropped if too many are waiting.
   void add(const Ref<EventInstance>& event);
   void deliver();
 
   MPI_T_event_dropped_cb_function* on_dropped = nullptr;
-  // None is understood.
+  // The hints are only stored; none has an effect.
   Hints hints;
 
  private:

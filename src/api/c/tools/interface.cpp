@@ -6,7 +6,7 @@
 #include "checks/lifetimes/leaks.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
-#include "runtime/job/options.h"
+#include "runtime/config/options.h"
 
 namespace strictmpi::api {
 namespace {
@@ -15,7 +15,7 @@ Count initializations = 0;
 
 }  // namespace
 
-void tools_are_running() {
+void require_tools_initialized() {
   if (initializations > 0) return;
   checks::report(problem::ToolNotInitialized{current_function()});
   throw ToolError{MPI_T_ERR_NOT_INITIALIZED};
@@ -30,7 +30,7 @@ void finalize_tools() {
   const std::vector<Object*> listed = handle_table(Kind::kTool).objects();
   for (const Ref<Object>& object : std::vector<Ref<Object>>(listed.begin(), listed.end())) {
     if (!object->is_held() || object->is_predefined()) continue;
-    // A performance variable's handle goes with its session.
+    // A performance variable's handle is not reported as a leak of its own, since it belongs to its session.
     if (dynamic_cast<PerformanceHandle*>(object.get()) == nullptr) checks::report_leak(*object);
     object->release();
   }
@@ -53,11 +53,12 @@ ToolText::ToolText(char* characters, int* length, Name name) : characters_(chara
 void ToolText::operator=(std::string_view text) const {
   if (length_ == nullptr) return;
   const bool has_room = characters_ != nullptr && *length_ > 0;
-  *length_ = static_cast<int>(has_room ? StringOut(characters_, *length_, "").write(text) : text.size()) + 1;
+  *length_ =
+      static_cast<int>(has_room ? StringOut(characters_, *length_, "name or desc").write(text) : text.size()) + 1;
 }
 
 MPI_T_enum enumeration(const std::string& name, const std::vector<std::string>& items) {
-  Ref<Enumeration>& known = immortal<std::map<std::string, Ref<Enumeration>>>()[name];
+  Ref<Enumeration>& known = singleton<std::map<std::string, Ref<Enumeration>>>()[name];
   if (!known) {
     known = make_ref<Enumeration>(name, items);
     known->make_permanent();

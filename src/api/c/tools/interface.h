@@ -1,3 +1,5 @@
+// What all parts of the tool information interface (MPI_T) share: initialization, handles, strings, enumerations and
+// categories. A function of MPI_T fails by throwing ToolError, and invokes no error handler.
 #pragma once
 
 #include "api/c/arguments.h"
@@ -6,11 +8,11 @@
 
 namespace strictmpi::api {
 
-// What all of MPI_T has in common.
+// Reports a finding and throws ToolError unless MPI_T is initialized.
 
-void tools_are_running();
+void require_tools_initialized();
 void initialize_tools();
-// The last one frees all handles, and reports those that the program has not.
+// The call that matches the first initialization frees all handles, and reports those that the program has not freed.
 void finalize_tools();
 
 class ToolObject : public Object {
@@ -29,7 +31,7 @@ T& tool_object(auto raw, Name name) {
   return *found;
 }
 
-// Tools try indices and names to see what there is, so one that does not exist is no finding.
+// Tools try indices and names to see what exists, so an unknown one gives an error code but no finding.
 Count tool_index(int raw, Count size, int code = MPI_T_ERR_INVALID_INDEX);
 
 template <class Items>
@@ -39,7 +41,8 @@ Count index_of_name(const Items& items, std::string_view name, auto name_of_item
   return found - std::ranges::begin(items);
 }
 
-// A string with its length. With no room, that gives the room which is needed.
+// An output argument for a string and its length. If the program gives no room, the length is set to the room that is
+// needed.
 class ToolText {
  public:
   ToolText(char* characters, int* length, Name name);
@@ -59,17 +62,17 @@ class Enumeration : public ToolObject {
   Enumeration(std::string name, std::vector<std::string> items) : name(std::move(name)), items(std::move(items)) {}
 
   const std::string name;
-  // Their values count from 0.
+  // An item's value is its index.
   const std::vector<std::string> items;
 };
 
-// The same handle for the same name, for good.
+// Returns a permanent handle, which is always the same for the same name.
 MPI_T_enum enumeration(const std::string& name, const std::vector<std::string>& items);
 
 struct ToolCategory {
   enum Content { kControlVariables, kPerformanceVariables, kEvents, kCategories };
 
-  // Each holds all that there are of its content.
+  // A category holds all the variables or events of its own Content, and nothing else.
   Count size_of(Content asked) const;
   Ranks indices_of(Content asked) const;
 

@@ -1,7 +1,8 @@
+// The performance variables of MPI_T, which expose the engine's Counters, with their sessions and handles.
 #pragma once
 
 #include "api/c/tools/interface.h"
-#include "runtime/job/counters.h"
+#include "runtime/state/counters.h"
 
 namespace strictmpi::api {
 
@@ -26,7 +27,7 @@ inline constexpr CounterVariable kCounters[] = {
 
 Count index_of_counter(std::string_view name, int variable_class);
 
-// It counts from 0, while it is started.
+// A handle's value begins at 0, and follows the counter only while the handle is started.
 class PerformanceHandle : public ToolObject {
  public:
   static constexpr const char* kTypeName = "MPI_T_pvar_handle";
@@ -61,7 +62,7 @@ class PerformanceSession : public ToolObject {
   void free_with_handles();
 
   PerformanceHandle& handle(MPI_T_pvar_handle raw, Name name) const;
-  // The same, or all for MPI_T_PVAR_ALL_HANDLES.
+  // Returns what handle() does, or all the session's handles for MPI_T_PVAR_ALL_HANDLES.
   PerformanceHandles handles(MPI_T_pvar_handle raw, Name name) const;
 
  private:

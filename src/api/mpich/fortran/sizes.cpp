@@ -1,16 +1,10 @@
 // MPI_Sizeof in MPICH's modules, which have a procedure for each type.
 
-#include "api/fortran/passing.h"
-
-#define STRICTMPI_SIZEOF(name, bytes)                         \
-  void name(void* /*variable*/, int* size, int* ierror) {     \
-    *size = (bytes);                                          \
-    strictmpi::api::fortran::set_ierror(ierror, MPI_SUCCESS); \
-  }
+#include "api/fortran/module_procedures.h"
 
 #define STRICTMPI_F08_SIZEOF(type, bytes) STRICTMPI_SIZEOF(__mpi_f08_types_MOD_mpi_sizeof_##type, bytes)
 
-// The second is for arrays.
+// The procedure whose name ends in "v" is for arrays.
 #define STRICTMPI_OLDER_SIZEOF(type, bytes)                    \
   STRICTMPI_SIZEOF(__mpi_sizeofs_MOD_mpi_sizeof_##type, bytes) \
   STRICTMPI_SIZEOF(__mpi_sizeofs_MOD_mpi_sizeof_##type##v, bytes)

@@ -1,4 +1,5 @@
-// The common blocks of MPICH's mpif.h and mpi module, and the variables of its mpi_f08.
+// Defines the Fortran sentinels of the MPICH ABI: the common blocks of its mpif.h and mpi module, and the variables of
+// its mpi_f08.
 
 #include <mpi.h>
 

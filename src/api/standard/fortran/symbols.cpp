@@ -1,4 +1,5 @@
-// The common blocks of the bindings, and the variables of mpi_f08. The modules define them.
+// Lists the Fortran sentinels of the standard ABI: the common blocks of the bindings, and the variables of mpi_f08. The
+// Fortran modules define these symbols.
 
 #include <mpi.h>
 

@@ -1,0 +1,20 @@
+// Checks the values of the standard's hints: their form, and that the ranks agree where they have to.
+#pragma once
+
+#include "runtime/communicators/comm.h"
+
+namespace strictmpi::checks {
+
+// False until the program has given mpi_assert_exact_length.
+inline bool may_assert_exact_length = false;
+
+void hints_well_formed(const Hints& hints);
+
+enum class HintsOf { kComm, kWindow, kFile };
+
+// Compares the hints that have to be the same on all ranks. The call is collective.
+void hints_agree(Comm& comm, const Hints& hints, HintsOf owner);
+// The same for MPI_Comm_split_type, in which a rank that does not ask for a resource agrees with any.
+void resource_types_agree(Comm& comm, const Hints& hints, bool asks_for_resource);
+
+}  // namespace strictmpi::checks

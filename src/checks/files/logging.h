@@ -1,0 +1,21 @@
+// Logs a rank's opens, accesses, syncs and closes for the monitor (runtime/protocol/file_log.h). Threads count as
+// synchronized in the order in which they ran.
+#pragma once
+
+#include "runtime/files/transfer.h"
+
+namespace strictmpi::checks {
+
+// The first is called once the open is complete, and the other two before the ranks synchronize.
+void log_open(const File& file);
+void log_sync(const File& file);
+void log_close(const File& file);
+// Tells the monitor what the rank has learnt in closing a file, so that the monitor can forget what is synchronized.
+void log_progress();
+
+void log_access_start(const Request& access, const FileData& data, Count position);
+void log_access_end(const Request& access);
+
+void flush_file_log();
+
+}  // namespace strictmpi::checks

@@ -1,0 +1,169 @@
+#include "checks/packing/packed_types.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include "checks/memory/checksum.h"
+#include "checks/reports/reporter.h"
+#include "checks/signatures/basic_runs.h"
+#include "generated/catalogue.h"
+#include "runtime/datatypes/datatype.h"
+#include "runtime/errors/unchecked.h"
+
+namespace strictmpi::checks {
+namespace {
+
+constexpr std::size_t kMostPackedBuffers = 1 << 10;
+// The receiver has to ask the sender about each new signature.
+constexpr std::size_t kMostSignaturesOfSite = 32;
+
+// What one call has put into a buffer.
+struct PackedPiece {
+  Interval positions;
+  std::vector<BasicRun> runs;
+  ShownCall origin;
+  // A message has none until its receive is complete.
+  std::optional<std::uint64_t> checksum;
+};
+
+struct PackedBuffers {
+  // The pieces of a buffer are in order, and have no gaps.
+  absl::flat_hash_map<Address, std::vector<PackedPiece>> by_address;
+  absl::flat_hash_map<StackId, absl::flat_hash_set<std::uint64_t>> signatures_of_site;
+};
+
+std::vector<PackedPiece>& pieces_for(Address packed) {
+  auto& buffers = singleton<PackedBuffers>().by_address;
+  if (buffers.size() == kMostPackedBuffers && !buffers.contains(packed)) {
+    note_unchecked(Unchecked::kPackedTypes);
+    buffers.clear();
+  }
+  knows_packed_types = true;
+  return buffers[packed];
+}
+
+std::span<const PackedPiece> known_pieces(Address packed) {
+  const auto& buffers = singleton<PackedBuffers>().by_address;
+  const auto found = buffers.find(packed);
+  return found != buffers.end() ? std::span(found->second) : std::span<const PackedPiece>();
+}
+
+// `room` is as much of the buffer as the current call may read.
+bool is_intact(const PackedPiece& piece, Address packed, Count room) {
+  if (!piece.checksum || piece.positions.end > room) return false;
+  const Interval memory = piece.positions.shifted(packed);
+  const bool is_all_zero =
+      std::all_of(pointer_to<char>(memory.begin), pointer_to<char>(memory.end), std::logical_not());
+  return !is_all_zero && checksum_of_bytes(memory) == piece.checksum;
+}
+
+// Bytes and characters stand for anything, and an integer's name and sign change no value that fits both.
+bool unpacks_alike(const Basic& packed, const Basic& unpacked) {
+  auto is_untyped = [](const Basic& basic) { return basic.size() == 1; };
+  auto is_real = [](const Basic& basic) {
+    return basic.category == Category::kFloatingPoint || basic.category == Category::kComplex;
+  };
+  return is_untyped(packed) || is_untyped(unpacked) ||
+         (is_real(packed) == is_real(unpacked) && size_of(packed.number) == size_of(unpacked.number));
+}
+
+// Calls `visit` with the positions and the type of each run, of which the first is at `position`.
+void for_each_placed(const std::vector<BasicRun>& runs, Count position, auto visit) {
+  for (const auto& [basic, bytes] : runs) {
+    visit(Interval{position, position + bytes}, *basic);
+    position += bytes;
+  }
+}
+
+std::optional<Problem> mismatch_with(const PackedPiece& piece, const std::vector<BasicRun>& unpacked, Count position) {
+  std::optional<Problem> problem;
+  for_each_placed(unpacked, position, [&](Interval wanted, const Basic& wanted_type) {
+    for_each_placed(piece.runs, piece.positions.begin, [&](Interval there, const Basic& packed_type) {
+      const Count first = std::max(wanted.begin, there.begin);
+      if (problem || first >= std::min(wanted.end, there.end) || unpacks_alike(packed_type, wanted_type)) return;
+      problem = problem::TypeUnpacked{first, packed_type.name, wanted_type.name, piece.origin};
+    });
+  });
+  return problem;
+}
+
+}  // namespace
+
+bool is_packed(const Layout& layout) {
+  static const Layout* const packed = named_datatype("MPI_PACKED").layout.get();
+  return &layout == packed;
+}
+
+void note_packed(const Buffer& data, Address packed, Count position) {
+  if (data.bytes() == 0 || !may_take_checksums()) return;
+  std::vector<PackedPiece>& pieces = pieces_for(packed);
+  while (!pieces.empty() && pieces.back().positions.end > position) pieces.pop_back();
+  if (position != (pieces.empty() ? 0 : pieces.back().positions.end) || pieces.size() == kMostBasicRuns)
+    return note_unchecked(Unchecked::kPackedTypes);
+  const Interval positions{position, position + data.bytes()};
+  pieces.push_back({positions, basic_runs_of(Signature::of(*data.layout), data.bytes()), current_call(),
+                    checksum_of_bytes(positions.shifted(packed))});
+}
+
+void check_unpacking(const Buffer& data, Address packed, Count position, Count room) {
+  const std::span<const PackedPiece> pieces =
+      knows_packed_types ? known_pieces(packed) : std::span<const PackedPiece>();
+  auto piece =
+      std::ranges::partition_point(pieces, [&](const PackedPiece& each) { return each.positions.end <= position; });
+  if (data.bytes() == 0 || piece == pieces.end()) return;
+  const std::vector<BasicRun> unpacked = basic_runs_of(Signature::of(*data.layout), data.bytes());
+  for (; piece != pieces.end() && piece->positions.begin < position + data.bytes(); ++piece) {
+    const std::optional<Problem> problem = mismatch_with(*piece, unpacked, position);
+    if (problem && is_intact(*piece, packed, room)) return report(*problem);
+  }
+}
+
+Buffer with_known_packed_types(const Buffer& sent) {
+  const std::span<const PackedPiece> pieces = known_pieces(sent.address);
+  if (pieces.empty() || sent.count == 0 || !is_packed(*sent.layout)) return sent;
+  // A persistent send's buffer can be packed anew for each start.
+  if (std::string_view(current_function()).find("_init") != std::string_view::npos) return sent;
+  auto& signatures = singleton<PackedBuffers>().signatures_of_site[current_call().site.stack];
+  if (signatures.size() == kMostSignaturesOfSite) {
+    note_unchecked(Unchecked::kPackedTypes);
+    return sent;
+  }
+
+  std::vector<Layout::Block> blocks;
+  std::uint64_t signature = sent.bytes();
+  Count covered = 0;
+  auto add = [&](Interval run, const Basic& basic) {
+    const Count length = (std::min(run.end, sent.bytes()) - run.begin) / basic.size();
+    if (run.begin != covered || length == 0 || blocks.size() >= kMostBasicRuns) return;
+    blocks.push_back({covered, length, named_datatype(basic.name).layout});
+    signature = hash_of(signature, length, address_of(&basic));
+    covered += length * basic.size();
+  };
+  auto leave_packed_up_to = [&](Count end) { add({covered, end}, basic_type("MPI_PACKED")); };
+  for (const PackedPiece& piece : pieces) {
+    if (!is_intact(piece, sent.address, sent.bytes())) continue;
+    leave_packed_up_to(piece.positions.begin);
+    for_each_placed(piece.runs, piece.positions.begin, add);
+  }
+  if (covered == 0) return sent;
+  if (covered < sent.bytes()) blocks.push_back({covered, sent.bytes() - covered, sent.layout});
+  signatures.insert(signature);
+  return {sent.address, 1, Layout::resized(Layout::blocks(std::move(blocks)), 0, sent.bytes())};
+}
+
+void note_packed_message(const Buffer& buffer, Count bytes, const Signature& sent, const ShownCall& send) {
+  if (may_take_checksums()) pieces_for(buffer.address) = {{{0, bytes}, basic_runs_of(sent, bytes), send, std::nullopt}};
+}
+
+void note_overwritten(const Buffer& buffer) {
+  auto& buffers = singleton<PackedBuffers>().by_address;
+  const auto found = buffers.find(buffer.address);
+  if (found == buffers.end()) return;
+  std::vector<PackedPiece>& pieces = found->second;
+  if (pieces.size() != 1 || pieces[0].checksum || pieces[0].positions.end > buffer.bytes() ||
+      !is_packed(*buffer.layout))
+    return buffers.erase(found);
+  pieces[0].checksum = checksum_of_bytes(pieces[0].positions.shifted(buffer.address));
+}
+
+}  // namespace strictmpi::checks

@@ -1,0 +1,33 @@
+// Remembers which types lie in a packed buffer, so that MPI_Unpack can be compared with them. A send of such a buffer
+// takes those types as its signature, from which the receiver learns them.
+//
+// The program can also fill a buffer by itself. So types count only while a checksum shows that their bytes are as they
+// were, and those are not all zero.
+#pragma once
+
+#include "checks/signatures/signature.h"
+#include "runtime/datatypes/buffer.h"
+#include "runtime/errors/problem.h"
+
+namespace strictmpi::checks {
+
+// False until any buffer's types are known.
+inline bool knows_packed_types = false;
+
+// The first is called after packing, and the second before unpacking.
+void note_packed(const Buffer& data, Address packed, Count position);
+void check_unpacking(const Buffer& data, Address packed, Count position, Count room);
+
+STRICTMPI_RARE Buffer with_known_packed_types(const Buffer& sent);
+// Returns a buffer of the same bytes, with the types that were packed into it if those are known.
+inline Buffer with_packed_types(const Buffer& sent) {
+  return knows_packed_types ? with_known_packed_types(sent) : sent;
+}
+
+bool is_packed(const Layout& layout);
+// A message is about to be written to a buffer of MPI_PACKED.
+void note_packed_message(const Buffer& buffer, Count bytes, const Signature& sent, const ShownCall& send);
+// An operation that has written to the buffer is complete.
+STRICTMPI_RARE void note_overwritten(const Buffer& buffer);
+
+}  // namespace strictmpi::checks

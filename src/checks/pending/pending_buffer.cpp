@@ -1,0 +1,219 @@
+#include "checks/pending/pending_buffer.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include "checks/intervals/byte_counts.h"
+#include "checks/memory/checksum.h"
+#include "checks/reports/reporter.h"
+#include "generated/catalogue.h"
+#include "runtime/base/no_destructor.h"
+#include "runtime/datatypes/numbers.h"
+
+namespace strictmpi::checks {
+
+// A set of open buffers. The index knows a scattered buffer only by loose bounds, and each candidate has to be compared
+// run by run. So where many such buffers are interleaved, the later ones have their bytes counted instead.
+struct OpenBuffers {
+  bool may_overlap(const StridedInterval& run) const { return !counted.empty() || index.may_overlap(run); }
+
+  IntervalIndex index;
+  std::list<PendingBuffer*> counted;
+  ByteCounts counts;
+};
+
+namespace {
+
+constexpr int kMaxCandidates = 32;
+
+// Buffers that are read and written are kept in separate sets, since any number of readers can share memory.
+struct PendingBuffers : ConstructedAtLoad {
+  OpenBuffers read;
+  OpenBuffers written;
+  OpenBuffers kept;
+  absl::flat_hash_set<StackId> explained_sites;
+};
+
+OpenBuffers& open_buffers_for(PendingBuffer::Purpose purpose, Use use) {
+  auto& pending_buffers = singleton<PendingBuffers>();
+  if (purpose != PendingBuffer::Purpose::kTransfer) return pending_buffers.kept;
+  return use == Use::kWrite ? pending_buffers.written : pending_buffers.read;
+}
+
+}  // namespace
+
+PendingBuffer::PendingBuffer(const BufferUse& argument, Purpose purpose, const Call& call)
+    : argument(argument),
+      purpose(purpose),
+      call(call),
+      open_buffers_(open_buffers_for(purpose, argument.use)),
+      whole_({first_byte_of(argument.buffer), argument.buffer.bytes()}, *this),
+      frame_(first_byte_of(argument.buffer)) {
+  if (!argument.buffer.is_contiguous()) find_parts();
+  if (argument.is_constant && may_take_checksums()) checksum_ = checksum();
+  if (frame_.is_on_stack() && purpose == Purpose::kTransfer) scope_ = ScopeGuard(whole_.interval.begin, argument.name);
+}
+
+void PendingBuffer::find_parts() {
+  extras_ = std::make_unique<Extras>();
+  for_each_interval_with_gaps(
+      argument.buffer, [this](const StridedInterval& interval) { extras_->parts.emplace_back(interval, *this); });
+}
+
+bool PendingBuffer::may_overlap_another() const {
+  const auto& pending_buffers = singleton<PendingBuffers>();
+  const StridedInterval run =
+      StridedInterval::of({whole_.interval.begin, whole_.interval.begin + whole_.interval.width});
+  return !is_one_run() || pending_buffers.written.may_overlap(run) ||
+         (argument.use == Use::kWrite && pending_buffers.read.may_overlap(run));
+}
+
+void PendingBuffer::open() {
+  if (std::exchange(is_open_, true)) return;
+  is_explained_ = false;
+  extras_ || is_instrumented ? open_with_extras() : open_buffers_.index.insert(whole_);
+}
+
+bool PendingBuffer::is_scattered_among_many() {
+  const StridedInterval& bounds = entries().front().interval;
+  if (entries().size() > 1 || bounds.width * bounds.runs <= argument.buffer.bytes()) return false;
+  if (open_buffers_.index.size() < kMaxCandidates) return false;
+  int candidates = 0;
+  open_buffers_.index.search(bounds, [&](IntervalIndex::Node& /*node*/) { return ++candidates == kMaxCandidates; });
+  return candidates == kMaxCandidates;
+}
+
+void PendingBuffer::open_with_extras() {
+  if (is_scattered_among_many()) {
+    open_buffers_.counts.add(argument.buffer);
+    extras_->counted = open_buffers_.counted.insert(open_buffers_.counted.end(), this);
+  } else {
+    for (Entry& entry : entries()) open_buffers_.index.insert(entry);
+  }
+  if (!is_instrumented || purpose != Purpose::kTransfer) return;
+  if (!extras_) extras_ = std::make_unique<Extras>();
+  extras_->mark.emplace(argument.buffer, argument.use == Use::kWrite ? Mark::kWritten : Mark::kRead);
+}
+
+void PendingBuffer::close() {
+  if (!std::exchange(is_open_, false)) return;
+  if (!argument.is_constant) checksum_.reset();
+  extras_ ? close_with_extras() : open_buffers_.index.erase(whole_);
+}
+
+void PendingBuffer::close_with_extras() {
+  if (const auto position = std::exchange(extras_->counted, std::nullopt)) {
+    open_buffers_.counts.remove(argument.buffer);
+    open_buffers_.counted.erase(*position);
+  } else {
+    for (Entry& entry : entries()) open_buffers_.index.erase(entry);
+  }
+  extras_->mark.reset();
+}
+
+std::uint64_t PendingBuffer::checksum() const {
+  const BufferAccessScope moving(call);
+  // A single word is its own checksum.
+  const StridedInterval& run = whole_.interval;
+  if (is_one_run() && run.width == sizeof(std::uint64_t)) return load<std::uint64_t>(pointer_to(run.begin));
+  if (is_one_run() && run.width == sizeof(std::uint32_t)) return load<std::uint32_t>(pointer_to(run.begin));
+  return checksum_of(argument.buffer);
+}
+
+void PendingBuffer::take_checksum() {
+  if (!is_open_ || is_explained_ || is_scope_reported_ || purpose != Purpose::kTransfer || !may_take_checksums() ||
+      argument.is_constant)
+    return;
+  checksum_ = checksum();
+}
+
+void PendingBuffer::verify_checksum() {
+  if (checksum_ && !is_explained_ && !is_scope_reported_ && checksum() != checksum_) report_change();
+}
+
+void PendingBuffer::report_change() {
+  if (singleton<PendingBuffers>().explained_sites.contains(call.site.stack)) return;
+  is_explained_ = true;
+  Problem problem = problem::BufferModified{.parameter = argument.name.text(), .function = call.site.function->name};
+  problem.show(role::kStarted, call);
+  // For a receive buffer, the call that notices the change depends on timing, and so is not shown.
+  if (argument.use == Use::kRead) problem.show(role::kCompleting, current_call());
+  report(std::move(problem));
+}
+
+void PendingBuffer::mark_explained() {
+  is_explained_ = true;
+  singleton<PendingBuffers>().explained_sites.insert(call.site.stack);
+}
+
+std::shared_ptr<Problem> PendingBuffer::report_out_of_scope(bool has_frame) {
+  std::string memory = has_frame ? phrase::local_of_ended_block() : phrase::local_of_returned_function();
+  if (has_frame && scope_.is_of_copy()) memory = phrase::copy_for_ended_statement();
+  Problem problem = problem::BufferOutOfScope{argument.name.text(), user_description(), memory};
+  problem.show(role::kDefault, call);
+  if (!std::exchange(is_scope_reported_, true)) report(problem);
+  problem.is_reported = true;
+  return std::make_shared<Problem>(std::move(problem));
+}
+
+std::string PendingBuffer::user_description() const {
+  const bool is_window = purpose == Purpose::kWindow || purpose == Purpose::kAttachment;
+  return is_window ? phrase::a_window() : phrase::a_pending(call.site.function->name);
+}
+
+[[gnu::noinline]] PendingBuffer* search_for_pending_buffer(IntervalIndex& index, const Buffer& buffer) {
+  PendingBuffer* found = nullptr;
+  auto is_hit = [&](IntervalIndex::Node& node) {
+    PendingBuffer* pending = static_cast<PendingBuffer::Entry&>(node).pending;
+    if (shared_byte(buffer, pending->argument.buffer)) found = pending;
+    return found != nullptr;
+  };
+  for_each_interval(buffer, [&](const StridedInterval& interval) {
+    if (found == nullptr) index.search(interval, is_hit);
+  });
+  return found;
+}
+
+[[gnu::noinline]] static PendingBuffer* find_counted_buffer(const OpenBuffers& pending_buffers, const Buffer& buffer) {
+  const bool are_counts_quicker =
+      !buffer.is_contiguous() || buffer.bytes() / ByteCounts::kLineBytes < std::ssize(pending_buffers.counted);
+  if (are_counts_quicker && !pending_buffers.counts.covers_any_of(buffer)) return nullptr;
+  for (PendingBuffer* pending : pending_buffers.counted) {
+    if (shared_byte(buffer, pending->argument.buffer)) return pending;
+  }
+  return nullptr;
+}
+
+static PendingBuffer* find_pending_buffer(OpenBuffers& pending_buffers, const Buffer& buffer) {
+  if (PendingBuffer* counted = pending_buffers.counted.empty() ? nullptr : find_counted_buffer(pending_buffers, buffer))
+    return counted;
+  IntervalIndex& index = pending_buffers.index;
+  if (index.empty() || (buffer.is_contiguous() && !index.may_overlap({first_byte_of(buffer), buffer.bytes()})))
+    return nullptr;
+  return search_for_pending_buffer(index, buffer);
+}
+
+PendingBuffer* conflicting_pending_buffer(const Buffer& buffer, Use use) {
+  auto& pending_buffers = singleton<PendingBuffers>();
+  PendingBuffer* writer = find_pending_buffer(pending_buffers.written, buffer);
+  return writer == nullptr && use == Use::kWrite ? find_pending_buffer(pending_buffers.read, buffer) : writer;
+}
+
+bool report_if_pending(Interval memory, absl::FunctionRef<ShownCall()> releasing_call) {
+  const Buffer released = Buffer::of_bytes(pointer_to(memory.begin), memory.length());
+  PendingBuffer* pending = conflicting_pending_buffer(released, Use::kWrite);
+  if (pending == nullptr) pending = find_pending_buffer(singleton<PendingBuffers>().kept, released);
+  if (pending == nullptr) return false;
+
+  pending->mark_explained();
+  Problem problem =
+      pending->purpose == PendingBuffer::Purpose::kAttachment
+          ? Problem(problem::WindowFreedAttached{})
+          : problem::BufferFreedEarly{.parameter = pending->argument.name.text(), .user = pending->user_description()};
+  problem.show(role::kFreed, releasing_call());
+  problem.show(role::kInUse, pending->call);
+  report(std::move(problem));
+  return true;
+}
+
+}  // namespace strictmpi::checks

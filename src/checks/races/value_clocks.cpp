@@ -1,0 +1,113 @@
+#include "checks/races/value_clocks.h"
+
+#include <cstring>
+
+#include "checks/memory/checksum.h"
+#include "checks/memory/shadow.h"
+#include "runtime/clocks/logical_thread.h"
+#include "runtime/errors/unchecked.h"
+
+namespace strictmpi::checks {
+namespace {
+
+constexpr Count kLargestCopiedWindow = 1 << 20;
+// What each occasion for a comparison adds to the budget, so a window of up to this size is always compared.
+constexpr Count kBytesEarned = 4096;
+
+Interval memory_of(const Window& window, Segment segment) {
+  return Interval{segment.offset, segment.offset + segment.bytes}.shifted(window.base);
+}
+
+}  // namespace
+
+// Other ranks store to a shared window unseen, and the memory of a dynamic one is not one piece.
+bool ValueClocks::is_tracked() const {
+  if (window_.flavor == Flavor::kShared || window_.flavor == Flavor::kDynamic) return false;
+  return is_instrumented || (window_.own().size <= kLargestCopiedWindow && may_take_checksums());
+}
+
+const WindowBlocks& ValueClocks::blocks() {
+  if (blocks_) return *blocks_;
+  clocks_.resize(blocks_.emplace(window_).size());
+  if (is_instrumented) return *blocks_;
+  const auto* memory = pointer_to<std::byte>(window_.base);
+  copy_.assign(memory, memory + window_.own().size);
+  unlocated_.add(LogicalThread::root().share());
+  return *blocks_;
+}
+
+void ValueClocks::note_if_changed(Count block) {
+  const Interval memory = blocks_->block(block);
+  if (is_instrumented || std::memcmp(copy_of(memory), pointer_to(memory.begin), memory.length()) == 0) return;
+  std::memcpy(copy_of(memory), pointer_to(memory.begin), memory.length());
+  clocks_[block].add(LogicalThread::root().share());
+}
+
+void ValueClocks::look_for_stores() {
+  if (compared_at_ != LogicalThread::shares) compare_with_copy();
+}
+
+void ValueClocks::compare_with_copy() {
+  if (is_instrumented || !is_tracked()) return;
+  const Interval memory = blocks().memory();
+  if (!pays_for(memory.length())) {
+    is_stale_ = true;
+    return;
+  }
+  if (std::exchange(is_stale_, false)) unlocated_.add(LogicalThread::root().share());
+  if (!copy_.empty() && std::memcmp(copy_.data(), pointer_to(memory.begin), memory.length()) != 0)
+    blocks_->for_each_within(memory, [this](Count block) { note_if_changed(block); });
+  compared_at_ = LogicalThread::shares;
+}
+
+bool ValueClocks::pays_for(Count bytes) {
+  budget_ += kBytesEarned;
+  if (budget_ < bytes) return false;
+  budget_ -= bytes;
+  return true;
+}
+
+VectorClock ValueClocks::before_fetch(const IncomingAccess& access) {
+  if (!is_tracked() || is_stale_ || !pays_for(access.fragment.bytes)) {
+    note_unchecked(Unchecked::kFetchedValues);
+    if (!is_instrumented) return LogicalThread::root().share();
+    if (!is_tracked()) return unlocated_;
+  }
+  VectorClock read;
+  for (const Segment segment : access.segments) {
+    blocks().for_each_within(memory_of(window_, segment), [&](Count block) {
+      note_if_changed(block);
+      read.add(clocks_[block]);
+    });
+  }
+  read.add(unlocated_);
+  return read;
+}
+
+// A large update is left out of the copy, so its changes are later taken for the target's own.
+bool ValueClocks::is_followed(const IncomingAccess& update) const {
+  return is_tracked() && update.fragment.bytes <= kBytesEarned;
+}
+
+void ValueClocks::before_update(const IncomingAccess& access) {
+  if (!is_followed(access)) {
+    if (is_instrumented) unlocated_.add(access.clock);
+    return;
+  }
+  for (const Segment segment : access.segments) {
+    blocks().for_each_within(memory_of(window_, segment), [&](Count block) {
+      note_if_changed(block);
+      clocks_[block].add(access.clock);
+    });
+  }
+}
+
+void ValueClocks::after_update(const IncomingAccess& access) {
+  if (copy_.empty() || !is_followed(access)) return;
+  for (const Segment segment : access.segments) {
+    const Interval memory = memory_of(window_, segment);
+    std::memcpy(copy_of(memory), pointer_to(memory.begin), memory.length());
+  }
+}
+
+}  // namespace strictmpi::checks

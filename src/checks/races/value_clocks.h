@@ -1,0 +1,55 @@
+// Programs build their own flags and locks in windows, so a rank that fetches a value comes after whoever wrote it.
+// This module keeps, for each block of a window, the vector clock of the writes that its value may stem from. A fetch
+// learns only the clocks of the blocks that it reads, so reading unrelated data hides no race.
+//
+// Without instrumentation, the target's own stores are found by comparing the memory with a copy. A changed block gets
+// the target's current clock. The whole window is compared before that clock first grows after it has been shared, and
+// in MPI_Win_sync: a flag that is set, made known and reset would otherwise seem unchanged.
+#pragma once
+
+#include <vector>
+
+#include "checks/races/window_blocks.h"
+#include "runtime/windows/protocol.h"
+
+namespace strictmpi::checks {
+
+class ValueClocks {
+ public:
+  explicit ValueClocks(const Window& window) : window_(window) {}
+
+  // Called before the target's clock grows.
+  void look_for_stores();
+  // Called where the program says that it may have stored a flag.
+  void compare_with_copy();
+  // Returns the clock of the values that the access is about to read.
+  VectorClock before_fetch(const IncomingAccess& access);
+  void before_update(const IncomingAccess& access);
+  void after_update(const IncomingAccess& access);
+  // With instrumentation, the target says when it may have stored a flag.
+  void note_stores(const VectorClock& clock) { unlocated_.add(clock); }
+
+ private:
+  bool is_tracked() const;
+  bool is_followed(const IncomingAccess& update) const;
+  // Returns whether the budget allows comparing this many bytes.
+  bool pays_for(Count bytes);
+  // Returns the blocks, with all their state allocated.
+  const WindowBlocks& blocks();
+  std::byte* copy_of(Interval memory) { return copy_.data() + (memory.begin - window_.base); }
+  void note_if_changed(Count block);
+
+  const Window& window_;
+  std::optional<WindowBlocks> blocks_;
+  std::vector<VectorClock> clocks_;
+  std::vector<std::byte> copy_;
+  // The clock of the writes whose place is not known, which every fetch learns.
+  VectorClock unlocated_;
+  // The value of LogicalThread::shares at the last comparison.
+  std::optional<std::uint64_t> compared_at_;
+  // The bytes that may still be compared. A comparison that is left out makes the copy stale.
+  Count budget_ = 64 << 20;
+  bool is_stale_ = false;
+};
+
+}  // namespace strictmpi::checks

@@ -1,0 +1,21 @@
+// Calls a user-defined function again on the program's own operands. That happens in an isolated copy of the process
+// (hangs/isolation.h), so whatever else the function does has no effect. A copy that crashes proves nothing.
+#pragma once
+
+#include "runtime/objects/observer.h"
+
+namespace strictmpi::checks {
+
+struct Trials {
+  bool any() const { return length || order; }
+
+  // The function works on as many elements as `len` says.
+  bool length = false;
+  // Swapping the operands changes the result by no more than rounding would.
+  bool order = false;
+};
+
+// Returns those of the wanted trials that the function fails. The operands are left as they are.
+Trials run_trials(const OpApplication& application, Trials wanted);
+
+}  // namespace strictmpi::checks

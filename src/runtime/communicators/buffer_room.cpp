@@ -1,0 +1,72 @@
+#include "runtime/communicators/buffer_room.h"
+
+#include <algorithm>
+
+#include "generated/catalogue.h"
+#include "runtime/clocks/logical_thread.h"
+#include "runtime/errors/unchecked.h"
+#include "runtime/objects/observer.h"
+#include "runtime/state/job.h"
+
+namespace strictmpi {
+namespace {
+
+// The overhead that common MPIs need for each message, which is less than the standard ABI tells programs to allow.
+constexpr Count kCommonOverhead = 128;
+
+bool may_have_learnt_unseen(const VectorClock& earlier, const VectorClock& now) {
+  return !LogicalThread::watches_inputs || has_shared_memory_in(now) || has_outside_input_since(earlier, now);
+}
+
+}  // namespace
+
+void BufferRoom::check_room_for(Count bytes) {
+  const VectorClock now = LogicalThread::root().known();
+  while (!occupants_.empty() && now.includes(occupants_.front().receipt)) vacate_oldest();
+  while (!has_room(bytes, overhead_) && !occupants_.empty() &&
+         may_have_learnt_unseen(occupants_.front().senders_clock, now)) {
+    note_unchecked(Unchecked::kAttachedBuffer);
+    is_exceeded_ = true;
+    vacate_oldest();
+  }
+  if (has_room(bytes, overhead_)) return;
+
+  const Count used = used_with(overhead_);
+  const Count least_overhead = std::min(overhead_, kCommonOverhead);
+  if (has_room(bytes, least_overhead))
+    return observer().tolerated(problem::BsendNonportable{.needed = used + bytes + overhead_, .size = size_});
+  const problem::BsendNoRoom overflow{
+      .bytes = bytes, .overhead = overhead_, .size = size_, .used = used, .messages = occupants_.size()};
+  if (bytes > size_ - least_overhead) refuse(overflow);
+  observer().tolerated(overflow);
+  is_exceeded_ = true;
+  while (!has_room(bytes, least_overhead)) vacate_oldest();
+}
+
+ClockEpoch BufferRoom::occupy(Count bytes) {
+  static Count messages = 0;
+  const ClockEpoch receipt{actor_of(job().self, LogicalThread::kReceiptLane), ++messages};
+  LogicalThread::is_in_use |= LogicalThread::watches_inputs;
+  occupants_.push_back({bytes, receipt, LogicalThread::root().known()});
+  data_bytes_ += bytes;
+  return receipt;
+}
+
+void BufferRoom::vacate(ClockEpoch receipt) {
+  const auto found = std::ranges::find(occupants_, receipt, &Occupant::receipt);
+  if (found == occupants_.end()) return;
+  data_bytes_ -= found->bytes;
+  occupants_.erase(found);
+}
+
+void BufferRoom::vacate_all() {
+  occupants_.clear();
+  data_bytes_ = 0;
+}
+
+void BufferRoom::vacate_oldest() {
+  data_bytes_ -= occupants_.front().bytes;
+  occupants_.pop_front();
+}
+
+}  // namespace strictmpi

@@ -1,0 +1,80 @@
+// What a rank tells the monitor of its use of files, from which the monitor judges their consistency
+// (tools/monitor/files/consistency.h). Only the monitor sees all the opens of one file.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/calls/location.h"
+#include "runtime/protocol/strided_interval.h"
+
+namespace strictmpi::protocol {
+
+// A vector clock, as far as it concerns files. Both vectors are indexed by the ranks of the job, and may be shorter.
+struct FileClock {
+  std::vector<Count> ticks;
+  // How many inputs from outside MPI each rank had taken.
+  std::vector<Count> inputs;
+  // The rank may have learnt more in ways that no clock shows.
+  bool is_incomplete = false;
+
+  friend bool operator==(const FileClock&, const FileClock&) = default;
+};
+
+// A point in a rank's run.
+struct FileMoment {
+  // Orders the rank's own events.
+  Count number = 0;
+  // Another rank's event comes later if its clock has this tick.
+  Count tick = 0;
+  // An index into FileLog::clocks.
+  int clock = 0;
+};
+
+// Some bytes that a write has put at an offset. Writes that overlap tend to have samples at the same offsets.
+struct FileSample {
+  Count offset = 0;
+  int bytes = 0;
+  std::uint64_t value = 0;
+
+  friend bool operator==(const FileSample&, const FileSample&) = default;
+};
+
+struct FileEvent {
+  enum class Kind : std::uint8_t {
+    kOpen,
+    kRead,
+    kWrite,
+    kSync,
+    kClose,
+    // The event only tells what the rank knows by now.
+    kProgress,
+  };
+
+  Kind kind = Kind::kProgress;
+  // The same for all ranks of one collective open.
+  std::uint64_t open = 0;
+  // An index into all the sites that the rank has ever sent.
+  int site = 0;
+  FileMoment begin = {};
+  FileMoment end = {};
+
+  // For an open: the same number for all opens of one file, its name, and whether MPI_MODE_UNIQUE_OPEN is set.
+  std::uint64_t file = 0;
+  std::string name = {};
+  bool is_unique = false;
+
+  // For an access.
+  bool is_atomic = false;
+  std::vector<StridedInterval> bytes = {};
+  // The samples are sorted by offset.
+  std::vector<FileSample> samples = {};
+};
+
+struct FileLog {
+  std::vector<Location> new_sites;
+  std::vector<FileClock> clocks;
+  std::vector<FileEvent> events;
+};
+
+}  // namespace strictmpi::protocol

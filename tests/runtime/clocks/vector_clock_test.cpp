@@ -1,0 +1,34 @@
+// Tests VectorClock against a map from actors to ticks, under random additions, joins and serialization.
+#include "runtime/clocks/vector_clock.h"
+
+#include <map>
+
+#include "property.h"
+
+namespace strictmpi {
+namespace {
+
+TEST(VectorClock, KnowsTheLatestTickOfEachActor) {
+  expect_property(300, [] {
+    std::array<VectorClock, 3> clocks;
+    std::array<std::map<Actor, Count>, 3> models;
+    auto any_clock_epoch = [] { return ClockEpoch{static_cast<Actor>(pick(0, 4)), pick(1, 9)}; };
+    for (int step = 0; step < 30; ++step) {
+      const int one = pick(0, 2);
+      const int other = pick(0, 2);
+      const ClockEpoch clock_epoch = any_clock_epoch();
+      clocks[other].add(clock_epoch);
+      models[other][clock_epoch.actor] = std::max(models[other][clock_epoch.actor], clock_epoch.tick);
+      const bool is_serialized = pick(0, 1) == 1;
+      clocks[one].add(is_serialized ? VectorClock(std::as_bytes(clocks[other].latest())) : clocks[other]);
+      for (const auto& [actor, tick] : models[other]) models[one][actor] = std::max(models[one][actor], tick);
+
+      const ClockEpoch asked = any_clock_epoch();
+      for (int each = 0; each < 3; ++each)
+        RC_ASSERT(clocks[each].includes(asked) == (models[each][asked.actor] >= asked.tick));
+    }
+  });
+}
+
+}  // namespace
+}  // namespace strictmpi

@@ -1,0 +1,86 @@
+"""Reads errmsgs/rules.toml, and writes the manual's page on which of the standard's rules are checked.
+
+Usage, from tools/: python3 -m generator.rules > ../docs/rules.md
+"""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .kinds import TableError, read_toml
+
+INTRODUCTION = """# The standard's rules
+
+StrictMPI checks {checked} of the {all} rules that MPI 5.0 sets for programs. That is {share:.0%} of the {decidable}
+that a run can decide. This page lists [those that are not checked](#not-checked),
+[those that no run can decide](#undecidable), and [the findings for the rest](#checked).
+
+A rule is a statement that something is erroneous, must hold or may not be done. The list is model-written from the text
+of each chapter, so it can have gaps, and another reader would split the rules differently. A checked rule can still
+have the limits that [Checks](checks.md) describes. This page is generated from `errmsgs/rules.toml`.
+"""
+
+
+@dataclass(frozen=True)
+class Rule:
+    section: str
+    text: str
+    findings: list[str] = field(default_factory=list)
+    undecidable: str = ""
+    missing: str = ""
+
+    def __post_init__(self) -> None:
+        if sum(map(bool, (self.findings, self.undecidable, self.missing))) != 1:
+            raise TableError(f"section {self.section}: a rule needs one of findings, undecidable and missing")
+
+    @property
+    def chapter(self) -> str:
+        return self.section.partition(".")[0]
+
+
+@dataclass(frozen=True)
+class RuleFile:
+    chapters: dict[str, str]
+    rules: list[Rule]
+    without_rule: list[str]
+
+
+def load_rules(path: Path) -> RuleFile:
+    content: dict[str, Any] = read_toml(path)
+    return RuleFile(content["chapters"], [Rule(**fields) for fields in content["rule"]], content["without_rule"])
+
+
+def counts(rules: list[Rule]) -> tuple[int, int, int]:
+    """How many rules are checked, missing and undecidable."""
+    missing = sum(bool(rule.missing) for rule in rules)
+    undecidable = sum(bool(rule.undecidable) for rule in rules)
+    return len(rules) - missing - undecidable, missing, undecidable
+
+
+def table(headings: list[str], rows: list[list[str]]) -> str:
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "\n" + "".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |\n" for line in lines)
+
+
+def section(title: str, last_heading: str, rules: list[tuple[Rule, str]]) -> str:
+    rows = [[rule.section, rule.text, last_cell] for rule, last_cell in rules if last_cell]
+    return f"\n## {title}\n" + table(["Section", "Rule", last_heading], rows)
+
+
+def manual(file: RuleFile) -> str:
+    checked, missing, _ = counts(file.rules)
+    decidable = checked + missing
+    text = INTRODUCTION.format(checked=checked, all=len(file.rules), decidable=decidable, share=checked / decidable)
+    chapters = []
+    for number, title in file.chapters.items():
+        own = [rule for rule in file.rules if rule.chapter == number]
+        chapters.append([f"{number}. {title}", *map(str, counts(own))])
+    text += table(["Chapter", "Checked", "Not checked", "Undecidable"], chapters)
+    text += section("Not checked", "What a check would do", [(rule, rule.missing) for rule in file.rules])
+    text += section("Undecidable", "Why", [(rule, rule.undecidable) for rule in file.rules])
+    findings = [(rule, ", ".join(f"`{each}`" for each in rule.findings)) for rule in file.rules]
+    return text + section("Checked", "Findings", findings)
+
+
+if __name__ == "__main__":
+    print(manual(load_rules(Path(__file__).resolve().parents[2] / "errmsgs/rules.toml")), end="")
