@@ -18,11 +18,7 @@ pkg_check_modules(pmix pmix)
 # A rank should not need Abseil's shared libraries, which another toolchain cannot find, or has in another version.
 cmake_path(SET abseil_folder NORMALIZE ${absl_DIR}/../..)
 file(GLOB abseil_archives ${abseil_folder}/libabsl_*.a)
-# Debian's hash tables are not position-independent. runtime/base/abseil_tables.cpp makes up for that in version 12.
-include(CheckLinkerFlag)
-check_linker_flag(CXX "-shared;-Wl,--whole-archive,${abseil_folder}/libabsl_raw_hash_set.a,--no-whole-archive"
-  STRICTMPI_ABSEIL_IS_PIC)
-if(abseil_archives AND (STRICTMPI_ABSEIL_IS_PIC OR absl_VERSION VERSION_EQUAL 20220623))
+if(abseil_archives)
   set(STRICTMPI_STATIC_CXX ON)
 endif()
 add_library(strictmpi_abseil INTERFACE IMPORTED)
@@ -31,7 +27,7 @@ if(STRICTMPI_STATIC_CXX)
   list(JOIN abseil_archives "," abseil_archives)
   target_link_libraries(strictmpi_abseil INTERFACE absl::config "$<LINK_GROUP:RESCAN,${abseil_archives}>")
 else()
-  message(NOTICE "Abseil cannot be linked statically here, so ranks will load it, and the system's C++ library. "
+  message(NOTICE "Abseil has no static libraries here, so ranks will load it, and the system's C++ library. "
     "For programs that need a newer C++ library, such as conda's, use StrictMPI's archive.")
   target_link_libraries(strictmpi_abseil INTERFACE absl::flat_hash_map absl::node_hash_map absl::str_format)
 endif()

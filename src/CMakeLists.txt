@@ -14,8 +14,8 @@ target_include_directories(strictmpi_protocol SYSTEM PRIVATE ${libfabric_INCLUDE
 target_compile_definitions(strictmpi_protocol PUBLIC
   STRICTMPI_HAS_LIBFABRIC=$<BOOL:${libfabric_FOUND}> STRICTMPI_HAS_PMIX=$<BOOL:${pmix_FOUND}>)
 target_precompile_headers(strictmpi_protocol PRIVATE
-  <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <absl/container/inlined_vector.h>
-  <absl/container/node_hash_map.h> <absl/functional/function_ref.h> <absl/strings/str_cat.h> <absl/strings/str_join.h>
+  <absl/container/inlined_vector.h> <runtime/base/hash_tables.h>
+  <absl/functional/function_ref.h> <absl/strings/str_cat.h> <absl/strings/str_join.h>
   <absl/strings/str_split.h> <algorithm> <chrono> <deque> <filesystem> <fstream> <functional> <list> <map> <mutex>
   <optional> <set> <span> <sstream> <thread> <variant>
   <generated/catalogue.h> <runtime/config/options.h> <runtime/protocol/monitor_protocol.h>

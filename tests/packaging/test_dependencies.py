@@ -10,11 +10,8 @@ pytestmark = without_sanitizers
 LIBRARIES = sorted(path.name for path in (BUILD / "lib").glob("*.so*") if not path.is_symlink())
 C_RUNTIME = r"libc\.so|libm\.so|libgcc_s\.so|ld-linux"
 OURS = r"libmpi_abi|libstrictmpi_"
-with_static_abseil = pytest.mark.skipif("STRICTMPI_STATIC_CXX:INTERNAL=1" not in (BUILD / "CMakeCache.txt").read_text(),
-                                        reason="this system's Abseil cannot be linked statically")
 
 
-@with_static_abseil
 @pytest.mark.parametrize("name", LIBRARIES)
 def test_a_library_needs_only_the_c_runtime(name):
     allowed = f"{C_RUNTIME}|{OURS}" + ("|libgfortran" if "fort" in name else "")
@@ -31,7 +28,6 @@ def test_a_library_exports_nothing_of_cpp_abseil_or_libunwind(name):
     assert exported and foreign == []
 
 
-@with_static_abseil
 @pytest.mark.parametrize("name", LIBRARIES)
 def test_ldd_lists_a_librarys_needs(name):
     listed = execute("ldd", BUILD / "lib" / name)

@@ -12,7 +12,7 @@ from .kinds import TableError, read_toml
 INTRODUCTION = """# The standard's rules
 
 StrictMPI checks {checked} of the {all} rules that MPI 5.0 sets for programs. That is {share:.0%} of the {decidable}
-that a run can decide. This page lists [those that are not checked](#not-checked),
+that a run can decide. This page lists [those that are not checked](#not-checked), [those that are tolerated](#tolerated),
 [those that no run can decide](#undecidable), and [the findings for the rest](#checked).
 
 A rule is a statement that something is erroneous, must hold or may not be done. The list is model-written from the text
@@ -28,10 +28,11 @@ class Rule:
     findings: list[str] = field(default_factory=list)
     undecidable: str = ""
     missing: str = ""
+    tolerated: str = ""
 
     def __post_init__(self) -> None:
-        if sum(map(bool, (self.findings, self.undecidable, self.missing))) != 1:
-            raise TableError(f"section {self.section}: a rule needs one of findings, undecidable and missing")
+        if sum(map(bool, (self.findings, self.undecidable, self.missing, self.tolerated))) != 1:
+            raise TableError(f"section {self.section}: a rule needs one of findings, undecidable, missing and tolerated")
 
     @property
     def chapter(self) -> str:
@@ -50,11 +51,12 @@ def load_rules(path: Path) -> RuleFile:
     return RuleFile(content["chapters"], [Rule(**fields) for fields in content["rule"]], content["without_rule"])
 
 
-def counts(rules: list[Rule]) -> tuple[int, int, int]:
-    """How many rules are checked, missing and undecidable."""
+def counts(rules: list[Rule]) -> tuple[int, int, int, int]:
+    """How many rules are checked, missing, tolerated and undecidable."""
+    tolerated = sum(bool(rule.tolerated) for rule in rules)
     missing = sum(bool(rule.missing) for rule in rules)
     undecidable = sum(bool(rule.undecidable) for rule in rules)
-    return len(rules) - missing - undecidable, missing, undecidable
+    return len(rules) - missing - tolerated - undecidable, missing, tolerated, undecidable
 
 
 def table(headings: list[str], rows: list[list[str]]) -> str:
@@ -68,15 +70,16 @@ def section(title: str, last_heading: str, rules: list[tuple[Rule, str]]) -> str
 
 
 def manual(file: RuleFile) -> str:
-    checked, missing, _ = counts(file.rules)
-    decidable = checked + missing
+    checked, missing, tolerated, _ = counts(file.rules)
+    decidable = checked + missing + tolerated
     text = INTRODUCTION.format(checked=checked, all=len(file.rules), decidable=decidable, share=checked / decidable)
     chapters = []
     for number, title in file.chapters.items():
         own = [rule for rule in file.rules if rule.chapter == number]
         chapters.append([f"{number}. {title}", *map(str, counts(own))])
-    text += table(["Chapter", "Checked", "Not checked", "Undecidable"], chapters)
+    text += table(["Chapter", "Checked", "Not checked", "Tolerated", "Undecidable"], chapters)
     text += section("Not checked", "What a check would do", [(rule, rule.missing) for rule in file.rules])
+    text += section("Tolerated", "Why a breach is not reported", [(rule, rule.tolerated) for rule in file.rules])
     text += section("Undecidable", "Why", [(rule, rule.undecidable) for rule in file.rules])
     findings = [(rule, ", ".join(f"`{each}`" for each in rule.findings)) for rule in file.rules]
     return text + section("Checked", "Findings", findings)

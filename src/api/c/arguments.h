@@ -29,6 +29,8 @@ T insignificant() {
     return byte_datatype();
   } else if constexpr (std::is_same_v<T, Comm&>) {
     return comm_self();
+  } else if constexpr (std::is_same_v<T, Group&>) {
+    return empty_group();
   } else if constexpr (std::is_same_v<T, Op&>) {
     return builtin_op(Builtin::kSum);
   } else if constexpr (std::is_same_v<T, const Hints&>) {
@@ -103,6 +105,7 @@ class PointerOut {
     checks::holds_pointer(address_of(slot), name);
   }
 
+  Address address() const { return address_of(slot_); }
   void operator=(void* value) const { *slot_ = value; }
 
  private:
@@ -151,6 +154,7 @@ class StringOut {
   Count write(std::string_view text) const {
     if (characters_.empty()) return 0;
     checks::refuse_if_shorter(characters_.data(), std::min(std::ssize(text) + 1, std::ssize(characters_)), 1, name_);
+    if (fortran_call() == nullptr) checks::has_capacity(characters_, name_);
     const std::size_t length = text.copy(characters_.data(), characters_.size() - 1);
     characters_[length] = '\0';
     return static_cast<Count>(length);

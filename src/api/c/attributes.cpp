@@ -92,6 +92,8 @@ void KeyvalToFree::release() const {
 
 bool get_attribute(Attributed& object, const Keyval& keyval, PointerOut value) {
   const std::optional<AttributeValue> found = find_attribute(object, keyval);
+  const bool is_address_of_number = keyval.is_predefined() && keyval.constant() != MPI_WIN_BASE;
+  if (is_address_of_number && fortran_call() == nullptr) checks::not_an_integer(value.address(), keyval.label());
   if (found) value = as_seen_by(fortran_call() != nullptr, *found);
   return found.has_value();
 }

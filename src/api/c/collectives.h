@@ -31,6 +31,10 @@ inline bool takes_part(int root) {
   return root != kProcNull;
 }
 
+inline bool is_leader(int leader, const Group& group) {
+  return group.members.rank_of(job().self) == leader;
+}
+
 inline const Grid& grid_of(const Comm& comm) {
   return comm.topology->grid;
 }

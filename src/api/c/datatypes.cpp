@@ -43,7 +43,11 @@ DatatypesOut::DatatypesOut(MPI_Datatype* raw, Count length, Name name) : handles
 
 void DatatypesOut::publish_parts_of(const Datatype& type) const {
   Count index = 0;
-  for (const Ref<Datatype>& part : type.recipe.types) handles_.set(index++, publish<Word>(*type_for_contents(*part)));
+  for (const Ref<Datatype>& part : type.recipe.types) {
+    const Ref<Datatype> given = type_for_contents(*part);
+    if (!given->is_predefined()) given->may_be_committed = std::exchange(given->is_committed, false);
+    handles_.set(index++, publish<Word>(*given));
+  }
 }
 
 Ref<Datatype> with_counts(bool are_large, Ref<Datatype> type) {

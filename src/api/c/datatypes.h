@@ -48,6 +48,10 @@ Counts block_sizes(const int* raw, Count length, Name name);
 // Validates the representation for MPI_Pack_external and its relatives, which support only "external32".
 std::string_view data_representation(const char* raw, Name name);
 
+inline Buffer packed_part(Address packed, Count position, Count bytes) {
+  return Buffer::of_bytes(pointer_to(packed + position), bytes);
+}
+
 // The next two functions return MPI_UNDEFINED for data that ends inside an element.
 Count count_in(const Status& status, const Datatype& type);
 Count elements_in(const Status& status, const Datatype& type);

@@ -7,6 +7,7 @@
 #include "api/c/handles.h"
 #include "checks/happens_before/outside_inputs.h"
 #include "checks/pending/call_buffers.h"
+#include "checks/pending/freed_sends.h"
 #include "checks/reports/trace.h"
 #include "runtime/config/options.h"
 #include "runtime/state/job.h"
@@ -39,6 +40,7 @@ class Entry {
   Entry(const Function& function, EntryFrame frame, std::initializer_list<Word> arguments)
       : active_(function, frame, arguments) {
     if (checks::may_load_modules) checks::watch_newly_loaded_modules();
+    if (checks::has_freed_send) checks::check_freed_send();
     if (is_traced_) checks::trace_entry(active_.call());
   }
 

@@ -1,6 +1,7 @@
 // Helpers for the API table's MPI-IO functions, including the closures that wrap the callbacks of MPI_Register_datarep.
 #pragma once
 
+#include <absl/cleanup/cleanup.h>
 #include "api/c/callbacks.h"
 #include "checks/files/accesses.h"
 #include "generated/catalogue.h"
@@ -32,6 +33,8 @@ Representation::Convert make_converter(ConversionFunction<Items>* function, void
     // The program's function could not find the elements of a noncontiguous Fortran array section.
     if (conversion.data.layout->slicer()) require_conversion(MPI_ERR_CONVERSION, callback);
     const TemporaryHandle type(conversion.type);
+    const Datatype* const outer = std::exchange(checks::converted_datatype, &conversion.type);
+    const absl::Cleanup restore = [outer] { checks::converted_datatype = outer; };
     require_conversion(
         convert(ByAddress<void>{pointer_to(conversion.data.address)},
                 convert.template handle<MPI_Datatype>(conversion.type), static_cast<Items>(conversion.items),
@@ -47,6 +50,8 @@ inline auto make_measurer(MPI_Datarep_extent_function* function, void* state) {
     MPI_Aint extent = 0;
     const int code =
         measure(measure.handle<MPI_Datatype>(named_datatype(type.name)), ByAddress<MPI_Aint>{&extent}, state);
+    if (code == MPI_SUCCESS && extent == MPI_UNDEFINED)
+      refuse(problem::CallbackFailed{ErrorClass::kValueTooLarge, "dtype_file_extent_fn", MPI_ERR_VALUE_TOO_LARGE});
     require_conversion(code == MPI_SUCCESS && extent <= 0 ? MPI_ERR_SIZE : code, "dtype_file_extent_fn");
     return known[&type] = extent;
   };

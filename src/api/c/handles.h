@@ -7,6 +7,7 @@
 #include "api/c/handle_cells.h"
 #include "checks/arguments/handles.h"
 #include "checks/arguments/values.h"
+#include "checks/reports/reporter.h"
 #include "runtime/datatypes/constructors.h"
 #include "runtime/objects/handle_table.h"
 
@@ -66,6 +67,19 @@ T& object(auto raw, Name name) {
 template <class T>
 T* object_or_null(auto raw, Name name) {
   return to_word(raw) == null_handle(T::kKind).value ? nullptr : &object<T>(raw, name);
+}
+
+// Reports a value that is neither null nor usable, for MPI_Comm_toint, MPI_Comm_fromint and their relatives. The c2f
+// and f2c functions, which share their code, accept any value.
+template <class T, class Raw>
+Raw convertible(Raw raw, Name name) {
+  if (!std::string_view(ActiveCall::current->function().name).ends_with("int")) return raw;
+  try {
+    object_or_null<T>(raw, name);
+  } catch (Problem& problem) {
+    checks::report(std::move(problem));
+  }
+  return raw;
 }
 
 template <class Raw>

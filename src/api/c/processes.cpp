@@ -23,7 +23,10 @@ Words fortran_words(const void* array, Count first, Count stride, const char* pa
 Words c_words(char** raw, Name name) {
   Words words;
   if (raw == MPI_ARGV_NULL) return words;
-  for (char** word = checks::pointer(raw, name); *word != nullptr; ++word) words.emplace_back(*word);
+  for (char** word = checks::pointer(raw, name); *word != nullptr; ++word) {
+    words.emplace_back(*word);
+    checks::refuse_if_shorter(raw, std::ssize(words) + 1, sizeof *word, name);
+  }
   return words;
 }
 
@@ -39,6 +42,9 @@ std::vector<Words> argument_lists(char*** raw, Count length, const char* paramet
   if (raw == MPI_ARGVS_NULL) return lists;
   if (fortran_call() == nullptr) checks::array(raw, length, parameter);
   for (Count index = 0; index < length; ++index) {
+    // mpi4py passes a null pointer for a command without arguments.
+    if (fortran_call() == nullptr && !is_in_python && raw[index] == MPI_ARGV_NULL)
+      checks::report(problem::ProcessNullArguments{Name(parameter)[index].text()});
     lists[index] = fortran_call() != nullptr ? fortran_words(raw, index, length, parameter)
                                              : c_words(raw[index], Name(parameter)[index]);
   }

@@ -83,8 +83,7 @@ RequestSlots request_slots(MPI_Request* raw, Count length, Nulls nulls, Name nam
   flag = completions.is_reached;
   if (completions.list.empty()) {
     index = MPI_UNDEFINED;
-    if (completions.is_reached) status.set_empty(0);
-    return;
+    return completions.is_reached ? status.set_empty(0) : status.set_undefined();
   }
   const Completion& completion = completions.list.front();
   index = position_in_array(completion);
@@ -133,7 +132,7 @@ void start_all(Entry& entry, const RequestSlots& slots) {
 }
 
 bool deliver(const std::optional<Probe>& probe, StatusOut status) {
-  if (probe) status = probe->status;
+  probe ? status.set(0, probe->status) : status.set_undefined();
   return probe.has_value();
 }
 

@@ -19,6 +19,7 @@ inline void store_status(const Status& status, MPI_Status& raw) {
   raw.MPI_SOURCE = rank_to_abi(status.source);
   raw.MPI_TAG = tag_to_abi(status.tag);
   store_hidden(status, raw);
+  if (status.is_cancelled) store_subject(Status::kCancelledOperation, raw);
 }
 
 // Validates a status that the call needs, and which therefore cannot be MPI_STATUS_IGNORE.
@@ -33,6 +34,11 @@ void set_hidden(MPI_Status& raw, T Status::*field, std::type_identity_t<T> value
   Status status = status_from_abi(raw);
   status.*field = value;
   store_hidden(status, raw);
+}
+
+inline void set_elements(MPI_Status& raw, const Datatype& type, Count elements) {
+  set_hidden(raw, &Status::bytes, type.layout->bytes_in(elements));
+  set_hidden(raw, &Status::subject, Status::subject_of(*type.layout));
 }
 
 // An output argument for a status or an array of statuses, which the program may ignore.
@@ -54,6 +60,10 @@ class StatusOut {
   }
   void set_error(std::size_t index, int code) const {
     if (!statuses_.empty()) statuses_[index].MPI_ERROR = code;
+  }
+  // For a test or probe that fails. The visible fields and the count stay as they are, as on other MPIs.
+  void set_undefined() const {
+    if (!statuses_.empty()) store_subject(Status::kNoOperation, statuses_.front());
   }
   void set_empty(std::size_t index) const {
     set(index, {});

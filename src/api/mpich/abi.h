@@ -68,15 +68,29 @@ inline int tag_to_abi(int tag) {
   return tag_from_abi(tag);
 }
 
-// The second hidden word has the high bits of the count above the cancelled bit.
+// The second hidden word has the high bits of the count above the cancelled bit. Unless the count needs the word's
+// upper half, that has this mark and the subject.
+inline constexpr std::uint32_t kSubjectMark = 0xb5;
+inline constexpr std::uint32_t kLowerHalf = 0xffff;
+
+inline void store_subject(Status::Subject subject, MPI_Status& raw) {
+  raw.MPI_internal[1] = kSubjectMark << 24 | subject << 16 | (raw.MPI_internal[1] & kLowerHalf);
+}
+
 inline void store_hidden(const Status& status, MPI_Status& raw) {
   raw.MPI_internal[0] = static_cast<std::uint32_t>(status.bytes);
   raw.MPI_internal[1] = static_cast<std::uint32_t>(status.bytes >> 32) << 1 | (status.is_cancelled ? 1 : 0);
+  if (raw.MPI_internal[1] <= kLowerHalf) store_subject(status.subject, raw);
 }
 
 inline void load_hidden(const MPI_Status& raw, Status& status) {
-  status.bytes = Count{raw.MPI_internal[1] >> 1} << 32 | raw.MPI_internal[0];
-  status.is_cancelled = (raw.MPI_internal[1] & 1) != 0;
+  std::uint32_t high = raw.MPI_internal[1];
+  if (high >> 24 == kSubjectMark) {
+    status.subject = static_cast<Status::Subject>(high >> 16);
+    high &= kLowerHalf;
+  }
+  status.bytes = Count{high >> 1} << 32 | raw.MPI_internal[0];
+  status.is_cancelled = (high & 1) != 0;
 }
 
 inline constexpr int kClassBits = 7;

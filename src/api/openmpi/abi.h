@@ -60,13 +60,20 @@ inline int tag_to_abi(int tag) {
   return tag_from_abi(tag);
 }
 
+// The first hidden word has the subject in its second byte, above the cancelled flag.
+inline void store_subject(Status::Subject subject, MPI_Status& raw) {
+  raw.MPI_internal[0] = (raw.MPI_internal[0] & 0xff) | subject << 8;
+}
+
 inline void store_hidden(const Status& status, MPI_Status& raw) {
   raw.MPI_internal[0] = status.is_cancelled ? 1 : 0;
+  store_subject(status.subject, raw);
   std::memcpy(&raw.MPI_internal[1], &status.bytes, sizeof status.bytes);
 }
 
 inline void load_hidden(const MPI_Status& raw, Status& status) {
-  status.is_cancelled = raw.MPI_internal[0] != 0;
+  status.is_cancelled = (raw.MPI_internal[0] & 0xff) != 0;
+  status.subject = static_cast<Status::Subject>(raw.MPI_internal[0] >> 8);
   std::memcpy(&status.bytes, &raw.MPI_internal[1], sizeof status.bytes);
 }
 

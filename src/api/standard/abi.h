@@ -53,14 +53,20 @@ inline int tag_to_abi(int tag) {
   return tag;
 }
 
+inline void store_subject(Status::Subject subject, MPI_Status& raw) {
+  raw.MPI_internal[3] = subject;
+}
+
 inline void store_hidden(const Status& status, MPI_Status& raw) {
   std::memcpy(&raw.MPI_internal[0], &status.bytes, sizeof status.bytes);
   raw.MPI_internal[2] = status.is_cancelled ? 1 : 0;
+  store_subject(status.subject, raw);
 }
 
 inline void load_hidden(const MPI_Status& raw, Status& status) {
   std::memcpy(&status.bytes, &raw.MPI_internal[0], sizeof status.bytes);
   status.is_cancelled = raw.MPI_internal[2] != 0;
+  status.subject = static_cast<Status::Subject>(raw.MPI_internal[3]);
 }
 
 inline constexpr int kClassBits = 6;

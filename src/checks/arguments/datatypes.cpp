@@ -11,6 +11,8 @@ void subarray_fits(const Counts& sizes, const Counts& subsizes, const Counts& st
     in_range(subsizes[index], 0, sizes[index], Name("array_of_subsizes")[index], ErrorClass::kArg);
     in_range(starts[index], 0, sizes[index] - subsizes[index], Name("array_of_starts")[index], ErrorClass::kArg);
   }
+  if (const auto empty = std::ranges::find(subsizes, 0); empty != subsizes.end())
+    report(problem::DatatypeEmptySubarray{Name("array_of_subsizes")[empty - subsizes.begin()].text()});
 }
 
 void distribution_fits(Count size, const DistributedArray& array) {

@@ -100,7 +100,8 @@ Comm& inter(Comm& comm, Name name) {
   return comm;
 }
 
-void refuse_uncommitted(const Datatype& type, Name name) {
+void object_to_uncommitted(const Datatype& type, Name name) {
+  if (type.may_be_committed) return report(problem::DatatypeAssumedCommitted{name.text(), type.label(), type.made()});
   refuse(problem::DatatypeUncommitted{.parameter = name.text(), .datatype = type.label(), .made = type.made()});
 }
 

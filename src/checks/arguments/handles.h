@@ -39,7 +39,8 @@ void not_predefined(const Object& object, Name name);
 void can_be_freed(const Object& object, Name name);
 
 [[noreturn]] STRICTMPI_RARE void refuse_not_ready(const Comm& comm, Name name);
-[[noreturn]] STRICTMPI_RARE void refuse_uncommitted(const Datatype& type, Name name);
+// Refuses the call, unless other MPIs may regard the type as committed.
+STRICTMPI_RARE void object_to_uncommitted(const Datatype& type, Name name);
 
 inline Comm& ready(Comm& comm, Name name) {
   if (!comm.is_ready) refuse_not_ready(comm, name);
@@ -47,7 +48,7 @@ inline Comm& ready(Comm& comm, Name name) {
 }
 
 inline Datatype& committed(Datatype& type, Name name) {
-  if (!type.is_committed) refuse_uncommitted(type, name);
+  if (!type.is_committed) object_to_uncommitted(type, name);
   return type;
 }
 

@@ -14,6 +14,8 @@ enum class HintsOf { kComm, kWindow, kFile };
 
 // Compares the hints that have to be the same on all ranks. The call is collective.
 void hints_agree(Comm& comm, const Hints& hints, HintsOf owner);
+// Compares all hints, and the error handler if one is given, for a constructor that has made `comm`.
+void all_hints_agree(Comm& comm, const Hints& hints, const Errhandler* errhandler = nullptr);
 // The same for MPI_Comm_split_type, in which a rank that does not ask for a resource agrees with any.
 void resource_types_agree(Comm& comm, const Hints& hints, bool asks_for_resource);
 

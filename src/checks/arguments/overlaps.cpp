@@ -87,6 +87,14 @@ std::optional<Overlap> overlap_between(std::span<const Buffer> sent, std::span<c
   return search_for_overlap(sent, received);
 }
 
+[[gnu::noinline]] void arrays_not_overwritten(std::span<const Buffer> received, const CallBuffers& all) {
+  for (const auto& [data, bytes, parameter] : all.arrays()) {
+    const Buffer array = Buffer::of_bytes(data, bytes);
+    if (const std::optional<Overlap> overlap = overlap_between({&array, 1}, received))
+      report(problem::BufferOverlap{.read = parameter, .written = "recvbuf", .address = hexadecimal(overlap->address)});
+  }
+}
+
 }  // namespace
 
 void parts_disjoint(std::span<const Buffer> parts, Name name) {
@@ -109,7 +117,9 @@ bool entries_disjoint(const Buffer& buffer, Name name) {
 
 STRICTMPI_HOT void parts_not_aliased(std::span<const Buffer> sent, std::span<const Buffer> received,
                                      const CallBuffers& all) {
-  const std::optional<Overlap> overlap = all.have_finding() ? std::nullopt : overlap_between(sent, received);
+  if (all.have_finding()) return;
+  if (!all.arrays().empty()) arrays_not_overwritten(received, all);
+  const std::optional<Overlap> overlap = overlap_between(sent, received);
   if (!overlap) return;
   const Problem aliased = problem::BufferAliased{.address = hexadecimal(overlap->address)};
   for (std::size_t part = 0; part < std::min(sent.size(), received.size()); ++part) {

@@ -1,5 +1,6 @@
 #include "checks/arguments/values.h"
 
+#include "checks/placement/containing_object.h"
 #include "checks/placement/placement.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
@@ -59,6 +60,20 @@ std::string_view string(const char* raw, Count shortest, Count longest, Name nam
                                        .length = text.size(),
                                        .shortest = shortest,
                                        .longest = longest});
+}
+
+void has_capacity(std::span<const char> characters, Name name) {
+  const Address start = address_of(characters.data());
+  const std::optional<ContainingObject> container = object_containing(start);
+  const Count room = container ? container->memory.end - start : std::ssize(characters);
+  if (room >= std::ssize(characters)) return;
+  report(container->shown_in(
+      problem::ArgumentShortString{name.text(), characters.size(), container->description(), room}));
+}
+
+void leaves_room_for_terminator(std::string_view key, Count capacity, Name name) {
+  if (std::ssize(key) == capacity)
+    report(problem::ArgumentStringLength{ErrorClass::kInfoKey, name.text(), capacity, 1, capacity - 1});
 }
 
 void has_key(const Info& info, std::string_view key) {

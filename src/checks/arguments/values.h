@@ -62,6 +62,10 @@ T* not_null(T* raw, Name name) {
 
 std::string_view string(const char* raw, Count shortest, Count longest, Name name, ErrorClass error_class);
 
+// The next two functions only report, since the call fits in what there is.
+void has_capacity(std::span<const char> characters, Name name);
+void leaves_room_for_terminator(std::string_view key, Count capacity, Name name);
+
 void has_key(const Info& info, std::string_view key);
 void is_allocated(const void* base, Name name);
 

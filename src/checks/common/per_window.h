@@ -2,8 +2,7 @@
 // until the check calls forget().
 #pragma once
 
-#include <absl/container/node_hash_map.h>
-
+#include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
 #include "runtime/windows/window.h"
 
@@ -13,7 +12,7 @@ namespace strictmpi::checks {
 template <class T>
 class PerWindow {
  public:
-  using All = absl::node_hash_map<Context, T>;
+  using All = HashMap<Context, T>;
 
   static All& all() { return singleton<All>(); }
 

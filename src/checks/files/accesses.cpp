@@ -44,10 +44,17 @@ void can_access(const FileData& data, Positioning positioning) {
   fits_etype(data);
 }
 
-void can_end_split(const File& file, std::string_view begun_by) {
+void can_end_split(const File& file, std::string_view begun_by, const void* buffer) {
   if (!file.split || !std::string_view(file.split->made().site.function->name).starts_with(begun_by))
     refuse(problem::FileSplitNotBegun{current_function(), begun_by, file.split ? file.split->made() : Call()});
   if (file.split_thread != this_thread_tag()) report(problem::FileSplitThread{current_function(), file.split->made()});
+  // Fortran and Python can pass copies, or no address at all for an empty array.
+  if (buffer != file.split_buffer && fortran_call() == nullptr && !is_in_python)
+    report(problem::FileSplitBuffer{current_function(), file.split->made()});
+}
+
+void report_call_in_conversion() {
+  report(problem::FileConversionCalls{current_function()});
 }
 
 void no_split_access(const File& file) {

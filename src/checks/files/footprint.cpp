@@ -10,18 +10,56 @@ namespace {
 
 constexpr std::size_t kMostFilePieces = 1 << 16;
 constexpr Count kSampleBytes = sizeof(protocol::FileSample::value);
-constexpr Count kSamplesOfAccess = 32;
+constexpr Count kSamplesOfAccess = 16;
+constexpr std::size_t kMostSamples = 512;
 
-// Samples lie at the multiples of a power of two, so that those of a larger access are among those of a smaller one.
-Count sample_step(Count span) {
-  return std::max(kSampleBytes, static_cast<Count>(std::bit_ceil<std::uint64_t>(span / kSamplesOfAccess)));
+// Samples lie at multiples of powers of two, which get smaller towards both ends of the access. So two accesses that
+// overlap at their ends, by however little, have a sample at the same offset.
+Count sample_after(Count offset, Interval access) {
+  const Count nearer_end = std::min(offset - access.begin, access.end - 1 - offset);
+  const Count widest = std::clamp<Count>(nearer_end, 0, access.length() / kSamplesOfAccess);
+  const Count step = std::max(kSampleBytes, static_cast<Count>(std::bit_floor<std::uint64_t>(widest)));
+  return offset + step - offset % step;
 }
 
-protocol::FileSample sample_of(const Buffer& data, Count packed, Interval rest_of_run) {
-  protocol::FileSample sample{rest_of_run.begin, static_cast<int>(std::min(kSampleBytes, rest_of_run.length()))};
-  data.pack(packed, sample.bytes, reinterpret_cast<std::byte*>(&sample.value));
-  return sample;
+void thin_out(std::vector<protocol::FileSample>& samples, Interval access) {
+  Count next_sample = access.begin;
+  std::erase_if(samples, [&](const protocol::FileSample& each) {
+    if (each.offset + each.bytes <= next_sample) return true;
+    next_sample = sample_after(std::max(each.offset, next_sample), access);
+    return false;
+  });
 }
+
+// A visitor of the runs that an access covers in the file.
+struct AccessDescriber {
+  void operator()(Address offset, Count length) { equal_runs(offset, length, length, 1); }
+
+  void equal_runs(Address first, Count length, Count stride, Count runs) {
+    maker.add({first, first + length}, stride, runs);
+    if (samples != nullptr && runs > 0 && stride > 0) take_samples(first, length, stride, runs);
+    packed += length * runs;
+  }
+
+  void take_samples(Address first, Count length, Count stride, Count runs) {
+    for (; next_sample < first + (runs - 1) * stride + length; next_sample = sample_after(next_sample, span)) {
+      const Count run = std::min((next_sample - first) / stride, runs - 1);
+      const Count within = next_sample - first - run * stride;
+      if (next_sample < first || within >= length) continue;
+      protocol::FileSample& sample = samples->emplace_back();
+      sample = {next_sample, std::min(kSampleBytes, length - within)};
+      data.pack(packed + run * length + within, sample.bytes, reinterpret_cast<std::byte*>(&sample.value));
+    }
+  }
+
+  const Buffer& data;
+  Interval span;
+  IntervalMaker& maker;
+  // The pointer is null if no samples are wanted.
+  std::vector<protocol::FileSample>* samples;
+  Count packed = 0;
+  Count next_sample = span.begin;
+};
 
 }  // namespace
 
@@ -30,23 +68,15 @@ bool describe_access(const FileData& data, Count position, protocol::FileEvent& 
   const Count first = view.data_before(position);
   const Count bytes = data.bytes_in_file();
   const bool has_samples = data.direction == Direction::kWrite && !view.representation->write && may_take_checksums();
-  const Count step = sample_step(std::abs(view.offset_of_data(first + bytes - 1) - view.offset_of_data(first)));
+  const Count start = view.offset_of_data(first);
+  const Interval span{start, std::max(start, view.offset_of_data(first + bytes - 1)) + 1};
 
   auto keep = [&](const StridedInterval& piece) {
     if (event.bytes.size() <= kMostFilePieces) event.bytes.push_back(piece);
   };
   IntervalMaker maker(keep);
-  Count packed = 0;
-  Count next_sample = view.offset_of_data(first);
-  for_each_run(*view.tile, view.displacement, first, bytes, [&](Address offset, Count length) {
-    maker.add({offset, offset + length});
-    while (has_samples && next_sample < offset + length) {
-      if (next_sample >= offset)
-        event.samples.push_back(sample_of(data.buffer, packed + next_sample - offset, {next_sample, offset + length}));
-      next_sample += step - next_sample % step;
-    }
-    packed += length;
-  });
+  for_each_run(*view.tile, view.displacement, first, bytes,
+               AccessDescriber{data.buffer, span, maker, has_samples ? &event.samples : nullptr});
   maker.finish();
   return event.bytes.size() <= kMostFilePieces;
 }
@@ -57,13 +87,7 @@ bool try_to_extend(protocol::FileEvent& earlier, const protocol::FileEvent& late
   if (!whole.try_to_append(later.bytes[0].run(0))) return false;
 
   std::ranges::copy(later.samples, std::back_inserter(earlier.samples));
-  if (std::ssize(earlier.samples) > 4 * kSamplesOfAccess) {
-    const Count step = sample_step(whole.end() - whole.begin);
-    std::erase_if(earlier.samples, [&](const protocol::FileSample& each) {
-      return each.offset != whole.begin && each.offset % step >= std::max(kSampleBytes, whole.stride);
-    });
-    earlier.samples.resize(std::min<Count>(std::ssize(earlier.samples), 2 * kSamplesOfAccess));
-  }
+  if (earlier.samples.size() > kMostSamples) thin_out(earlier.samples, {whole.begin, whole.end()});
   return true;
 }
 

@@ -1,12 +1,11 @@
 #include "checks/files/logging.h"
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
 #include <sys/stat.h>
 
 #include <filesystem>
 
 #include "checks/files/footprint.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
 #include "runtime/clocks/logical_thread.h"
 #include "runtime/errors/unchecked.h"
@@ -71,8 +70,8 @@ class FileLogger {
   }
 
   // Pipes and devices are left out.
-  absl::flat_hash_set<const File*> logged_files;
-  absl::flat_hash_map<const Request*, StartedAccess> started;
+  HashSet<const File*> logged_files;
+  HashMap<const Request*, StartedAccess> started;
 
  private:
   // Accesses of one call site count as one if nothing has happened between them.
@@ -114,7 +113,7 @@ class FileLogger {
   std::size_t weight_ = 0;
   VectorClock last_clock_;
   Count moments_ = 0;
-  absl::flat_hash_map<std::pair<const Function*, StackId>, int> sites_;
+  HashMap<std::pair<const Function*, StackId>, int> sites_;
 };
 
 // Files on two hosts can have the same path and inode. So opens are compared only if they are on the same host, or both
@@ -125,6 +124,7 @@ std::uint64_t identity_among_opens(const File& file) {
   };
   const bool is_on_one_host =
       std::ranges::all_of(file.comm().members().peers(), [&](Peer peer) { return host_of(peer) == own_slot().host; });
+  if (is_on_one_host && job_memory().spans_hosts()) note_unchecked(Unchecked::kFilesOfOtherHosts);
   std::error_code error;
   const std::string path = std::filesystem::canonical(file.path, error);
   return hash_of(hash_of_text(error ? file.path : path), file.inode(), is_on_one_host ? own_slot().host : -1);
@@ -135,6 +135,15 @@ void log_and_send(FileEvent::Kind kind, const File& file) {
   if (!logger.logged_files.contains(&file)) return;
   logger.add_now(logger.event_of_call(kind, file));
   logger.flush();
+}
+
+void log_size_access(FileEvent::Kind kind, const File& file, Interval bytes) {
+  auto& logger = singleton<FileLogger>();
+  if (!logger.logged_files.contains(&file) || bytes.length() == 0) return;
+  FileEvent event = logger.event_of_call(kind, file);
+  event.is_about_size = true;
+  event.bytes = {StridedInterval::of(bytes)};
+  logger.add_now(std::move(event));
 }
 
 }  // namespace
@@ -185,6 +194,16 @@ void log_access_end(const Request& access) {
   // A blocking access takes place as its call begins, so a collective one comes before the other ranks' next calls.
   const bool is_blocking = ActiveCall::current == nullptr || function == current_call().site.function;
   logger.add(std::move(event), begin, is_blocking ? begin : logger.now());
+}
+
+void log_resize(const File& file, Count size) {
+  const Count before = file.current_size();
+  log_size_access(FileEvent::Kind::kWrite, file, {std::min(before, size), std::max(before, size)});
+}
+
+void log_size_query(const File& file) {
+  constexpr Count kLargestFile = Count{1} << 60;
+  log_size_access(FileEvent::Kind::kRead, file, {0, kLargestFile});
 }
 
 void flush_file_log() {

@@ -16,6 +16,9 @@ void log_progress();
 void log_access_start(const Request& access, const FileData& data, Count position);
 void log_access_end(const Request& access);
 
+// Resizing counts as a write of the bytes between the two sizes, and asking for the size as a read of all bytes.
+void log_resize(const File& file, Count size);
+void log_size_query(const File& file);
 void flush_file_log();
 
 }  // namespace strictmpi::checks

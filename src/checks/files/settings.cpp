@@ -1,5 +1,6 @@
 #include "checks/files/settings.h"
 
+#include <unistd.h>
 #include <bit>
 
 #include "checks/arguments/buffers.h"
@@ -58,11 +59,12 @@ void check_holes(const Datatype& etype, const Datatype& filetype) {
 }
 
 // No file is this large, so an offset of this size that is mapped in the process is taken for an address.
-void check_not_addresses(const Datatype& type, Name name) {
+bool report_if_addresses(const Datatype& type, Name name) {
   constexpr Address kLeastAddress = Address{1} << 44;
   const Address first = type.layout->data().begin;
-  if (first >= kLeastAddress && usable_memory({first, first + 1}, Use::kRead).end > first)
-    report(problem::FileAbsoluteAddresses{name.text(), hexadecimal(first), type.made()});
+  const bool is_address = first >= kLeastAddress && usable_memory({first, first + 1}, Use::kRead).end > first;
+  if (is_address) report(problem::FileAbsoluteAddresses{name.text(), hexadecimal(first), type.made()});
+  return is_address;
 }
 
 }  // namespace
@@ -75,6 +77,11 @@ unsigned access_mode(unsigned mode, Name name) {
   if (has(kReadOnly) && has(kExclusive)) refuse_with(phrase::excludes("MPI_MODE_RDONLY", "MPI_MODE_EXCL"));
   if (has(kReadWrite) && has(kSequential)) refuse_with(phrase::excludes("MPI_MODE_RDWR", "MPI_MODE_SEQUENTIAL"));
   return mode;
+}
+
+void mode_suits_file(const File& file) {
+  if (!file.has_mode(kSequential) && lseek(file.descriptor.get(), 0, SEEK_CUR) < 0 && errno == ESPIPE)
+    report(problem::FileStream{file.name, phrase::not_sequential()});
 }
 
 Count view_displacement(Count displacement, const File& file, Name name) {
@@ -99,7 +106,11 @@ void can_be_viewed(const Datatype& etype, const Datatype& filetype, const File& 
   const Buffer one_tile{0, 1, &tile};
   if (unit.unit() != byte_datatype().layout.get())
     signatures_match(one_tile, "filetype", {0, tile.size() / unit.size(), &unit}, "etype");
-  check_not_addresses(filetype, "filetype");
+  if (!report_if_addresses(filetype, "filetype")) report_if_addresses(etype, "etype");
+  if (const std::optional<Count> offset = find_step_back(unit, false))
+    report(problem::FileDisplacements{*offset, etype.made()});
+  if (file.is_stream && (!tile.is_contiguous(2) || !unit.is_contiguous(2)))
+    report(problem::FileStream{file.name, phrase::view_has_holes()});
   check_holes(etype, filetype);
   if (file.has_mode(kReadOnly)) return;
   if (const std::optional<Count> offset = find_overlap(tile, 1)) refuse(problem::FileOverlap{*offset, filetype.made()});

@@ -8,6 +8,8 @@ namespace strictmpi::checks {
 
 unsigned access_mode(unsigned mode, Name name);
 
+// Reports a pipe or another stream that has been opened as a file with random access.
+void mode_suits_file(const File& file);
 Count view_displacement(Count displacement, const File& file, Name name);
 void can_be_viewed(const Datatype& etype, const Datatype& filetype, const File& file);
 

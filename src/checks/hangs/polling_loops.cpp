@@ -1,12 +1,11 @@
 #include "checks/hangs/polling_loops.h"
 
-#include <absl/container/flat_hash_set.h>
-
 #include <set>
 
 #include "checks/hangs/loop_simulation.h"
 #include "checks/hangs/wait_state.h"
 #include "generated/catalogue.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/config/timeouts.h"
 #include "runtime/errors/unchecked.h"
 #include "runtime/progress/engine.h"
@@ -29,7 +28,7 @@ struct PollingLoops {
   std::optional<LoopProof> proof;
   // Copying the process is costly. So for tests that a buffered send completes, a site is given up after its first
   // failure, and such sends stay held while the proofs have had more than their share of the time.
-  absl::flat_hash_set<StackId> unproved_tests;
+  HashSet<StackId> unproved_tests;
   Clock::time_point first_proof = Clock::now();
   Clock::duration time_for_proofs = {};
 };

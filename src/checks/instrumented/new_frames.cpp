@@ -1,9 +1,8 @@
 #include "checks/instrumented/new_frames.h"
 
-#include <absl/container/node_hash_map.h>
-
 #include "checks/memory/heap_tracker.h"
 #include "checks/variables/lookup.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
 #include "runtime/state/job.h"
 #include "runtime/state/monitor_link.h"
@@ -16,7 +15,7 @@ void fill_unset_locals(EntryFrame entry) {
   const Ref<const CallPath> path = capture_path(entry);
   if (path->frames.size() < 2) return;
   const PinnedAddress code = pin_return_address(entry.return_address);
-  auto& by_function = singleton<absl::node_hash_map<PinnedAddress, protocol::Variables>>();
+  auto& by_function = singleton<HashMap<PinnedAddress, protocol::Variables>>();
   const auto [known, is_new] = by_function.try_emplace(code);
   if (is_new) known->second = ask_for_variables({CodeAddress::of(code), protocol::FindVariables::Sort::kUnset});
   for (const protocol::Variable& local : known->second.list) {

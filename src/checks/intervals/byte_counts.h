@@ -1,10 +1,9 @@
 // An overlap test for scattered buffers that are too closely interleaved for an IntervalIndex to tell apart.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <array>
 
+#include "runtime/base/hash_tables.h"
 #include "runtime/datatypes/buffer.h"
 
 namespace strictmpi::checks {
@@ -24,7 +23,7 @@ class ByteCounts {
   using Line = std::array<std::uint8_t, kLineBytes>;
 
   // The key is a line's address divided by kLineBytes. A line whose counts are all zero is erased.
-  absl::flat_hash_map<Address, Line> lines_;
+  HashMap<Address, Line> lines_;
 };
 
 }  // namespace strictmpi::checks

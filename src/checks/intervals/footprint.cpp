@@ -1,8 +1,6 @@
 #include "checks/intervals/footprint.h"
 
-#include <absl/container/flat_hash_set.h>
-#include <absl/container/node_hash_map.h>
-
+#include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
 #include "runtime/datatypes/overlap.h"
 #include "runtime/datatypes/runs.h"
@@ -20,9 +18,9 @@ using Runs = std::vector<Interval>;
 
 struct Memos {
   // The LayoutRef keeps the layout's address, which is part of the key, from being reused.
-  absl::node_hash_map<Shape, std::pair<LayoutRef, Runs>> runs;
+  HashMap<Shape, std::pair<LayoutRef, Runs>> runs;
   // Pairs of shapes, each with a distance at which the two are known not to overlap.
-  absl::flat_hash_set<std::tuple<Shape, Shape, Count>> disjoint;
+  HashSet<std::tuple<Shape, Shape, Count>> disjoint;
   Count weight = 0;
 };
 

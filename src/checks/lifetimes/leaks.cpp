@@ -7,6 +7,7 @@
 #include "runtime/processes/names.h"
 #include "runtime/processes/ports.h"
 #include "runtime/processes/spawn.h"
+#include "runtime/requests/generalized.h"
 #include "runtime/requests/request.h"
 
 namespace strictmpi::checks {
@@ -50,6 +51,11 @@ bool is_active_request(const Object& object) {
   return object.kind() == Kind::kRequest && static_cast<const Request&>(object).is_active();
 }
 
+bool can_never_complete(const Request& request) {
+  const bool is_generalized = dynamic_cast<const GeneralizedRequest*>(&request) != nullptr;
+  return request.is_posted() || (is_generalized && request.is_active() && !request.is_complete());
+}
+
 void report_never_completed(const Object& request) {
   report(problem::RequestNeverCompleted{request.made().site.function->name, current_function(), request.made()});
 }
@@ -86,12 +92,16 @@ void report_leaks(SessionId session) {
     }
   }
   for (const Object* request : objects_of(Kind::kRequest, session)) {
-    if (!request->is_held() && static_cast<const Request*>(request)->is_posted()) report_never_completed(*request);
+    if (!request->is_held() && can_never_complete(static_cast<const Request&>(*request)))
+      report_never_completed(*request);
   }
   if (session != kNoSession) return;
   for (const auto& [base, allocation] : allocations()) report(problem::LeakMemory{allocation.made});
   for (const Call& made : open_ports()) report(problem::LeakPort{made});
-  for (const Call& made : published_names()) report(problem::LeakName{made});
+  for (const PublishedName& name : published_names()) {
+    // A name whose port is closed has been reported.
+    if (!is_closed_port(name.port)) report(problem::LeakName{name.published});
+  }
 }
 
 void report_leaks_at_exit() {

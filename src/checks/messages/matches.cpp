@@ -1,7 +1,6 @@
 #include "checks/messages/matches.h"
 
-#include <absl/container/flat_hash_map.h>
-
+#include <absl/strings/match.h>
 #include <bit>
 
 #include "checks/arguments/hint_values.h"
@@ -13,6 +12,7 @@
 #include "checks/signatures/mismatch.h"
 #include "checks/signatures/signature_wire.h"
 #include "generated/catalogue.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/config/launch.h"
 #include "runtime/datatypes/datatype.h"
 #include "runtime/state/job.h"
@@ -39,7 +39,7 @@ struct KnownSend {
   std::optional<Signature> to_unpack = std::nullopt;
 };
 
-using KnownSends = absl::flat_hash_map<std::tuple<Peer, Stamp, Pattern, StackId>, KnownSend>;
+using KnownSends = HashMap<std::tuple<Peer, Stamp, Pattern, StackId>, KnownSend>;
 // The cache is bounded, since a program can keep creating new datatypes.
 constexpr std::size_t kMaxKnownSends = 1 << 14;
 
@@ -105,7 +105,8 @@ bool try_to_check(const Match& match) {
 
 std::string details_of_send(const Call& send, const Layout& sent) {
   const Location call = locate(send);
-  const bool is_packed = call.call.find("datatype=MPI_PACKED") != std::string::npos;
+  const bool is_packed =
+      absl::StrContains(call.call, "datatype=MPI_PACKED") || absl::StrContains(call.call, "sendtype=MPI_PACKED");
   return to_wire(SendDetails{call, Signature::of(sent), locate_last_calls(), is_packed});
 }
 

@@ -1,14 +1,11 @@
 #include "checks/messages/rivals.h"
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
-#include <absl/container/node_hash_map.h>
-
 #include <bit>
 
 #include "checks/messages/stamp.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/clocks/logical_thread.h"
 #include "runtime/errors/unchecked.h"
 #include "runtime/p2p/receive.h"
@@ -35,17 +32,17 @@ struct WildcardsOfKey {
   std::vector<Wildcard> list;
   Count latest = 0;
   // For each source, the wildcards up to this number could not have taken its next message.
-  absl::flat_hash_map<int, Count> excluded;
+  HashMap<int, Count> excluded;
 };
 
 struct Wildcards {
-  absl::node_hash_map<std::pair<std::uint64_t, int>, WildcardsOfKey> by_key;
+  HashMap<std::pair<std::uint64_t, int>, WildcardsOfKey> by_key;
   // The number of wildcards up to the last receive with MPI_ANY_TAG that has been matched.
   Count before_any_tag = 0;
   // The wildcards that a receive's message may be a rival of, until its details have come.
-  absl::flat_hash_map<const Call*, std::vector<Wildcard>> suspects;
+  HashMap<const Call*, std::vector<Wildcard>> suspects;
   // The messages, by sender, stamp and size, whose details have shown that they fit a wildcard's site and pattern.
-  absl::flat_hash_set<std::tuple<Peer, Stamp, Count, StackId, Pattern>> fitting;
+  HashSet<std::tuple<Peer, Stamp, Count, StackId, Pattern>> fitting;
 };
 
 WildcardsOfKey* find_wildcards(std::uint64_t context, int tag) {

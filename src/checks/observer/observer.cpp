@@ -4,7 +4,9 @@
 #include "checks/collectives/fingerprint.h"
 #include "checks/collectives/mismatches.h"
 #include "checks/crashes/crash.h"
+#include "checks/files/accesses.h"
 #include "checks/files/logging.h"
+#include "checks/files/settings.h"
 #include "checks/hangs/exited_peers.h"
 #include "checks/hangs/polling_loops.h"
 #include "checks/hangs/wait_reporter.h"
@@ -28,6 +30,7 @@
 #include "checks/reductions/user_operations.h"
 #include "checks/reports/reporter.h"
 #include "checks/state/library.h"
+#include "checks/state/tools.h"
 #include "checks/threads/rules.h"
 #include "checks/windows/events.h"
 #include "runtime/calls/python_exception.h"
@@ -73,6 +76,7 @@ class CheckingObserver : public Observer {
 
   STRICTMPI_HOT std::uint64_t collective_started(const CollectiveArguments& arguments, const Call& call) override {
     no_other_collective(arguments.comm);
+    if (converted_datatype != nullptr) report_call_in_conversion();
     return fingerprint(arguments, *call.site.function);
   }
 
@@ -94,12 +98,14 @@ class CheckingObserver : public Observer {
   }
 
   void file_step(const File& file, FileStep step) override {
+    if (step == FileStep::kOpened) mode_suits_file(file);
     if (step == FileStep::kOpened) log_open(file);
     if (step == FileStep::kSyncing) log_sync(file);
     if (step == FileStep::kClosing) log_close(file);
     if (step == FileStep::kClosed) log_progress();
   }
 
+  void file_resizing(const File& file, Count size) override { log_resize(file, size); }
   void file_access_started(const Request& access, const FileData& data, Count position) override {
     log_access_start(access, data, position);
   }
@@ -177,6 +183,7 @@ class CheckingObserver : public Observer {
 
   void exiting(int status) override {
     library_was_finalized(status);
+    if (!job().is_active() && status == 0) tools_were_finalized();
     if (job().is_active() || Engine::instance == nullptr) return;
     report_leaks_at_exit();
     if (!has_unchecked_objects_) return;

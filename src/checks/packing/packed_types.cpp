@@ -1,12 +1,10 @@
 #include "checks/packing/packed_types.h"
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
-
 #include "checks/memory/checksum.h"
 #include "checks/reports/reporter.h"
 #include "checks/signatures/basic_runs.h"
 #include "generated/catalogue.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/datatypes/datatype.h"
 #include "runtime/errors/unchecked.h"
 
@@ -24,12 +22,14 @@ struct PackedPiece {
   ShownCall origin;
   // A message has none until its receive is complete.
   std::optional<std::uint64_t> checksum;
+  // The piece is in the external32 representation, and has no runs.
+  bool is_external = false;
 };
 
 struct PackedBuffers {
   // The pieces of a buffer are in order, and have no gaps.
-  absl::flat_hash_map<Address, std::vector<PackedPiece>> by_address;
-  absl::flat_hash_map<StackId, absl::flat_hash_set<std::uint64_t>> signatures_of_site;
+  HashMap<Address, std::vector<PackedPiece>> by_address;
+  HashMap<StackId, HashSet<std::uint64_t>> signatures_of_site;
 };
 
 std::vector<PackedPiece>& pieces_for(Address packed) {
@@ -105,6 +105,11 @@ void note_packed(const Buffer& data, Address packed, Count position) {
                     checksum_of_bytes(positions.shifted(packed))});
 }
 
+void note_packed_externally(Address packed, Interval positions) {
+  if (positions.begin != 0 || positions.end == 0 || !may_take_checksums()) return;
+  pieces_for(packed) = {{positions, {}, current_call(), checksum_of_bytes(positions.shifted(packed)), true}};
+}
+
 void check_unpacking(const Buffer& data, Address packed, Count position, Count room) {
   const std::span<const PackedPiece> pieces =
       knows_packed_types ? known_pieces(packed) : std::span<const PackedPiece>();
@@ -121,6 +126,10 @@ void check_unpacking(const Buffer& data, Address packed, Count position, Count r
 Buffer with_known_packed_types(const Buffer& sent) {
   const std::span<const PackedPiece> pieces = known_pieces(sent.address);
   if (pieces.empty() || sent.count == 0 || !is_packed(*sent.layout)) return sent;
+  if (pieces.front().is_external) {
+    if (is_intact(pieces.front(), sent.address, sent.bytes())) report(problem::TypeExternal{pieces.front().origin});
+    return sent;
+  }
   // A persistent send's buffer can be packed anew for each start.
   if (std::string_view(current_function()).find("_init") != std::string_view::npos) return sent;
   auto& signatures = singleton<PackedBuffers>().signatures_of_site[current_call().site.stack];
@@ -161,8 +170,10 @@ void note_overwritten(const Buffer& buffer) {
   if (found == buffers.end()) return;
   std::vector<PackedPiece>& pieces = found->second;
   if (pieces.size() != 1 || pieces[0].checksum || pieces[0].positions.end > buffer.bytes() ||
-      !is_packed(*buffer.layout))
-    return buffers.erase(found);
+      !is_packed(*buffer.layout)) {
+    buffers.erase(found);
+    return;
+  }
   pieces[0].checksum = checksum_of_bytes(pieces[0].positions.shifted(buffer.address));
 }
 

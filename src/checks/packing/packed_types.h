@@ -18,6 +18,9 @@ inline bool knows_packed_types = false;
 void note_packed(const Buffer& data, Address packed, Count position);
 void check_unpacking(const Buffer& data, Address packed, Count position, Count room);
 
+// Called after MPI_Pack_external, whose data may not be sent as MPI_PACKED.
+void note_packed_externally(Address packed, Interval positions);
+
 STRICTMPI_RARE Buffer with_known_packed_types(const Buffer& sent);
 // Returns a buffer of the same bytes, with the types that were packed into it if those are known.
 inline Buffer with_packed_types(const Buffer& sent) {

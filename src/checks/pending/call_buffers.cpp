@@ -5,6 +5,7 @@
 #include "checks/common/user_operation.h"
 #include "checks/memory/heap.h"
 #include "checks/packing/packed_types.h"
+#include "checks/pending/memory_kinds.h"
 #include "checks/pending/unset_data.h"
 #include "checks/pending/window_buffers.h"
 #include "checks/races/local_accesses.h"
@@ -31,8 +32,9 @@ STRICTMPI_RARE void report_call_in_operation() {
         problem::OpCommunicates{current_function(), running_user_operation->label(), running_user_operation->made()});
 }
 
-void not_in_user_operation() {
+void may_communicate(std::span<const BufferUse> uses, const ErrorTarget* owner) {
   if (running_user_operation != nullptr) report_call_in_operation();
+  if (may_assert_memory_kinds) check_memory_kinds(uses, owner);
 }
 
 }  // namespace
@@ -67,7 +69,7 @@ void CallBuffers::use_now() const {
 }
 
 STRICTMPI_HOT Outcome CallBuffers::run(const Ref<Request>& request) const {
-  not_in_user_operation();
+  may_communicate(uses_, request->owner());
   const bool may_fall_short =
       std::ranges::any_of(uses_, [](const BufferUse& use) { return static_cast<bool>(use.placement.shortage); });
   if (may_fall_short) return strictmpi::run(track_until_complete(request));
@@ -89,7 +91,7 @@ STRICTMPI_HOT Outcome CallBuffers::run(const Ref<Request>& request) const {
 
 [[gnu::noinline]] STRICTMPI_HOT Ref<Request> CallBuffers::track_until_complete(Ref<Request> request,
                                                                                PendingBuffer::Purpose purpose) const {
-  not_in_user_operation();
+  may_communicate(uses_, request->owner());
   if (uses_.empty()) return request;
   if (!request->made().is_known()) request->record_creating_call();
   request->watcher = new PendingOperation(uses_, purpose, request->made());
@@ -97,7 +99,7 @@ STRICTMPI_HOT Outcome CallBuffers::run(const Ref<Request>& request) const {
 }
 
 STRICTMPI_HOT Ref<Request> CallBuffers::start_access(Ref<Request> request, const Window& window, int rank) const {
-  not_in_user_operation();
+  may_communicate(uses_, &window);
   if (uses_.empty()) return started(std::move(request));
   const Ref<PendingOperation> operation = new PendingAccess(uses_);
   request->watcher = operation;

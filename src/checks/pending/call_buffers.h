@@ -3,6 +3,7 @@
 // tracked.
 #pragma once
 
+#include <array>
 #include "checks/memory/heap.h"
 #include "checks/pending/pending_buffer.h"
 #include "runtime/requests/request.h"
@@ -26,6 +27,17 @@ class CallBuffers {
     add_constant(Buffer::of_bytes(array, length * Count{sizeof(T)}), name);
   }
 
+  // An array of counts or displacements, which the call's output may not overlap.
+  struct ArrayArgument {
+    const void* data;
+    Count bytes;
+    const char* parameter;
+  };
+  template <class T>
+  void note_array(const T* array, Count length, const char* parameter) {
+    arrays_.at(array_count_++) = {array, length * Count{sizeof(T)}, parameter};
+  }
+  std::span<const ArrayArgument> arrays() const { return {arrays_.data(), array_count_}; }
   void note_in_place() { has_in_place_ = true; }
 
   bool have_finding() const;
@@ -45,6 +57,9 @@ class CallBuffers {
   void add_constant(const Buffer& buffer, Name name);
 
   absl::InlinedVector<BufferUse, 2> uses_;
+  // Only the first `array_count_` elements are set.
+  std::array<ArrayArgument, 4> arrays_;
+  std::uint8_t array_count_ = 0;
   bool has_in_place_ = false;
 };
 

@@ -60,6 +60,19 @@ void PendingOperation::track_partitions(const Counts& partitions, Count of) {
   }
 }
 
+bool PendingOperation::is_send_of_previous_call() const {
+  for (const PendingBuffer& pending : buffers_) {
+    if (pending.argument.use != Use::kRead) return false;
+  }
+  return is_pending_ && started_in_ + 1 == call_history.calls();
+}
+
+void PendingOperation::verify_without_completion() {
+  for (PendingBuffer& pending : buffers_) {
+    if (!pending.report_if_out_of_scope()) pending.verify_checksum(false);
+  }
+}
+
 void PendingOperation::stop_tracking() {
   is_pending_ = false;
   buffers_.clear();
@@ -90,6 +103,7 @@ STRICTMPI_HOT void PendingOperation::starting() {
     pending.open();
     if (has_conflict || pending.argument.placement.has_finding) pending.mark_explained();
   }
+  started_in_ = call_history.calls();
   is_pending_ = true;
   has_data_ = false;
   is_being_written_ = false;
@@ -114,7 +128,7 @@ STRICTMPI_HOT std::shared_ptr<Problem> PendingOperation::data_arriving(Count byt
     if (pending.argument.use == Use::kRead) continue;
     // The data could land on the library's own frames.
     if (std::shared_ptr<Problem> problem = pending.report_if_out_of_scope()) return problem;
-    pending.verify_checksum();
+    pending.verify_checksum(false);
     pending.forget_checksum();
   }
   has_data_ = true;
@@ -136,7 +150,8 @@ STRICTMPI_HOT void PendingOperation::completed(bool is_awaited) {
 STRICTMPI_HOT void PendingOperation::collected() {
   if (!is_pending_) return;
   for (PendingBuffer& pending : buffers_) {
-    if (!pending.report_if_out_of_scope() && !pending.report_if_scope_has_ended()) pending.verify_checksum();
+    if (!pending.report_if_out_of_scope() && !pending.report_if_scope_has_ended())
+      pending.verify_checksum(pending.argument.use == Use::kRead);
     if (!has_data_ || pending.argument.use != Use::kWrite) continue;
     note_buffer_use(pending.argument.buffer, Use::kWrite, call_.site);
     if (knows_packed_types) note_overwritten(pending.argument.buffer);

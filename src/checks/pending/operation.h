@@ -21,6 +21,10 @@ class PendingOperation : public Watcher, public Pooled {
 
   bool is_pending() const { return is_pending_; }
 
+  // Whether the operation is pending, only reads its buffers, and was started by the call before the current one.
+  bool is_send_of_previous_call() const;
+  // Reports buffers that have changed or gone out of scope, although no call completes the operation.
+  void verify_without_completion();
   // Drops the buffers. The operation must never be started again.
   void stop_tracking();
   // Makes the given partitions of a partitioned send pending. The program may still write to partitions that it has not
@@ -43,6 +47,8 @@ class PendingOperation : public Watcher, public Pooled {
   STRICTMPI_RARE void warn_of_shortage() const;
 
   const Call& call_;
+  // The value of CallHistory::calls() at the latest start.
+  std::uint64_t started_in_ = 0;
   PendingBufferList buffers_;
   // Set for a receive whose buffer extends beyond its memory. The size of the message decides what is reported.
   Ref<Shortage> shortage_;

@@ -1,12 +1,11 @@
 #include "checks/pending/pending_buffer.h"
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
-
 #include "checks/intervals/byte_counts.h"
 #include "checks/memory/checksum.h"
+#include "checks/pending/freed_sends.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
 #include "runtime/datatypes/numbers.h"
 
@@ -31,7 +30,7 @@ struct PendingBuffers : ConstructedAtLoad {
   OpenBuffers read;
   OpenBuffers written;
   OpenBuffers kept;
-  absl::flat_hash_set<StackId> explained_sites;
+  HashSet<StackId> explained_sites;
 };
 
 OpenBuffers& open_buffers_for(PendingBuffer::Purpose purpose, Use use) {
@@ -127,17 +126,17 @@ void PendingBuffer::take_checksum() {
   checksum_ = checksum();
 }
 
-void PendingBuffer::verify_checksum() {
-  if (checksum_ && !is_explained_ && !is_scope_reported_ && checksum() != checksum_) report_change();
+void PendingBuffer::verify_checksum(bool shows_completing_call) {
+  if (checksum_ && !is_explained_ && !is_scope_reported_ && checksum() != checksum_)
+    report_change(shows_completing_call);
 }
 
-void PendingBuffer::report_change() {
+void PendingBuffer::report_change(bool shows_completing_call) {
   if (singleton<PendingBuffers>().explained_sites.contains(call.site.stack)) return;
   is_explained_ = true;
   Problem problem = problem::BufferModified{.parameter = argument.name.text(), .function = call.site.function->name};
   problem.show(role::kStarted, call);
-  // For a receive buffer, the call that notices the change depends on timing, and so is not shown.
-  if (argument.use == Use::kRead) problem.show(role::kCompleting, current_call());
+  if (shows_completing_call) problem.show(role::kCompleting, current_call());
   report(std::move(problem));
 }
 
@@ -194,6 +193,7 @@ static PendingBuffer* find_pending_buffer(OpenBuffers& pending_buffers, const Bu
 }
 
 PendingBuffer* conflicting_pending_buffer(const Buffer& buffer, Use use) {
+  if (has_freed_send) drop_freed_send_after_input();
   auto& pending_buffers = singleton<PendingBuffers>();
   PendingBuffer* writer = find_pending_buffer(pending_buffers.written, buffer);
   return writer == nullptr && use == Use::kWrite ? find_pending_buffer(pending_buffers.read, buffer) : writer;

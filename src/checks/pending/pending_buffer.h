@@ -59,8 +59,9 @@ class PendingBuffer : public Pooled {
 
   void take_checksum();
   void forget_checksum() { checksum_.reset(); }
-  // Reports a change since the checksum was taken.
-  void verify_checksum();
+  // Reports a change since the checksum was taken. For a receive buffer, the call that notices the change depends on
+  // timing, and so must not be shown.
+  void verify_checksum(bool shows_completing_call);
   // Notes that a finding already explains any change to the buffers of this call site, so checksums do not report it
   // again.
   STRICTMPI_RARE void mark_explained();
@@ -107,7 +108,7 @@ class PendingBuffer : public Pooled {
   [[gnu::noinline]] void open_with_extras();
   [[gnu::noinline]] void close_with_extras();
   std::uint64_t checksum() const;
-  STRICTMPI_RARE void report_change();
+  STRICTMPI_RARE void report_change(bool shows_completing_call);
   STRICTMPI_RARE std::shared_ptr<Problem> report_out_of_scope(bool has_frame = false);
 
   OpenBuffers& open_buffers_;

@@ -1,10 +1,8 @@
 #include "checks/pending/window_buffers.h"
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/container/node_hash_map.h>
-
 #include "checks/common/per_window.h"
 #include "checks/memory/heap.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/errors/unchecked.h"
 
 namespace strictmpi::checks {
@@ -25,8 +23,8 @@ struct TrackedRegion {
 };
 
 struct WindowBuffers {
-  absl::node_hash_map<Address, TrackedRegion> regions;
-  absl::flat_hash_map<int, std::vector<Ref<PendingOperation>>> accesses;
+  HashMap<Address, TrackedRegion> regions;
+  HashMap<int, std::vector<Ref<PendingOperation>>> accesses;
   std::size_t access_count = 0;
   std::size_t prune_at = kFirstPruning;
 };

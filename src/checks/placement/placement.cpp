@@ -6,7 +6,9 @@
 #include "checks/placement/python_arrays.h"
 #include "checks/placement/validated_buffers.h"
 #include "checks/reports/reporter.h"
+#include "checks/variables/derivation.h"
 #include "checks/variables/received_pointers.h"
+#include "checks/variables/scalar_position.h"
 #include "checks/variables/types.h"
 #include "checks/variables/vector_sizes.h"
 #include "checks/variables/views.h"
@@ -256,6 +258,14 @@ std::optional<Problem> too_short_array(Address array, Count length, Count elemen
   const Count room = container ? (container->memory.end - array) / element_bytes : length;
   if (room >= length) return std::nullopt;
   return container->shown_in(problem::ArgumentTooShort{name.text(), length, container->description(), room});
+}
+
+void not_an_integer(Address address, const std::string& keyval) {
+  const std::optional<ContainingObject> container = object_containing(address);
+  if (!container || !container->variable || !is_declared_type_evidence(*container->variable, address)) return;
+  const protocol::Type* scalar = scalar_at(*container->variable, address).scalar;
+  if (scalar == nullptr || scalar->form != protocol::Type::Form::kSigned || scalar->name == "intptr_t") return;
+  report(container->shown_in(problem::VariableAttribute{keyval, describe_scalar_at(*container->variable, address)}));
 }
 
 void holds_pointer(Address address, Name name) {

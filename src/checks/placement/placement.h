@@ -62,5 +62,7 @@ void check_still_allocated(const Buffer& buffer, Use use, Name name, const Call&
 std::optional<Problem> too_short_array(Address array, Count length, Count element_bytes, Name name);
 // Refuses the call if the variable at the address is too small for the pointer that the call will store there.
 void holds_pointer(Address address, Name name);
+// Reports an integer variable that is about to get the address of a predefined attribute's value.
+void not_an_integer(Address address, const std::string& keyval);
 
 }  // namespace strictmpi::checks

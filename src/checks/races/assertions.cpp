@@ -1,10 +1,9 @@
 #include "checks/races/assertions.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include "checks/common/per_window.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/clocks/logical_thread.h"
 #include "runtime/progress/remote_sites.h"
 #include "runtime/windows/synchronization.h"
@@ -30,7 +29,7 @@ struct Assertions {
   // can be arriving at once.
   std::array<Site, 2> fences_without_puts;
   Site post_without_puts;
-  absl::flat_hash_map<int, PeerSynchronization> ranks;
+  HashMap<int, PeerSynchronization> ranks;
   bool has_asserted_lock = false;
   bool has_exclusive_lock = false;
 };

@@ -3,10 +3,9 @@
 // programs build in window memory.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include "checks/races/history.h"
 #include "checks/races/value_clocks.h"
+#include "runtime/base/hash_tables.h"
 
 namespace strictmpi::checks {
 
@@ -54,7 +53,7 @@ class ExposedMemory {
   AccessHistory history_;
   ValueClocks values_;
   VectorClock published_;
-  absl::flat_hash_map<int, Origin> origins_;
+  HashMap<int, Origin> origins_;
   std::array<Address, 16> latest_flags_{};
   std::size_t flags_set_ = 0;
   Count size_when_pruned_ = 0;

@@ -48,11 +48,13 @@ class TrialRunner {
         left_(OwnedBuffer::shaped_like(application.in)),
         right_(OwnedBuffer::shaped_like(application.inout)),
         whole_(in_.size()),
-        other_(in_.size()) {}
+        other_(in_.size()),
+        partial_(in_.size()) {}
 
   Trials failed_among(Trials wanted) {
     apply(in_, inout_, 0, count(), whole_);
-    return {wanted.length && ignores_length(), wanted.order && depends_on_order()};
+    const Trials failed{wanted.length && ignores_length(), wanted.order && depends_on_order()};
+    return failed.any() ? failed : Trials{.grouping = wanted.grouping && depends_on_grouping()};
   }
 
  private:
@@ -108,6 +110,17 @@ class TrialRunner {
     return false;
   }
 
+  // Compares (a op b) op b with a op (b op b). This trial comes last, since it replaces the result for all elements.
+  bool depends_on_grouping() {
+    apply(whole_, inout_, 0, count(), whole_);
+    apply(inout_, inout_, 0, count(), partial_);
+    apply(in_, partial_, 0, count(), other_);
+    for (Count element = 0; element < count(); ++element) {
+      if (differs_in(element)) return true;
+    }
+    return false;
+  }
+
   // An element that the function leaves alone in both orders may be unused, as after the end of a list.
   bool is_computed(Count element) const {
     auto is_same = [&](const Values& one, const Values& other) {
@@ -125,6 +138,7 @@ class TrialRunner {
   // The result for all elements, and that of a trial.
   Values whole_;
   Values other_;
+  Values partial_;
 };
 
 }  // namespace

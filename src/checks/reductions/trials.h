@@ -7,12 +7,14 @@
 namespace strictmpi::checks {
 
 struct Trials {
-  bool any() const { return length || order; }
+  bool any() const { return length || order || grouping; }
 
   // The function works on as many elements as `len` says.
   bool length = false;
   // Swapping the operands changes the result by no more than rounding would.
   bool order = false;
+  // The same for applying the function twice in the other grouping.
+  bool grouping = false;
 };
 
 // Returns those of the wanted trials that the function fails. The operands are left as they are.

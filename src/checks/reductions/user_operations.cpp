@@ -1,13 +1,13 @@
 #include "checks/reductions/user_operations.h"
 
 #include <absl/cleanup/cleanup.h>
-#include <absl/container/flat_hash_map.h>
 
 #include "checks/common/user_operation.h"
 #include "checks/memory/checksum.h"
 #include "checks/reductions/trials.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/errors/unchecked.h"
 #include "runtime/reductions/op.h"
 
@@ -23,7 +23,7 @@ struct TriedSite {
 };
 
 struct TriedSites {
-  absl::flat_hash_map<StackId, TriedSite> by_stack;
+  HashMap<StackId, TriedSite> by_stack;
   int trials = 0;
 };
 
@@ -40,6 +40,9 @@ Trials choose_trials(const OpApplication& application) {
   if (application.op.function_identity == 0) return trials;
   trials.length = application.in.count > 1 && is_due(site.applications);
   trials.order = application.op.is_commutative && application.is_final && is_due(site.final_applications);
+  // That trial uses an operand twice, which means nothing for a list, a record or a mask of ranks.
+  const Basic* basic = application.type.layout->as_basic();
+  trials.grouping = trials.order && basic != nullptr && basic->category == Category::kFloatingPoint;
   if (!trials.any() || ++tried.trials <= kMostTrials) return trials;
   note_unchecked(Unchecked::kUserOperations);
   return {};
@@ -67,6 +70,7 @@ void apply_and_check(const OpApplication& application) {
     return report_for(application, problem::OpWritesInput{op.label(), op.made()});
   if (failed.length) return report_for(application, problem::OpIgnoresLength{op.label(), op.made()});
   if (failed.order) report_for(application, problem::OpNotCommutative{op.label(), op.made()});
+  if (failed.grouping) report_for(application, problem::OpNotAssociative{op.label(), op.made()});
 }
 
 }  // namespace strictmpi::checks

@@ -1,9 +1,8 @@
 #include "checks/signatures/mismatch.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
 
 namespace strictmpi::checks {
@@ -26,7 +25,7 @@ std::optional<Problem> compare_signatures(const Buffer& from, const char* from_p
   const Count bytes = std::min(from.bytes(), to.bytes());
   if (bytes == 0 || pattern_of(*from.layout) == pattern_of(*to.layout)) return std::nullopt;
 
-  auto& compared = singleton<absl::flat_hash_map<std::pair<Pattern, Pattern>, Differences>>();
+  auto& compared = singleton<HashMap<std::pair<Pattern, Pattern>, Differences>>();
   const std::pair patterns(pattern_of(*from.layout), pattern_of(*to.layout));
   if (!compared.contains(patterns))
     compared.try_emplace(patterns, Signature::of(*from.layout), Signature::of(*to.layout));

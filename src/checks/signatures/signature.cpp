@@ -1,12 +1,11 @@
 #include "checks/signatures/signature.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
 #include <limits>
 
 #include "checks/signatures/polynomial.h"
 #include "generated/catalogue.h"
+#include "runtime/base/hash_tables.h"
 
 namespace strictmpi::checks {
 namespace {
@@ -63,7 +62,7 @@ class Builder {
   }
 
   Signature signature_;
-  absl::flat_hash_map<const Layout*, Run> known_;
+  HashMap<const Layout*, Run> known_;
 };
 
 // A range of packed data. Positions count bytes, so that a message's length says which prefix to compare.

@@ -17,6 +17,10 @@ Partitioned& partitioned(Request& request, Partitioned::Side side, Name name) {
   refuse(problem::PartitionWrongRequest{name.text(), maker, request.made()});
 }
 
+void not_at_bottom(const Buffer& buffer) {
+  if (buffer.address == 0 && buffer.bytes() > 0) report(problem::PartitionBottom{});
+}
+
 void some_partitions(Count partitions, Name name) {
   if (partitions == 0) report(problem::ArgumentNotPositive{ErrorClass::kArg, name.text(), partitions});
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checks/reports/reporter.h"
+#include "checks/state/sessions.h"
 #include "generated/catalogue.h"
 #include "runtime/objects/handle_table.h"
 
@@ -51,9 +52,13 @@ void can_start(const Request& request, Name name) {
 void can_cancel(const Request& request) {
   if (!request.is_active()) refuse(problem::RequestInactive{.made = request.made()});
   refuse_if_must_complete(request);
+  const char* maker = request.made().site.function->name;
+  if (std::string_view(maker).starts_with("MPI_Isendrecv"))
+    report(problem::RequestNotCancellable{maker, request.made()});
 }
 
 void can_free_request(const Request& request) {
+  freed_in_time(request, "request");
   if (!request.is_known_complete) refuse_if_must_complete(request);
   if (!request.is_active()) not_disconnected(request);
 }

@@ -33,6 +33,16 @@ void report_mixed_sessions(SessionId session, Name name) {
   report(problem::SessionMixed{name.text(), opener_of(current_session()), opener_of(session)});
 }
 
+void freed_in_time(const Object& object, Name name) {
+  const SessionId session = object.session;
+  if (session != kNoSession && session != kWorldModel && find_session(session) == nullptr)
+    report(problem::SessionFinalized{name.text(), record_of_session(session).finalized});
+}
+
+void needs_world_model(const char* what) {
+  if (job().phase == Phase::kStarting && job().open_sessions > 0) report(problem::SessionNeedsWorld{what});
+}
+
 void can_open_session(const Hints& hints) {
   const std::optional<std::string> level = hints.get("thread_level");
   std::vector<std::string> levels;

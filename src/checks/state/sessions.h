@@ -28,6 +28,12 @@ inline void in_same_session(SessionId session, Name name) {
   if (session != of_call && session != kNoSession) report_mixed_sessions(session, name);
 }
 
+// Reports a group or request that is freed after its session has been finalized. The call is carried out.
+void freed_in_time(const Object& object, Name name);
+
+// Reports the use of a function or a constant that a program with only sessions does not have.
+void needs_world_model(const char* what);
+
 // Validates the hints of MPI_Session_init.
 void can_open_session(const Hints& hints);
 Members process_set(std::string_view set_name, Name name);

@@ -1,7 +1,6 @@
 #include "checks/variables/argument_sources.h"
 
-#include <absl/container/node_hash_map.h>
-
+#include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
 #include "runtime/state/job.h"
 #include "runtime/state/monitor_link.h"
@@ -12,8 +11,8 @@ namespace {
 constexpr std::size_t kMostTracedSources = 64;
 
 struct Traces {
-  absl::node_hash_map<std::tuple<PinnedAddress, std::string, int>, protocol::ArgumentTrace> by_frame;
-  absl::node_hash_map<std::tuple<StackId, const Function*, const char*>, ArgumentSources> by_stack;
+  HashMap<std::tuple<PinnedAddress, std::string, int>, protocol::ArgumentTrace> by_frame;
+  HashMap<std::tuple<StackId, const Function*, const char*>, ArgumentSources> by_stack;
 };
 
 const protocol::ArgumentTrace& trace_in_frame(std::size_t frame, protocol::TraceArgument question) {

@@ -1,9 +1,8 @@
 #include "checks/variables/comparison.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include "checks/intervals/footprint.h"
 #include "checks/variables/scalar_position.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
 #include "runtime/errors/unchecked.h"
 
@@ -124,7 +123,7 @@ class Comparer {
   const Type& element = innermost_element(typed);
   const Basic* basic = buffer.layout->as_basic();
   // The LayoutRef keeps the layout's address, which is part of the key, from being reused.
-  auto& fits = singleton<absl::flat_hash_map<std::tuple<const Type*, Count, const Layout*, Count>, LayoutRef>>();
+  auto& fits = singleton<HashMap<std::tuple<const Type*, Count, const Layout*, Count>, LayoutRef>>();
   const std::tuple key(&element, phase, buffer.layout.get(), buffer.count);
   if (fits.contains(key)) return std::nullopt;
   Comparer comparer(typed, basic == nullptr, hull_of(buffer));

@@ -1,12 +1,11 @@
 #include "checks/variables/lookup.h"
 
-#include <absl/container/node_hash_map.h>
-
 #include <deque>
 #include <map>
 
 #include "checks/memory/stack_frames.h"
 #include "generated/catalogue.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
 #include "runtime/base/valgrind.h"
 #include "runtime/config/launch.h"
@@ -28,7 +27,7 @@ struct StaticRange {
 };
 
 struct Answers {
-  absl::node_hash_map<PinnedAddress, Variables> frames;
+  HashMap<PinnedAddress, Variables> frames;
   // The variables of each stack's calling frame, indexed by stack id to save a hash lookup.
   std::vector<const Variables*> callers;
   std::deque<Variables> statics;

@@ -1,9 +1,8 @@
 #include "checks/variables/scope_guard.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include "checks/memory/stack_frames.h"
 #include "checks/variables/argument_sources.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
 #include "runtime/state/monitor_link.h"
 
@@ -22,7 +21,7 @@ namespace strictmpi::checks {
   const std::optional<std::size_t> frame = ActiveCall::current != nullptr ? frame_holding(address) : std::nullopt;
   if (!frame) return false;
   const CallPath& path = ActiveCall::current->path();
-  auto& answers = singleton<absl::flat_hash_map<std::tuple<int, StackId, std::size_t>, bool>>();
+  auto& answers = singleton<HashMap<std::tuple<int, StackId, std::size_t>, bool>>();
   const auto [answer, is_new] = answers.try_emplace({scope_, path.stack, *frame});
   if (!is_new) return answer->second;
   protocol::ScopeEnd question{scope_, ActiveCall::current->function().name, {}};

@@ -1,11 +1,10 @@
 #include "checks/variables/views.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include "checks/intervals/footprint.h"
 #include "checks/variables/argument_sources.h"
 #include "checks/variables/scalar_position.h"
 #include "checks/variables/types.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
 
 namespace strictmpi::checks {
@@ -75,8 +74,7 @@ std::optional<Problem> mismatch_with_views(const Buffer& buffer, Address pointer
   const ArgumentSources& sources = sources_of(name);
   if (sources.list.empty()) return std::nullopt;
   // The LayoutRef keeps the layout's address, which is part of the key, from being reused.
-  auto& fitting =
-      singleton<absl::flat_hash_map<std::tuple<const ArgumentSources*, const Layout*, Count, Count>, LayoutRef>>();
+  auto& fitting = singleton<HashMap<std::tuple<const ArgumentSources*, const Layout*, Count, Count>, LayoutRef>>();
   const std::tuple key(&sources, buffer.layout.get(), buffer.count, buffer.address - pointer);
   if (fitting.contains(key)) return std::nullopt;
   if (const std::optional<ViewMisfit> found = misfit_of_all(sources, buffer, pointer)) {

@@ -4,10 +4,14 @@
 #include "checks/arguments/overlaps.h"
 #include "checks/arguments/values.h"
 #include "checks/signatures/mismatch.h"
+#include "checks/windows/memory_traits.h"
 #include "generated/catalogue.h"
 
 namespace strictmpi::checks {
 namespace {
+
+// Linux maps nothing below this address by default.
+constexpr Address kLowestAddress = 1 << 16;
 
 void fits(Count bytes, Count room, const RemoteBuffer& target) {
   if (target.rank != kProcNull && bytes > room) refuse(problem::WindowTruncated{.bytes = bytes, .room = room});
@@ -42,7 +46,9 @@ RemoteBuffer remote_buffer(Window& window, int rank, Count displacement, Count c
                            Name name) {
   if (rank == kProcNull) return {window, rank, {}};
   const Exposure& exposure = window.targets[rank].exposure;
-  const Count offset = checked_multiply(non_negative(displacement, name, ErrorClass::kDisp), exposure.unit);
+  // In a dynamic window the displacement is an address, which may be negative.
+  if (window.flavor != Flavor::kDynamic) non_negative(displacement, name, ErrorClass::kDisp);
+  const Count offset = checked_multiply(displacement, exposure.unit);
   const Buffer buffer{offset, count, type.layout};
   if (checked_multiply(count, type.layout->size()) == 0) return {window, rank, buffer};
 
@@ -57,6 +63,11 @@ RemoteBuffer remote_buffer(Window& window, int rank, Count displacement, Count c
                                      .unit = exposure.unit,
                                      .made = window.made()});
   }
+  // Nothing is ever attached at address zero.
+  if (window.flavor == Flavor::kDynamic && displacement == 0 && data.begin >= kLowestAddress)
+    report(problem::WindowAbsoluteDatatype{hexadecimal(data.begin), type.made()});
+  if (exposure.traits.number_bytes != 0 || exposure.traits.is_constant != 0)
+    suits_target_memory(window, rank, buffer, use);
   if (use == Use::kWrite) entries_disjoint(buffer, "target_datatype");
   return {window, rank, buffer};
 }

@@ -70,6 +70,10 @@ void is_any_locked(const Window& window) {
   can_close(window, {}, "MPI_Win_lock, MPI_Win_lock_all");
 }
 
+void can_sync(const Window& window) {
+  if (!window.epochs.is_passive()) report(problem::WindowSyncUnlocked{window.label()});
+}
+
 void can_fence(const Window& window, unsigned assertions) {
   const Epochs& epochs = window.epochs;
   none_open(window, {any_lock(window), epochs.start, epochs.post});

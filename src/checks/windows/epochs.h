@@ -10,6 +10,8 @@ void can_access(const Window& window, int rank);
 void can_access_with_request(const Window& window, int rank);
 void is_locked(const Window& window, int rank);
 void is_any_locked(const Window& window);
+// Only reports, since Open MPI accepts MPI_Win_sync at any time.
+void can_sync(const Window& window);
 
 void can_fence(const Window& window, unsigned assertions);
 void can_post(const Window& window);

@@ -7,6 +7,7 @@
 #include "checks/instrumented/coalescing.h"
 #include "checks/pending/window_buffers.h"
 #include "checks/races/assertions.h"
+#include "checks/races/attachments.h"
 #include "checks/races/exposed_memory.h"
 #include "checks/races/local_accesses.h"
 #include "checks/races/locked_exposure.h"
@@ -50,17 +51,20 @@ STRICTMPI_RARE void window_freed(const Window& window) {
   untrack_window_buffers(window);
   ExposedMemory::forget(window);
   forget_assertions(window);
+  forget_attachments(window);
   forget_exposures(window);
   forget_stores(window);
 }
 
 void memory_attached(const Window& window, Address base, Count bytes) {
   track_window_memory(window, base, bytes);
+  if (window.flavor == Flavor::kDynamic) note_attachment(window, base, bytes);
   expose_memory(window, base, bytes, window.rank());
 }
 
 void memory_detached(const Window& window, Address base) {
   untrack_window_memory(window, base);
+  forget_attachment(window, base);
   withdraw_memory(window, base);
 }
 
@@ -91,6 +95,7 @@ void accesses_completed(const Window& window, int rank) {
 VectorClock access_arrived(const Window& window, const IncomingAccess& access) {
   report_window_memory_out_of_scope(window);
   check_against_assertions(window, access.fragment);
+  if (window.flavor == Flavor::kDynamic) check_attached_before(window, access);
   if (access.fragment.op != Builtin::kNoOp) note_remote_write(window, access);
   return ExposedMemory::of(window).add(access);
 }

@@ -1,7 +1,6 @@
 #include "runtime/buffering/blocking_log.h"
 
-#include <absl/container/flat_hash_set.h>
-
+#include "runtime/base/hash_tables.h"
 #include "runtime/buffering/free_choices.h"
 #include "runtime/config/options.h"
 #include "runtime/config/timeouts.h"
@@ -17,7 +16,7 @@ constexpr Count kRecordsPerBatch = 256;
 struct UnsentLog {
   protocol::BlockingLog log;
   Count records = 0;
-  absl::flat_hash_set<StackId> described_sites;
+  HashSet<StackId> described_sites;
   Count own_releases = 0;
   Count unmatched_ids = 0;
   // Each flush moves this time on, which lets a burst of records be sent singly but limits their rate.

@@ -1,6 +1,6 @@
 #include "runtime/buffering/free_choices.h"
 
-#include <absl/container/flat_hash_map.h>
+#include "runtime/base/hash_tables.h"
 
 #include <deque>
 
@@ -21,7 +21,7 @@ struct UnrivalledWildcards {
   // The position at which each was started, with the releases that its message came after.
   std::deque<LogPosition> list;
 };
-using WildcardsByKey = absl::flat_hash_map<std::pair<std::uint64_t, int>, UnrivalledWildcards>;
+using WildcardsByKey = HashMap<std::pair<std::uint64_t, int>, UnrivalledWildcards>;
 
 }  // namespace
 

@@ -1,8 +1,5 @@
 #include "runtime/calls/python_stack.h"
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/container/node_hash_map.h>
-#include <absl/container/node_hash_set.h>
 #include <absl/strings/str_cat.h>
 #include <dlfcn.h>
 
@@ -11,6 +8,7 @@
 #include <mutex>
 #include <thread>
 
+#include "runtime/base/hash_tables.h"
 #include "runtime/base/leak_sanitizer.h"
 #include "runtime/base/no_destructor.h"
 #include "runtime/calls/python_api.h"
@@ -102,9 +100,9 @@ class PythonStacks {
 
   std::mutex mutex_;
   PythonStack latest_;
-  absl::node_hash_map<PyObject*, ModuleFile> modules_;
-  absl::flat_hash_map<std::pair<const ModuleFile*, int>, int> lines_;
-  absl::node_hash_set<PythonStack> stacks_;
+  HashMap<PyObject*, ModuleFile> modules_;
+  HashMap<std::pair<const ModuleFile*, int>, int> lines_;
+  HashSet<PythonStack> stacks_;
 };
 
 [[gnu::constructor]] void look_for_python() {
@@ -143,7 +141,7 @@ PythonStack read_traceback(PyObject* traceback) {
 }
 
 [[gnu::noinline]] StackId joined_stack(const PythonStack& python, StackId native) {
-  auto& joined = singleton<absl::flat_hash_map<std::pair<const PythonStack*, StackId>, StackId>>();
+  auto& joined = singleton<HashMap<std::pair<const PythonStack*, StackId>, StackId>>();
   auto [known, is_new] = joined.try_emplace({&python, native});
   if (!is_new) return known->second;
 

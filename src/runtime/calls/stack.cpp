@@ -1,6 +1,5 @@
 #include "runtime/calls/stack.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 #include <absl/types/span.h>
 
@@ -9,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
 #include "runtime/base/valgrind.h"
 
@@ -33,11 +33,11 @@ struct KnownCode {
 };
 
 struct Stacks : ConstructedAtLoad {
-  absl::flat_hash_map<Address, KnownCode> code;
+  HashMap<Address, KnownCode> code;
   std::uint64_t code_known_as_of = 0;
   std::vector<std::vector<PinnedAddress>> by_id{1};
   // The keys are the elements of `by_id`.
-  absl::flat_hash_map<absl::Span<const PinnedAddress>, StackId> ids{{absl::Span<const PinnedAddress>(), 0}};
+  HashMap<absl::Span<const PinnedAddress>, StackId> ids{{absl::Span<const PinnedAddress>(), 0}};
   // The cached paths, by a hash of the entry frame, with the likeliest first. A collision only costs another unwind.
   std::array<Paths, 1 << kBucketBits> paths;
   // The predicted path, by the entry frame and the stack of the previous call. A library's wrapper is reached through

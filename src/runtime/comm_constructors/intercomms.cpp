@@ -52,6 +52,22 @@ void refuse_if_overlapping(const Members& first, const Members& second) {
   if (shared.size() > 0) refuse(problem::CommOverlap{shared[0].index});
 }
 
+// Passes the remote group from the leader to the other members. Its leader travels in place of the proposal.
+GroupWithLeader share_remote_group(const GroupWithLeader& local, const GroupWithLeader& remote, std::string_view tag) {
+  const Context context = context_from(hash_of(hash_of_text(tag), local.members.digest(), local.leader));
+  const Ref<Comm> comm = make_internal_comm(local.members, context);
+  auto route_to = [&](int member) { return Route{*comm, member, 0, Channel::kCollective}; };
+  if (comm->rank() != local.leader) {
+    const GroupDescription received = GroupDescription::from_bytes(receive_bytes(route_to(local.leader)));
+    return {received.group, static_cast<int>(received.proposal)};
+  }
+  const std::string bytes = GroupDescription{static_cast<Context>(remote.leader), remote.members}.bytes();
+  for (int member = 0; member < comm->size(); ++member) {
+    if (member != local.leader) run(make_send(SendMode::kInternal, buffer_of(bytes), route_to(member)));
+  }
+  return remote;
+}
+
 }  // namespace
 
 GroupDescription GroupDescription::from_bytes(std::string_view bytes) {
@@ -110,17 +126,19 @@ Ref<Comm> intercomm_create(Comm& local, int leader, Comm& bridge, int remote_lea
   });
 }
 
-Ref<Comm> intercomm_create_from_groups(const Members& local, int leader, const Members& remote, int remote_leader,
-                                       std::string_view tag, const Hints& hints, Errhandler& errhandler) {
-  if (local.size() == 0 || remote.size() == 0) return nullptr;
-  refuse_if_overlapping(local, remote);
-  const Members own({local[leader], remote[remote_leader]});
+Ref<Comm> intercomm_create_from_groups(const GroupWithLeader& local, GroupWithLeader remote, std::string_view tag,
+                                       const Hints& hints, Errhandler& errhandler) {
+  if (local.members.size() == 0) return nullptr;
+  remote = share_remote_group(local, remote, tag);
+  refuse_if_overlapping(local.members, remote.members);
+  const Members own({local.members[local.leader], remote.members[remote.leader]});
   const bool is_first = own[0].key() < own[1].key();
   const Members leaders = is_first ? own : own.including({1, 0});
   // Calls match only if they agree on the tag, the groups and the leaders.
-  const Members whole = is_first ? local.united_with(remote) : remote.united_with(local);
+  const Members whole =
+      is_first ? local.members.united_with(remote.members) : remote.members.united_with(local.members);
   const Context context = agree_on_context_by_name(whole, hash_of(hash_of_text(tag), leaders.digest()));
-  return make_intercomm({context, local}, {context, remote}, errhandler, hints);
+  return make_intercomm({context, local.members}, {context, remote.members}, errhandler, hints);
 }
 
 Ref<Comm> intercomm_merge(Comm& inter, bool is_high) {

@@ -32,8 +32,15 @@ Ref<Comm> intercomm_through_leader(Comm& local, int leader, const std::function<
 
 // `bridge` and `remote_leader` matter only at the leader.
 Ref<Comm> intercomm_create(Comm& local, int leader, Comm& bridge, int remote_leader, int tag);
-Ref<Comm> intercomm_create_from_groups(const Members& local, int leader, const Members& remote, int remote_leader,
-                                       std::string_view tag, const Hints& hints, Errhandler& errhandler);
+
+struct GroupWithLeader {
+  Members members;
+  int leader;
+};
+
+// `remote` matters only at the local leader.
+Ref<Comm> intercomm_create_from_groups(const GroupWithLeader& local, GroupWithLeader remote, std::string_view tag,
+                                       const Hints& hints, Errhandler& errhandler);
 Ref<Comm> intercomm_merge(Comm& inter, bool is_high);
 
 }  // namespace strictmpi

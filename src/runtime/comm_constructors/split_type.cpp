@@ -74,8 +74,9 @@ Count guided_color(const Hints& hints) {
   return kUndefined;
 }
 
-Count color_by_process_set(const std::string& name) {
-  const std::optional<Members> set = find_process_set(name);
+// Only a session has process sets.
+Count color_by_process_set(const Comm& parent, const std::string& name) {
+  const std::optional<Members> set = parent.session != kWorldModel ? find_process_set(name) : std::nullopt;
   return set ? static_cast<Count>(set->digest() >> 1) : kUndefined;
 }
 
@@ -91,7 +92,8 @@ const Resource* dividing_resource(const CollectiveArguments& arguments, bool tak
 
 }  // namespace
 
-Ref<Comm> comm_split_type(Comm& parent, SplitType type, int key, const Hints& hints) {
+Ref<Comm> comm_split_type(Comm& parent, SplitType type, int key, Info* info) {
+  const Hints hints = info != nullptr ? info->hints : Hints();
   const CollectiveArguments arguments{
       .comm = parent, .setting = {"split_type", type == SplitType::kUndefined ? kUndefined : static_cast<int>(type)}};
   const std::vector<SplitType> types = allgather_values(type, arguments);
@@ -104,12 +106,15 @@ Ref<Comm> comm_split_type(Comm& parent, SplitType type, int key, const Hints& hi
   if (type == SplitType::kShared) color = color_by_memory();
   if (type == SplitType::kHardwareGuided) color = guided_color(hints);
   if (type == SplitType::kResourceGuided)
-    color = process_set ? color_by_process_set(*process_set) : guided_color(hints);
+    color = process_set ? color_by_process_set(parent, *process_set) : guided_color(hints);
   if (type == SplitType::kHardwareUnguided && dividing != nullptr) color = own_instance(*dividing);
 
   Ref<Comm> child = comm_split({parent}, color, key);
   if (child) child->hints.update_from(hints);
-  if (child && dividing != nullptr) child->hints.set(kResourceKey, absl::StrCat(kResourceScheme, dividing->name));
+  if (!child || dividing == nullptr) return child;
+  const std::string resource = absl::StrCat(kResourceScheme, dividing->name);
+  child->hints.set(kResourceKey, resource);
+  if (info != nullptr && !info->is_predefined()) info->hints.set(kResourceKey, resource);
   return child;
 }
 

@@ -12,7 +12,8 @@ inline bool is_guided(SplitType type) {
   return type == SplitType::kHardwareGuided || type == SplitType::kResourceGuided;
 }
 
-Ref<Comm> comm_split_type(Comm& parent, SplitType type, int key, const Hints& hints);
+// `info` may be null. An unguided split names in it the type of resource that it has chosen.
+Ref<Comm> comm_split_type(Comm& parent, SplitType type, int key, Info* info);
 
 // Returns, for each type of resource, whether this process is confined to one instance of it.
 Hints describe_hardware();

@@ -29,7 +29,12 @@ void BufferRoom::check_room_for(Count bytes) {
     is_exceeded_ = true;
     vacate_oldest();
   }
-  if (has_room(bytes, overhead_)) return;
+  if (has_room(bytes, overhead_)) {
+    const bool is_fragmented = follows_queue_ && !place_in_queue(bytes);
+    if (is_fragmented && !may_have_learnt_unseen(occupants_.front().senders_clock, now))
+      observer().tolerated(problem::BsendFragmented{bytes + overhead_, size_});
+    return;
+  }
 
   const Count used = used_with(overhead_);
   const Count least_overhead = std::min(overhead_, kCommonOverhead);
@@ -43,11 +48,23 @@ void BufferRoom::check_room_for(Count bytes) {
   while (!has_room(bytes, least_overhead)) vacate_oldest();
 }
 
+std::optional<Count> BufferRoom::place_in_queue(Count bytes) const {
+  if (occupants_.empty()) return 0;
+  const Count needed = bytes + overhead_;
+  const Count head = occupants_.front().offset;
+  const Count tail = occupants_.back().offset + occupants_.back().bytes + overhead_;
+  const bool has_wrapped = tail <= head;
+  if (needed <= (has_wrapped ? head : size_) - tail) return tail;
+  return !has_wrapped && needed <= head ? std::optional<Count>(0) : std::nullopt;
+}
+
 ClockEpoch BufferRoom::occupy(Count bytes) {
   static Count messages = 0;
   const ClockEpoch receipt{actor_of(job().self, LogicalThread::kReceiptLane), ++messages};
   LogicalThread::is_in_use |= LogicalThread::watches_inputs;
-  occupants_.push_back({bytes, receipt, LogicalThread::root().known()});
+  const std::optional<Count> offset = place_in_queue(bytes);
+  follows_queue_ = offset && (follows_queue_ || occupants_.empty());
+  occupants_.push_back({bytes, receipt, LogicalThread::root().known(), offset.value_or(0)});
   data_bytes_ += bytes;
   return receipt;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 
 #include "runtime/clocks/vector_clock.h"
 
@@ -29,10 +30,14 @@ class BufferRoom {
     Count bytes;
     ClockEpoch receipt;
     VectorClock senders_clock;
+    // Where the standard's model of a circular queue puts the message.
+    Count offset;
   };
 
   Count used_with(Count overhead) const { return data_bytes_ + std::ssize(occupants_) * overhead; }
   bool has_room(Count bytes, Count overhead) const { return bytes <= size_ - used_with(overhead) - overhead; }
+  // Returns the offset of the next free piece of the queue that has room for a message.
+  std::optional<Count> place_in_queue(Count bytes) const;
   void vacate_oldest();
 
   const Count size_;
@@ -40,6 +45,8 @@ class BufferRoom {
   std::deque<Occupant> occupants_;
   Count data_bytes_ = 0;
   bool is_exceeded_ = false;
+  // Cleared once a message has had no place in the queue, after which the offsets mean nothing.
+  bool follows_queue_ = true;
 };
 
 }  // namespace strictmpi

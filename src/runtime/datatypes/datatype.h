@@ -68,6 +68,8 @@ class Datatype : public Attributed, public Pooled {
   const LayoutRef layout;
   Recipe recipe;
   bool is_committed = false;
+  // The type comes from MPI_Type_get_contents and its original is committed, so on some MPIs this one is too.
+  bool may_be_committed = false;
 
  private:
   int nesting_ = 0;

@@ -155,9 +155,13 @@ File::File(Comm& parent, std::string_view file_name, unsigned mode)
 }
 
 Count File::size() const {
+  note_outside_input();
+  return current_size();
+}
+
+Count File::current_size() const {
   struct stat status {};
   throw_if_failed(error_of(fstat(descriptor.get(), &status)));
-  note_outside_input();
   return status.st_size;
 }
 
@@ -209,6 +213,7 @@ Ref<File> file_open(Comm& comm, std::string_view name, unsigned mode, const Hint
   auto file = make_ref<File>(comm, name, mode);
   if (const auto permissions = hints.get("file_perm"); permissions && file->has_mode(kCreate))
     file->hints.set("file_perm", *permissions);
+  file->hints.take_memory_assertion_from(hints);
   // The first rank opens the file before the others, since only one rank can create it exclusively.
   const bool is_first = comm.rank() == 0;
   share_failure(*file, is_first ? open_descriptor(*file, file->has_mode(kExclusive) ? O_EXCL : 0) : 0);
@@ -239,11 +244,13 @@ void file_delete(std::string_view name) {
 
 void file_set_size(File& file, Count size) {
   require_same_on_all_ranks(file.comm(), absl::StrCat("size = ", size), true);
+  if (file.comm().rank() == 0) observer().file_resizing(file, size);
   share_failure(file, file.comm().rank() == 0 ? error_of(ftruncate(file.descriptor.get(), size)) : 0);
 }
 
 void file_preallocate(File& file, Count size) {
   require_same_on_all_ranks(file.comm(), absl::StrCat("size = ", size), true);
+  if (file.comm().rank() == 0 && size > file.current_size()) observer().file_resizing(file, size);
   share_failure(file, file.comm().rank() == 0 && size > 0 ? posix_fallocate(file.descriptor.get(), 0, size) : 0);
 }
 

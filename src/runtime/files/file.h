@@ -3,8 +3,7 @@
 // also serves the file's collectives.
 #pragma once
 
-#include <absl/container/flat_hash_set.h>
-
+#include "runtime/base/hash_tables.h"
 #include "runtime/files/view.h"
 #include "runtime/reductions/kernels.h"
 #include "runtime/requests/request.h"
@@ -37,7 +36,9 @@ class File : public ErrorTarget {
 
   Comm& comm() const { return *window_->comm; }
   bool has_mode(AccessMode flag) const { return (mode & flag) != 0; }
+  // The first function is for the program, which can learn from the size what other ranks have done.
   Count size() const;
+  Count current_size() const;
   // Returns the inode number, which is the same on all hosts. Returns 0 for FUSE, which may make up different numbers
   // on each host.
   std::uint64_t inode() const;
@@ -69,10 +70,11 @@ class File : public ErrorTarget {
   bool is_atomic = false;
   bool is_written = false;
   // The reads and writes that the program has not completed.
-  absl::flat_hash_set<const Request*> accesses;
+  HashSet<const Request*> accesses;
   // The access that a split collective has begun.
   Ref<Request> split;
   const void* split_thread = nullptr;
+  const void* split_buffer = nullptr;
 
  private:
   enum SharedPosition { kSharedPointer, kStreamPosition, kSharedPositions };

@@ -4,8 +4,6 @@
 // and callers must serialize all use of a Network.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <deque>
 #include <functional>
 #include <list>
@@ -13,6 +11,7 @@
 #include <memory>
 #include <set>
 
+#include "runtime/base/hash_tables.h"
 #include "runtime/network/datagram.h"
 
 namespace strictmpi {
@@ -97,7 +96,7 @@ class Network {
   const int self_;
   const Directory directory_;
   Fabric fabric_;
-  absl::flat_hash_map<int, Link> links_;
+  HashMap<int, Link> links_;
   std::map<std::uint64_t, Bulk> bulks_;
   std::uint64_t tickets_ = 0;
   std::set<int> pushing_;

@@ -13,6 +13,7 @@ namespace strictmpi {
 // The hint that lists the kinds of memory that the library supports, and its value. A program cannot change this hint.
 inline constexpr const char* kMemoryKindsKey = "mpi_memory_alloc_kinds";
 inline constexpr const char* kMemoryKinds = "mpi,system";
+inline constexpr const char* kAssertedMemoryKindsKey = "mpi_assert_memory_alloc_kinds";
 
 // Keys with their values, in the order in which they were first set.
 class Hints {
@@ -27,6 +28,8 @@ class Hints {
   void erase(std::string_view key);
   // Takes values from `given` for the keys that are already present, which are the hints that the owner understands.
   void update_from(const Hints& given);
+  // Takes the assertion about kinds of memory, which has no default, if all its kinds are supported.
+  void take_memory_assertion_from(const Hints& given);
 
   Count size() const { return std::ssize(entries_); }
   const std::string& key(Count index) const { return entries_[index].first; }
@@ -34,6 +37,9 @@ class Hints {
  private:
   std::vector<Entry> entries_;
 };
+
+// Splits a value at its commas. Spaces around an element do not count.
+std::vector<std::string> elements_of_hint(const std::string& value);
 
 class Info : public Object {
  public:

@@ -105,6 +105,8 @@ class Observer {
   // The file has been opened, is about to be synchronized or closed, or has been closed.
   enum class FileStep { kOpened, kSyncing, kClosing, kClosed };
   virtual void file_step(const File& /*file*/, FileStep /*step*/) {}
+  // Called on the one rank that changes the size.
+  virtual void file_resizing(const File& /*file*/, Count /*size*/) {}
   // An access lasts until the program has completed or freed its request.
   virtual void file_access_started(const Request& /*access*/, const FileData& /*data*/, Count /*position*/) {}
   virtual void file_access_ended(const Request& /*access*/) {}

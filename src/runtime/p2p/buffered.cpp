@@ -30,6 +30,7 @@ class BufferedSend : public Request {
 
  private:
   void begin() override {
+    outcome_.status.subject = Status::kSend;
     if (route_.rank == kProcNull) return complete();
     space_ = buffer_for(route_.comm);
     if (!space_) refuse(problem::BsendNoBuffer{});

@@ -96,7 +96,7 @@ class Receive : public Request, public PostedEntry {
     if (is_scheduling()) note_match(envelope.key);
     const Count fitting = std::min(sent_bytes, capacity_);
     const Count bytes = may_write_data(fitting) ? fitting : 0;
-    outcome_.status = {envelope.key.source, envelope.key.tag, bytes};
+    outcome_.status = {envelope.key.source, envelope.key.tag, bytes, false, Status::subject_of(*buffer_.layout)};
     const bool was_unexpected = early != nullptr && !early->was_delayed;
     const Match match{sender, envelope.stamp, sent_bytes,     was_unexpected,    buffer_,
                       made(), posted_,        posting_clock_, completion_clock_, owner()};

@@ -229,6 +229,7 @@ class Transfer final : public HeldSend, public Pooled {
 };
 
 STRICTMPI_HOT void Send::begin() {
+  outcome_.status.subject = Status::kSend;
   if (route_.rank == kProcNull) return complete();
   const Peer receiver = peer();
   const bool is_ready = mode_ == SendMode::kReady;

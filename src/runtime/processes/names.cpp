@@ -94,10 +94,10 @@ std::string lookup_name(std::string_view service) {
   return port;
 }
 
-std::vector<Call> published_names() {
-  std::vector<Call> calls;
-  for (const auto& [service, publication] : singleton<Publications>()) calls.push_back(publication.published);
-  return calls;
+std::vector<PublishedName> published_names() {
+  std::vector<PublishedName> names;
+  for (const auto& [service, each] : singleton<Publications>()) names.push_back({service, each.port, each.published});
+  return names;
 }
 
 }  // namespace strictmpi

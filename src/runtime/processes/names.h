@@ -12,7 +12,13 @@ void publish_name(std::string_view service, std::string_view port);
 void unpublish_name(std::string_view service, std::string_view port);
 std::string lookup_name(std::string_view service);
 
-// Returns the calls that published the names which this process has not unpublished.
-std::vector<Call> published_names();
+struct PublishedName {
+  std::string service;
+  std::string port;
+  Call published;
+};
+
+// Returns the names which this process has not unpublished.
+std::vector<PublishedName> published_names();
 
 }  // namespace strictmpi

@@ -152,6 +152,11 @@ void close_port(std::string_view name) {
   engine().wake_waiters();
 }
 
+bool is_closed_port(std::string_view name) {
+  const std::optional<PortName> port = PortName::parse(name);
+  return port && port->owner == job().self && !singleton<Ports>().open.contains(port->number);
+}
+
 std::vector<Call> open_ports() {
   std::vector<Call> calls;
   for (const auto& [number, port] : singleton<Ports>().open) calls.push_back(port.opened);

@@ -8,6 +8,8 @@ namespace strictmpi {
 
 std::string open_port();
 void close_port(std::string_view name);
+// Whether the name is that of a port which this process has opened and closed.
+bool is_closed_port(std::string_view name);
 
 // Returns the calls that opened the ports which are still open.
 std::vector<Call> open_ports();

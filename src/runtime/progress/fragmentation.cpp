@@ -1,13 +1,12 @@
 #include "runtime/progress/fragmentation.h"
 
-#include <absl/container/flat_hash_map.h>
-
+#include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
 
 namespace strictmpi {
 namespace {
 
-using PartialMessages = absl::flat_hash_map<Peer, std::string>;
+using PartialMessages = HashMap<Peer, std::string>;
 
 std::string& append(Peer sender, Bytes data) {
   return singleton<PartialMessages>()[sender].append(reinterpret_cast<const char*>(data.data()), data.size());

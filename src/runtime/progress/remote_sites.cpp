@@ -1,9 +1,7 @@
 #include "runtime/progress/remote_sites.h"
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
-
 #include "generated/catalogue.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/progress/fragmentation.h"
 #include "runtime/protocol/monitor_protocol.h"
 #include "runtime/state/job.h"
@@ -14,8 +12,8 @@ namespace {
 struct RemoteSites {
   using Key = std::tuple<Peer, const Function*, StackId>;
 
-  absl::flat_hash_set<Key> sent;
-  absl::flat_hash_map<Key, Location> received;
+  HashSet<Key> sent;
+  HashMap<Key, Location> received;
 };
 
 }  // namespace

@@ -34,7 +34,7 @@ struct FileMoment {
 // Some bytes that a write has put at an offset. Writes that overlap tend to have samples at the same offsets.
 struct FileSample {
   Count offset = 0;
-  int bytes = 0;
+  Count bytes = 0;
   std::uint64_t value = 0;
 
   friend bool operator==(const FileSample&, const FileSample&) = default;
@@ -66,6 +66,8 @@ struct FileEvent {
 
   // For an access.
   bool is_atomic = false;
+  // The call changes or asks for the file's size. Programs rely on its order alone, which every MPI honours.
+  bool is_about_size = false;
   std::vector<StridedInterval> bytes = {};
   // The samples are sorted by offset.
   std::vector<FileSample> samples = {};

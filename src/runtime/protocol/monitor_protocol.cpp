@@ -34,12 +34,12 @@ void serialize(auto& archive, FileMoment& value) {
 }
 
 void serialize(auto& archive, FileSample& value) {
-  archive(value.offset, value.bytes, value.value);
+  archive(cereal::binary_data(&value, sizeof value));
 }
 
 void serialize(auto& archive, FileEvent& value) {
   archive(value.kind, value.open, value.site, value.begin, value.end, value.file, value.name, value.is_unique,
-          value.is_atomic, value.bytes, value.samples);
+          value.is_atomic, value.is_about_size, value.bytes, value.samples);
 }
 
 void serialize(auto& archive, FileLog& value) {

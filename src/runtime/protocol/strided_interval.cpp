@@ -25,6 +25,17 @@ void IntervalMaker::add(Interval run) {
   interval_ = StridedInterval::of(run);
 }
 
+void IntervalMaker::add(Interval first, Count stride, Count count) {
+  for (Count added = 1; added <= count; ++added) {
+    const Interval run = first.shifted((added - 1) * stride);
+    add(run);
+    if (interval_.runs > 1 && interval_.stride == stride && interval_.width == run.length()) {
+      interval_.runs += count - added;
+      return;
+    }
+  }
+}
+
 void IntervalMaker::finish() {
   if (interval_.width > 0) take_(std::exchange(interval_, {}));
 }

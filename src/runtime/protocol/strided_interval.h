@@ -37,6 +37,8 @@ class IntervalMaker {
   explicit IntervalMaker(absl::FunctionRef<void(const StridedInterval&)> take) : take_(take) {}
 
   void add(Interval run);
+  // Adds `count` runs like `first`, each `stride` after the last.
+  void add(Interval first, Count stride, Count count);
   void finish();
 
  private:

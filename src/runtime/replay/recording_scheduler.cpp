@@ -1,12 +1,10 @@
 #include "runtime/replay/recording_scheduler.h"
 
-#include <absl/container/flat_hash_set.h>
-#include <absl/container/node_hash_map.h>
-
 #include <bit>
 
 #include "generated/roles.h"
 #include "runtime/base/hash.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/buffering/free_choices.h"
 #include "runtime/config/launch.h"
 #include "runtime/config/timeouts.h"
@@ -29,7 +27,7 @@ struct StreamState {
   Count position = 0;
   Count objects = 0;
   // How often each poll has failed at this position, by its signature.
-  absl::flat_hash_map<std::uint32_t, std::uint32_t> failures;
+  HashMap<std::uint32_t, std::uint32_t> failures;
   Clock::time_point first_failure;
 };
 
@@ -262,12 +260,12 @@ class RecordingScheduler final : public Scheduler {
 
   StreamState main_thread_;
   StreamState turns_;
-  absl::node_hash_map<Stream, StreamState> other_streams_;
+  HashMap<Stream, StreamState> other_streams_;
   bool has_rival_threads_ = false;
   std::uint32_t operations_ = 0;
 
   Mapping trace_;
-  absl::flat_hash_set<StackId> described_sites_;
+  HashSet<StackId> described_sites_;
 };
 
 }  // namespace

@@ -2,10 +2,9 @@
 // the start to the end.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <optional>
 
+#include "runtime/base/hash_tables.h"
 #include "runtime/protocol/choices.h"
 
 namespace strictmpi {
@@ -44,7 +43,7 @@ class Script {
     Count last_outcome_position = -1;
   };
 
-  absl::flat_hash_map<protocol::Stream, Sequence> streams_;
+  HashMap<protocol::Stream, Sequence> streams_;
   Count outcomes_left_ = 0;
 };
 

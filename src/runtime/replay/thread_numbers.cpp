@@ -1,11 +1,11 @@
 #include "runtime/replay/thread_numbers.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
 
+#include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
 #include "runtime/base/system_calls.h"
 #include "runtime/state/job.h"
@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 struct ThreadNumbers {
-  absl::flat_hash_map<pid_t, protocol::Stream> by_id;
+  HashMap<pid_t, protocol::Stream> by_id;
   Count given = 0;
 };
 
@@ -34,7 +34,7 @@ std::vector<pid_t> live_threads() {
 protocol::Stream number_new_threads() {
   if (this_thread_tag() == job().main_thread) return 0;
   auto& numbers = singleton<ThreadNumbers>();
-  absl::flat_hash_map<pid_t, protocol::Stream> live;
+  HashMap<pid_t, protocol::Stream> live;
   for (const pid_t id : live_threads()) {
     const auto known = numbers.by_id.find(id);
     if (known != numbers.by_id.end()) {

@@ -121,7 +121,7 @@ void add_edges(const Request& request, WaitForEdges& edges) {
   if (request.is_active() && !request.is_complete()) request.list_edges(edges);
 }
 
-Outcome wait_for(Request& request) {
+void block_until_complete(Request& request) {
   if (!request.is_complete()) request.await();
   auto edges = [&] {
     Alternatives only(1);
@@ -132,6 +132,10 @@ Outcome wait_for(Request& request) {
   Dependencies dependencies;
   request.take_dependencies(dependencies);
   if (!dependencies.empty()) log_blocking_point(dependencies, Blocking::kCertain);
+}
+
+Outcome wait_for(Request& request) {
+  block_until_complete(request);
   request.reveal_completion();
   return request.collect();
 }

@@ -12,6 +12,7 @@
 #include "runtime/base/pooled.h"
 #include "runtime/buffering/blocking_log.h"
 #include "runtime/clocks/logical_thread.h"
+#include "runtime/datatypes/layout.h"
 #include "runtime/errors/problem.h"
 #include "runtime/objects/errhandler.h"
 #include "runtime/progress/task.h"
@@ -23,10 +24,26 @@ namespace strictmpi {
 
 // A default-constructed Status is the standard's empty status.
 struct Status {
+  // What `bytes` is the size of. It travels in the program's status, so that queries of the count can be checked.
+  enum Subject : std::uint8_t {
+    kAnyData,
+    kSend,
+    kCancelledOperation,
+    kNoOperation,
+    // This value plus a Number stands for data that consists of such numbers.
+    kFirstNumber,
+  };
+
+  static Subject subject_of(const Layout& layout) {
+    const Basic* basic = layout.unit() != nullptr ? layout.unit()->as_basic() : nullptr;
+    return basic != nullptr ? static_cast<Subject>(kFirstNumber + static_cast<int>(basic->number)) : kAnyData;
+  }
+
   int source = kAnySource;
   int tag = kAnyTag;
   Count bytes = 0;
   bool is_cancelled = false;
+  Subject subject = kAnyData;
 };
 
 struct Outcome {
@@ -139,6 +156,8 @@ class Request : public Task, public Pooled {
 // Adds the wait-for edges of a request, which has none unless it is running.
 void add_edges(const Request& request, WaitForEdges& edges);
 
+// Waits until a request that has been started is complete, but leaves it active.
+void block_until_complete(Request& request);
 // Waits for a request that has been started.
 Outcome wait_for(Request& request);
 

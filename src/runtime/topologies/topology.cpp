@@ -1,6 +1,6 @@
 #include "runtime/topologies/topology.h"
 
-#include <absl/container/flat_hash_map.h>
+#include "runtime/base/hash_tables.h"
 
 #include <numeric>
 
@@ -41,7 +41,7 @@ Ranks Graph::neighbours_of(int rank) const {
 
 Neighbours::Neighbours(Ranks ranks, Counts weights, Ranks order)
     : ranks(std::move(ranks)), weights(std::move(weights)) {
-  absl::flat_hash_map<int, int> turns;
+  HashMap<int, int> turns;
   for (int index = 0; index < size(); ++index) {
     const int block = order.empty() ? index : order[index];
     const int peer = this->ranks[block];

@@ -1,8 +1,7 @@
 #include "runtime/windows/window.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include "generated/catalogue.h"
+#include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
 #include "runtime/collectives/movement.h"
 #include "runtime/comm_constructors/creation.h"
@@ -12,7 +11,7 @@
 namespace strictmpi {
 namespace {
 
-using Windows = absl::flat_hash_map<Context, Window*>;
+using Windows = HashMap<Context, Window*>;
 
 constexpr Count kNoMemory = -1;
 

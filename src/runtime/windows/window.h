@@ -18,10 +18,19 @@ namespace strictmpi {
 enum class Flavor { kCreate, kAllocate, kDynamic, kShared };
 enum class LockType : std::uint8_t { kShared, kExclusive };
 
+// What the exposing rank knows of its memory, so that origins can check their accesses against it.
+struct MemoryTraits {
+  // The size of the numbers of which the memory is declared to be an array, or zero.
+  std::int32_t number_bytes = 0;
+  std::int16_t is_real = 0;
+  std::int16_t is_constant = 0;
+};
+
 // The memory that one rank exposes in a window. `unit` is the displacement unit.
 struct Exposure {
   Count size = 0;
   Count unit = 1;
+  MemoryTraits traits = {};
   // The address in the exposing process, or zero for a shared or dynamic window.
   Address base = 0;
   // The offset of the rank's SharedPages in the job's memory, or zero if it has none.

@@ -144,15 +144,19 @@ VARIANTS = [
     case("accumulates of two types", finding="window.mixed-accumulates", ranks=1, says=["basic types"], example="""
   MPI_Win_fence(0, win);
   MPI_Accumulate(data, 1, MPI_INT, 0, 0, 1, MPI_INT, MPI_SUM, win); // and here
-- MPI_Accumulate(&(float){1}, 1, MPI_FLOAT, 0, 0, 1, MPI_FLOAT, MPI_SUM, win); // here
+- MPI_Accumulate(&(unsigned){1}, 1, MPI_UNSIGNED, 0, 0, 1, MPI_UNSIGNED, MPI_SUM, win); // here
 + MPI_Accumulate(data, 1, MPI_INT, 0, 0, 1, MPI_INT, MPI_MAX, win);
   MPI_Win_fence(0, win);
 """),
-    case("accumulates that are out of step", finding="window.mixed-accumulates", ranks=2, example="""
+    variant("accumulates that are out of step", "window.mixed-accumulates", ranks=2, example="""
+  void *memory;
+  MPI_Win win;
+  MPI_Win_allocate(64, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &win);
   MPI_Win_fence(0, win);
 - MPI_Accumulate((long[]){1, 2}, 2, MPI_LONG, 0, rank, 2, MPI_LONG, MPI_SUM, win); // here
 + MPI_Accumulate((long[]){1, 2}, 2, MPI_LONG, 0, 2 * rank, 2, MPI_LONG, MPI_SUM, win);
   MPI_Win_fence(0, win);
+  MPI_Win_free(&win);
 """),
     case("an access after MPI_MODE_NOSUCCEED", finding="window.no-epoch", ranks=1, says=["NOSUCCEED"], example="""
 - MPI_Win_fence(MPI_MODE_NOSUCCEED, win); // and here

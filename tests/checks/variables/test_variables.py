@@ -141,7 +141,7 @@ UNOPTIMIZED = [
 """),
     case("a name that does not fit", "argument.too-short", example="""
 - char name[8]; // and here
-+ char name[16];
++ char name[MPI_MAX_OBJECT_NAME];
   MPI_Comm_get_name(MPI_COMM_WORLD, name, &argc); // here
 """),
 ]

@@ -66,7 +66,7 @@ void FileHistory::add(const FileEvent& event, const FilePoint& begin, const File
     const FileCall call{begin.rank, event.site, event.kind == FileEvent::Kind::kWrite};
     const Access access{begin, end, std::make_shared<std::vector<FileSample>>(event.samples)};
     for (const StridedInterval& bytes : event.bytes)
-      add_access({bytes, handle.sequence, call, event.is_atomic}, access);
+      add_access({bytes, handle.sequence, call, event.is_atomic, event.is_about_size}, access);
     return;
   }
   handle.sequence->end = begin;
@@ -135,13 +135,14 @@ void FileHistory::compare(const Repeats& own, const Access& access, const Repeat
   if (!common) return;
 
   const std::array<FileCall, 2> calls = in_order(own.call, other.call);
+  const bool is_about_size = own.is_about_size || other.is_about_size;
   for (int compared = 0; earlier != other.accesses.end() && compared < kMostConcurrentRepeats; ++earlier, ++compared) {
     if (may_happen_before(earlier->end, access.begin) || may_happen_before(access.end, earlier->begin)) continue;
-    const bool may_be_same =
-        own.call.writes && other.call.writes && !have_different_data(*access.samples, *earlier->samples);
+    const bool may_be_same = own.call.writes && other.call.writes && !is_about_size &&
+                             !have_different_data(*access.samples, *earlier->samples);
     note({may_be_same ? FileConflict::Kind::kSameData : FileConflict::Kind::kRace, calls, *common});
   }
-  if (!is_same_handle)
+  if (!is_same_handle && !is_about_size)
     note_unless_separated({own.sequence, other.sequence}, {FileConflict::Kind::kUnsynced, calls, *common});
 }
 

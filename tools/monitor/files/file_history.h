@@ -78,6 +78,7 @@ class FileHistory {
     SequenceRef sequence;
     FileCall call;
     bool is_atomic;
+    bool is_about_size;
     std::vector<Access> accesses = {};
   };
 

@@ -33,6 +33,7 @@ void ControlVariable::read(void* to) const {
     StringOut(static_cast<char*>(to), kTextCapacity, "buf").write(value);
     return;
   }
+  checks::refuse_if_shorter(to, 1, sizeof(int), "buf");
   auto index = static_cast<int>(std::ranges::find(choices_, absl::AsciiStrToLower(value)) - choices_.begin());
   if (bool yes = false; absl::SimpleAtob(value, &yes)) index = yes ? 1 : 0;
   store(static_cast<std::byte*>(to), index);
@@ -40,6 +41,7 @@ void ControlVariable::read(void* to) const {
 
 void ControlVariable::write(const void* from) const {
   if (!option.is_changeable) throw ToolError{MPI_T_ERR_CVAR_SET_NEVER};
+  checks::refuse_if_shorter(from, 1, sizeof(int), "buf");
   const int index = load<int>(static_cast<const std::byte*>(from));
   const std::string& value = choices_[checks::in_range(index, 0, std::ssize(choices_) - 1, "buf", ErrorClass::kArg)];
   option.apply(process_options(), value);

@@ -48,6 +48,8 @@ Count event_time() {
 
 void describe_elements(MPI_Datatype* types, MPI_Aint* displacements, int* count) {
   if (count == nullptr) return;
+  if (types != nullptr) check_room(types, std::max(*count, 0), "array_of_datatypes");
+  if (displacements != nullptr) check_room(displacements, std::max(*count, 0), "array_of_displacements");
   for (int index = 0; index < std::min(*count, EventInstance::kElements); ++index) {
     if (types != nullptr) types[index] = MPI_INT;
     if (displacements != nullptr) displacements[index] = index * MPI_Aint{sizeof(int)};

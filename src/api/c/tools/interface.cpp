@@ -9,24 +9,20 @@
 #include "runtime/config/options.h"
 
 namespace strictmpi::api {
-namespace {
-
-Count initializations = 0;
-
-}  // namespace
 
 void require_tools_initialized() {
-  if (initializations > 0) return;
+  if (!checks::tool_initializations().empty()) return checks::thread_may_call_tools();
   checks::report(problem::ToolNotInitialized{current_function()});
   throw ToolError{MPI_T_ERR_NOT_INITIALIZED};
 }
 
-void initialize_tools() {
-  ++initializations;
+void initialize_tools(ThreadLevel level) {
+  checks::tool_initializations().push_back({level});
 }
 
 void finalize_tools() {
-  if (--initializations > 0) return;
+  checks::tool_initializations().pop_back();
+  if (!checks::tool_initializations().empty()) return;
   const std::vector<Object*> listed = handle_table(Kind::kTool).objects();
   for (const Ref<Object>& object : std::vector<Ref<Object>>(listed.begin(), listed.end())) {
     if (!object->is_held() || object->is_predefined()) continue;

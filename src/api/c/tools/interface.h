@@ -5,13 +5,14 @@
 #include "api/c/arguments.h"
 #include "api/c/entry.h"
 #include "api/c/handles.h"
+#include "checks/state/tools.h"
 
 namespace strictmpi::api {
 
 // Reports a finding and throws ToolError unless MPI_T is initialized.
 
 void require_tools_initialized();
-void initialize_tools();
+void initialize_tools(ThreadLevel level);
 // The call that matches the first initialization frees all handles, and reports those that the program has not freed.
 void finalize_tools();
 

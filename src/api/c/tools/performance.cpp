@@ -24,10 +24,12 @@ void PerformanceHandle::set(std::uint64_t value) {
 }
 
 void PerformanceHandle::read(void* to) const {
+  checks::refuse_if_shorter(to, 1, sizeof(std::uint64_t), "buf");
   store(static_cast<std::byte*>(to), value());
 }
 
 void PerformanceHandle::write(const void* from) {
+  checks::refuse_if_shorter(from, 1, sizeof(std::uint64_t), "buf");
   set(load<std::uint64_t>(static_cast<const std::byte*>(from)));
 }
 

@@ -1,0 +1,28 @@
+// Rules for the constructors of communicators that their consistency rounds cannot express.
+#pragma once
+
+#include "runtime/communicators/comm.h"
+
+namespace strictmpi::checks {
+
+// The next two functions are collective, and are called once the communicator has been made.
+
+// For MPI_Comm_create: a rank that is not in its group has to give the same one as the members, and all ranks on one
+// side of an intercommunicator give the same.
+void groups_agree(Comm& parent, const Members& group);
+// For MPI_Dist_graph_create_adjacent: both ends of an edge give it the same weight.
+void weights_agree(Comm& graph);
+
+// Marks a constructor's tag as taken while the call lasts, and reports another thread's call that has the same one.
+class TagInUse {
+ public:
+  TagInUse(const Members& group, std::uint64_t tag);
+  TagInUse(const TagInUse&) = delete;
+  ~TagInUse();
+
+ private:
+  const std::uint64_t tag_;
+  const Call& call_ = current_call();
+};
+
+}  // namespace strictmpi::checks
