@@ -18,8 +18,9 @@ namespace {
 
 using protocol::FileEvent;
 
-// The log is sent once it has about this many intervals, samples and entries of clocks.
-constexpr std::size_t kFileLogWeight = 1 << 13;
+// The log is sent once it has about this many intervals, samples and entries of clocks. Waking the monitor can push
+// two ranks onto one core for a while, so that should be rare.
+constexpr std::size_t kFileLogWeight = 1 << 17;
 
 // A FileMoment whose clock has no index yet, since the log may be sent while an access is pending.
 struct OwnMoment {

@@ -8,12 +8,12 @@
 #include <list>
 
 #include "checks/intervals/footprint.h"
-#include "checks/intervals/interval_index.h"
 #include "checks/memory/shadow.h"
 #include "checks/memory/stack_frames.h"
 #include "checks/placement/placement.h"
 #include "checks/variables/scope_guard.h"
 #include "runtime/base/pooled.h"
+#include "runtime/protocol/interval_index.h"
 
 namespace strictmpi::checks {
 

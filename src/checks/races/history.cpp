@@ -7,9 +7,6 @@ namespace {
 
 // Limits the findings for one access. An access can race with many others, which then mostly come from the same lines.
 constexpr int kMaxReported = 8;
-// An interval with fewer runs is split into single runs. Any two runs have a stride, and the index is slow when each
-// interval has a different one.
-constexpr Count kFewestRegularRuns = 4;
 
 // Whether any access that would race with `earlier` on the same bytes also races with `later`.
 bool subsumes(const WindowAccess& later, const WindowAccess& earlier) {
@@ -25,13 +22,12 @@ AccessHistory::~AccessHistory() {
   while (!by_age_.empty()) forget(*by_age_.front());
 }
 
-[[gnu::noinline]] STRICTMPI_HOT void AccessHistory::add(const StridedInterval& interval, const WindowAccess& access,
-                                                        ConflictCheck check_conflict) {
-  if (interval.runs > 1 && interval.runs < kFewestRegularRuns) {
-    for (Count index = 0; index < interval.runs; ++index)
-      add(StridedInterval::of(interval.run(index)), access, check_conflict);
-    return;
-  }
+void AccessHistory::add(const StridedInterval& interval, const WindowAccess& access, ConflictCheck check_conflict) {
+  for_each_regular_part(interval, [&](const StridedInterval& part) { add_part(part, access, check_conflict); });
+}
+
+[[gnu::noinline]] STRICTMPI_HOT void AccessHistory::add_part(const StridedInterval& interval,
+                                                             const WindowAccess& access, ConflictCheck check_conflict) {
   auto added = std::make_unique<Record>(interval, access);
   static auto& obsolete = *new std::vector<Record*>();
   obsolete.clear();

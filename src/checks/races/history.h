@@ -2,10 +2,10 @@
 // stays small while accesses are synchronized. Dropping a record can only hide a race.
 #pragma once
 
-#include "checks/intervals/interval_index.h"
 #include "checks/races/access.h"
 #include "runtime/base/intrusive_list.h"
 #include "runtime/base/pooled.h"
+#include "runtime/protocol/interval_index.h"
 
 namespace strictmpi::checks {
 
@@ -37,6 +37,7 @@ class AccessHistory {
 
  private:
   static ListLinks<Record>& links_of(Record& record) { return record.links; }
+  void add_part(const StridedInterval& interval, const WindowAccess& access, ConflictCheck check_conflict);
   void forget(Record& record);
 
   IntervalIndex index_;

@@ -31,6 +31,14 @@ struct StridedInterval {
   Count runs = 1;
 };
 
+// Calls `take` with the interval, or with each of its runs if it has only a few. Any two runs have a stride, and an
+// IntervalIndex is slow when each interval has a different one.
+void for_each_regular_part(const StridedInterval& interval, auto take) {
+  constexpr Count kFewestRegularRuns = 4;
+  if (interval.runs == 1 || interval.runs >= kFewestRegularRuns) return take(interval);
+  for (Count index = 0; index < interval.runs; ++index) take(StridedInterval::of(interval.run(index)));
+}
+
 // Joins a sequence of runs into as few strided intervals as their order allows.
 class IntervalMaker {
  public:

@@ -91,3 +91,16 @@ VARIANTS = [
 @pytest.mark.parametrize("entry, says", VARIANTS)
 def test_variant(workspace, entry, says):
     check_variant(workspace, entry, says)
+
+
+def test_scattered_writes_are_each_compared_with_only_their_neighbours(workspace):
+    """Comparing all pairs would take many minutes."""
+    program = workspace.build_body("""
+  MPI_File file;
+  MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
+  for (long index = 0; index < 1 << 17; index++) {
+    long place = index * (index + 1) / 2 % (1 << 17);
+    MPI_File_write_at(file, 8 * (2 * place + rank), &index, 1, MPI_LONG, MPI_STATUS_IGNORE);
+  }
+  MPI_File_close(&file);""")
+    workspace.run("-n", 2, program).assert_clean()

@@ -1,8 +1,8 @@
 #include <deque>
 #include <set>
 
-#include "checks/intervals/interval_index.h"
 #include "property.h"
+#include "runtime/protocol/interval_index.h"
 
 namespace strictmpi::checks {
 namespace {

@@ -12,17 +12,6 @@ using protocol::FileSample;
 // Of the accesses that one site makes to the same bytes while unordered with another, so many are compared with that.
 constexpr int kMostConcurrentRepeats = 64;
 
-int magnitude_of(const StridedInterval& bytes) {
-  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(bytes.end() - bytes.begin)));
-}
-
-// A quick test for the usual views, which interleave the ranks' runs at one stride.
-bool are_interleaved(const StridedInterval& one, const StridedInterval& other) {
-  if (one.runs == 1 || one.stride != other.stride) return false;
-  const Count shift = ((other.begin - one.begin) % one.stride + one.stride) % one.stride;
-  return shift >= one.width && shift + other.width <= one.stride;
-}
-
 std::uint8_t byte_at(const FileSample& sample, Count offset) {
   return static_cast<std::uint8_t>(sample.value >> 8 * (offset - sample.offset));
 }
@@ -65,8 +54,10 @@ void FileHistory::add(const FileEvent& event, const FilePoint& begin, const File
   if (event.kind == FileEvent::Kind::kRead || event.kind == FileEvent::Kind::kWrite) {
     const FileCall call{begin.rank, event.site, event.kind == FileEvent::Kind::kWrite};
     const Access access{begin, end, std::make_shared<std::vector<FileSample>>(event.samples)};
-    for (const StridedInterval& bytes : event.bytes)
-      add_access({bytes, handle.sequence, call, event.is_atomic, event.is_about_size}, access);
+    auto add_part = [&](const StridedInterval& bytes) {
+      add_access({IntervalIndex::Node(bytes), handle.sequence, call, event.is_atomic, event.is_about_size}, access);
+    };
+    for (const StridedInterval& bytes : event.bytes) for_each_regular_part(bytes, add_part);
     return;
   }
   handle.sequence->end = begin;
@@ -91,27 +82,21 @@ void FileHistory::add_open(const FileEvent& event, const FilePoint& point) {
 }
 
 void FileHistory::add_access(Repeats own, const Access& access) {
-  auto for_each_near = [&own](Index& index, auto visit) {
-    for (auto& [magnitude, by_begin] : index) {
-      const Count reach = static_cast<Count>((std::uint64_t{1} << magnitude) - 1);
-      auto each = by_begin.lower_bound(own.bytes.begin - reach);
-      for (; each != by_begin.end() && each->first < own.bytes.end(); ++each) visit(each->second);
-    }
-  };
   Repeats* same = nullptr;
-  auto visit = [&](Repeats& other) {
+  auto visit = [&](IntervalIndex::Node& node) {
+    auto& other = static_cast<Repeats&>(node);
     compare(own, access, other);
-    if (std::tie(other.bytes, other.sequence, other.call, other.is_atomic) ==
-        std::tie(own.bytes, own.sequence, own.call, own.is_atomic))
+    if (std::tie(other.interval, other.sequence, other.call, other.is_atomic) ==
+        std::tie(own.interval, own.sequence, own.call, own.is_atomic))
       same = &other;
+    return false;
   };
-  for_each_near(writes_, visit);
-  for_each_near(reads_, visit);
+  index_.search(own.interval, visit, INT64_MAX);
 
   if (same == nullptr) {
-    const Count begin = own.bytes.begin;
-    same = &(own.call.writes ? writes_ : reads_)[magnitude_of(own.bytes)].emplace(begin, std::move(own))->second;
-    bytes_ += 2 * sizeof(Repeats);
+    same = &repeats_.emplace_back(std::move(own));
+    index_.insert(*same);
+    bytes_ += kBytesOfRepeats;
   } else if (Access& last = same->accesses.back();
              last.begin.clock == access.begin.clock && last.end.tick == access.end.tick &&
              access.begin.number == access.end.number && last.end.number + 1 == access.begin.number &&
@@ -126,12 +111,12 @@ void FileHistory::add_access(Repeats own, const Access& access) {
 void FileHistory::compare(const Repeats& own, const Access& access, const Repeats& other) {
   if (!own.call.writes && !other.call.writes) return;
   const bool is_same_open = own.sequence->open == other.sequence->open;
-  if ((is_same_open && own.is_atomic && other.is_atomic) || are_interleaved(own.bytes, other.bytes)) return;
+  if (is_same_open && own.is_atomic && other.is_atomic) return;
   const bool is_same_handle = is_same_open && own.call.rank == other.call.rank;
   auto earlier = std::ranges::partition_point(
       other.accesses, [&](const Access& each) { return happens_before(each.end, access.begin); });
   if (is_same_handle && earlier == other.accesses.end()) return;
-  const std::optional<Interval> common = first_common(own.bytes, other.bytes);
+  const std::optional<Interval> common = first_common(own.interval, other.interval);
   if (!common) return;
 
   const std::array<FileCall, 2> calls = in_order(own.call, other.call);
@@ -189,20 +174,20 @@ void FileHistory::forget_synchronized(const std::vector<FilePoint>& latest) {
   opens_.remove_if([&](const Open& open) { return is_before_all_to_come(*open.span, latest); });
 
   bytes_ = static_cast<Count>((sequences_.size() + 2 * opens_.size()) * sizeof(Sequence));
-  for (Index* index : {&reads_, &writes_}) {
-    for (auto& [magnitude, by_begin] : *index) {
-      std::erase_if(by_begin, [&](const auto& entry) { return forgotten.contains(entry.second.sequence.get()); });
-      for (const auto& [begin, repeats] : by_begin) {
-        const std::size_t each = sizeof(Access) + repeats.accesses.back().samples->size() * sizeof(FileSample);
-        bytes_ += static_cast<Count>(2 * sizeof(Repeats) + repeats.accesses.size() * each);
-      }
-    }
+  repeats_.remove_if([&](Repeats& each) {
+    const bool is_forgotten = forgotten.contains(each.sequence.get());
+    if (is_forgotten) index_.erase(each);
+    return is_forgotten;
+  });
+  for (const Repeats& repeats : repeats_) {
+    const std::size_t each = sizeof(Access) + repeats.accesses.back().samples->size() * sizeof(FileSample);
+    bytes_ += kBytesOfRepeats + static_cast<Count>(repeats.accesses.size() * each);
   }
 }
 
 void FileHistory::forget_accesses() {
-  reads_.clear();
-  writes_.clear();
+  index_ = {};
+  repeats_.clear();
   sequences_.remove_if([](const SequenceRef& each) { return each->end.has_value(); });
   opens_.remove_if([](const Open& open) { return open.span->end.has_value(); });
   bytes_ = 0;

@@ -12,6 +12,7 @@
 #include <set>
 
 #include "monitor/files/order.h"
+#include "runtime/protocol/interval_index.h"
 
 namespace strictmpi::monitor {
 
@@ -73,8 +74,7 @@ class FileHistory {
   };
 
   // The accesses of one call site to the same bytes in one sequence, in the order of their ends.
-  struct Repeats {
-    StridedInterval bytes;
+  struct Repeats : IntervalIndex::Node {
     SequenceRef sequence;
     FileCall call;
     bool is_atomic;
@@ -82,8 +82,8 @@ class FileHistory {
     std::vector<Access> accesses = {};
   };
 
-  // Repeats by the logarithm of their span, and then by their first byte.
-  using Index = std::map<int, std::multimap<Count, Repeats>>;
+  // The estimate includes the list's links and the allocator's headers.
+  static constexpr Count kBytesOfRepeats = sizeof(Repeats) + 96;
 
   struct Open {
     FileCall call;
@@ -115,8 +115,8 @@ class FileHistory {
   std::list<SequenceRef> sequences_;
   std::list<Open> opens_;
   bool has_unique_open_ = false;
-  Index reads_;
-  Index writes_;
+  std::list<Repeats> repeats_;
+  IntervalIndex index_;
   Count bytes_ = 0;
   // These conflicts depend on where a sequence ends, which is not known yet.
   std::map<std::pair<SequencePair, std::array<FileCall, 2>>, FileConflict> waiting_;

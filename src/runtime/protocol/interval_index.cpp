@@ -1,11 +1,11 @@
-#include "checks/intervals/interval_index.h"
+#include "runtime/protocol/interval_index.h"
 
 #include <algorithm>
 #include <tuple>
 
 #include "runtime/errors/unchecked.h"
 
-namespace strictmpi::checks {
+namespace strictmpi {
 namespace {
 
 constexpr std::size_t kMaxTrees = 16;
@@ -16,19 +16,12 @@ Count remainder_of(Address address, Count stride) {
   return stride == 0 ? 0 : (address % stride + stride) % stride;
 }
 
-bool intervals_overlap(Interval one, Interval other) {
-  return one.begin < other.end && other.begin < one.end;
-}
-
-Interval hull_of_both(Interval one, Interval other) {
-  return {std::min(one.begin, other.begin), std::max(one.end, other.end)};
-}
-
 }  // namespace
 
 class IntervalIndex::Search {
  public:
-  Search(const StridedInterval& interval, absl::FunctionRef<bool(Node&)> visit) : interval_(interval), visit_(visit) {}
+  Search(const StridedInterval& interval, absl::FunctionRef<bool(Node&)> visit, Count max_steps)
+      : interval_(interval), visit_(visit), steps_left_(max_steps) {}
 
   bool is_over() const { return steps_left_ <= 0; }
 
@@ -61,7 +54,7 @@ class IntervalIndex::Search {
   absl::FunctionRef<bool(Node&)> visit_;
   Count stride_ = 0;
   Interval remainders_;
-  int steps_left_ = kMaxSteps;
+  Count steps_left_;
 };
 
 IntervalIndex::Node::Box IntervalIndex::own_box(const Node& node) {
@@ -150,24 +143,6 @@ void IntervalIndex::remove_from_tree(Node& node) {
   --nodes_in_trees_;
 }
 
-void IntervalIndex::insert(Node& node) {
-  const Interval addresses{node.interval.begin, node.interval.end()};
-  deferred_hull_ = deferred_.empty() ? addresses : hull_of_both(deferred_hull_, addresses);
-  node.tree_.reset();
-  deferred_.push_back(node, links_of);
-  ++size_;
-}
-
-void IntervalIndex::erase(Node& node) {
-  --size_;
-  node.tree_ ? remove_from_tree(node) : deferred_.erase(node, links_of);
-}
-
-bool IntervalIndex::may_overlap_deferred(const StridedInterval& interval) const {
-  const Interval addresses{interval.begin, interval.end()};
-  return !deferred_.empty() && intervals_overlap(deferred_hull_, addresses) && scan_deferred(addresses);
-}
-
 bool IntervalIndex::scan_deferred(Interval addresses) const {
   if (size_ - nodes_in_trees_ > kMaxScanned) return true;
   for (const Node* node = deferred_.front(); node != nullptr; node = node->links_.next) {
@@ -176,15 +151,15 @@ bool IntervalIndex::scan_deferred(Interval addresses) const {
   return false;
 }
 
-void IntervalIndex::search(const StridedInterval& interval, absl::FunctionRef<bool(Node&)> visit) {
+void IntervalIndex::search(const StridedInterval& interval, absl::FunctionRef<bool(Node&)> visit, Count max_steps) {
   if (may_overlap_deferred(interval)) {
     for (Node* node = deferred_.front(); node != nullptr; node = node->links_.next) add_to_tree(*node);
     deferred_ = {};
   }
-  Search search(interval, visit);
+  Search search(interval, visit, max_steps);
   for (const Tree& tree : trees_) {
     if (tree.root != nullptr) search.in(tree);
   }
 }
 
-}  // namespace strictmpi::checks
+}  // namespace strictmpi

@@ -1,14 +1,17 @@
-// A spatial index of strided intervals, used for pending buffers, overlapping arguments and RMA access histories. The
-// index is intrusive and does not own its nodes. A search yields candidates, which the caller has to confirm.
+// A spatial index of strided intervals, used for pending buffers, overlapping arguments, and the histories of RMA and
+// file accesses. The index is intrusive and does not own its nodes. A search yields candidates, which the caller has to
+// confirm.
 #pragma once
 
 #include <absl/container/inlined_vector.h>
 #include <absl/functional/function_ref.h>
+#include <algorithm>
+#include <optional>
 
 #include "runtime/base/intrusive_list.h"
 #include "runtime/protocol/strided_interval.h"
 
-namespace strictmpi::checks {
+namespace strictmpi {
 
 // Finds the intervals that may overlap a given one, in amortized logarithmic time. Intervals with the same stride form
 // a treap, in which each is a two-dimensional box: its addresses, and their remainders modulo the stride. The second
@@ -44,19 +47,28 @@ class IntervalIndex {
     };
   };
 
-  // A search looks at no more nodes than this. Only a pile of intervals in one place reaches the limit.
-  static constexpr int kMaxSteps = 1024;
+  // By default a search looks at no more nodes than this. Only a pile of intervals in one place reaches the limit.
+  static constexpr Count kMaxSteps = 1024;
 
   bool empty() const { return size_ == 0; }
   Count size() const { return size_; }
-  void insert(Node& node);
-  void erase(Node& node);
+  void insert(Node& node) {
+    const Interval addresses{node.interval.begin, node.interval.end()};
+    deferred_hull_ = deferred_.empty() ? addresses : hull_of_both(deferred_hull_, addresses);
+    node.tree_.reset();
+    deferred_.push_back(node, links_of);
+    ++size_;
+  }
+  void erase(Node& node) {
+    --size_;
+    node.tree_ ? remove_from_tree(node) : deferred_.erase(node, links_of);
+  }
   // A quick, conservative test. If the result is false, search() would find nothing.
   bool may_overlap(const StridedInterval& interval) const {
     return nodes_in_trees_ > 0 || may_overlap_deferred(interval);
   }
   // Calls `visit` for each candidate, and stops early once `visit` returns true. `visit` must not change the index.
-  void search(const StridedInterval& interval, absl::FunctionRef<bool(Node&)> visit);
+  void search(const StridedInterval& interval, absl::FunctionRef<bool(Node&)> visit, Count max_steps = kMaxSteps);
 
  private:
   struct Tree {
@@ -67,7 +79,14 @@ class IntervalIndex {
   class Search;
 
   static ListLinks<Node>& links_of(Node& node) { return node.links_; }
-  bool may_overlap_deferred(const StridedInterval& interval) const;
+  static bool intervals_overlap(Interval one, Interval other) { return one.begin < other.end && other.begin < one.end; }
+  static Interval hull_of_both(Interval one, Interval other) {
+    return {std::min(one.begin, other.begin), std::max(one.end, other.end)};
+  }
+  bool may_overlap_deferred(const StridedInterval& interval) const {
+    const Interval addresses{interval.begin, interval.end()};
+    return !deferred_.empty() && intervals_overlap(deferred_hull_, addresses) && scan_deferred(addresses);
+  }
   [[gnu::noinline]] bool scan_deferred(Interval addresses) const;
   [[gnu::noinline]] void add_to_tree(Node& node);
   [[gnu::noinline]] void remove_from_tree(Node& node);
@@ -90,4 +109,4 @@ class IntervalIndex {
   std::uint32_t random_ = 1;
 };
 
-}  // namespace strictmpi::checks
+}  // namespace strictmpi
