@@ -44,13 +44,13 @@ VARIANTS = [
 - MPI_Get_count(&status, MPI_SHORT, &count); // here
 + MPI_Get_count(&status, MPI_BYTE, &count);
 """),
-    variant("a value without room for its terminator", "argument.short-string", suits_sanitizers=False,
+    variant("a value that is shorter than its length", "argument.short-string", suits_sanitizers=False,
             example=MAKE_INFO + """
   char value[16];
   int is_set;
   MPI_Info_set(info, "key", "short");
-- MPI_Info_get(info, "key", sizeof value, value, &is_set); // here
-+ MPI_Info_get(info, "key", sizeof value - 1, value, &is_set);
+- MPI_Info_get(info, "key", MPI_MAX_INFO_VAL, value, &is_set); // here
++ MPI_Info_get(info, "key", sizeof value, value, &is_set);
   MPI_Info_free(&info);
 """),
     variant("a key without room for its terminator", "argument.string-length", example=MAKE_INFO + """

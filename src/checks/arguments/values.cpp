@@ -66,7 +66,8 @@ void has_capacity(std::span<const char> characters, Name name) {
   const Address start = address_of(characters.data());
   const std::optional<ContainingObject> container = object_containing(start);
   const Count room = container ? container->memory.end - start : std::ssize(characters);
-  if (room >= std::ssize(characters)) return;
+  // Most programs leave no room for the terminator in MPI_Info_get, which matters only if the text then does not fit.
+  if (room + 1 >= std::ssize(characters)) return;
   report(container->shown_in(
       problem::ArgumentShortString{name.text(), characters.size(), container->description(), room}));
 }
