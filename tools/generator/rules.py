@@ -12,8 +12,9 @@ from .kinds import TableError, read_toml
 INTRODUCTION = """# The standard's rules
 
 StrictMPI checks {checked} of the {all} rules that MPI 5.0 sets for programs. That is {share:.0%} of the {decidable}
-that a run can decide. This page lists [those that are not checked](#not-checked), [those that are tolerated](#tolerated),
-[those that no run can decide](#undecidable), and [the findings for the rest](#checked).
+that a run can decide. This page lists [those that are not checked](#not-checked),
+[those that are tolerated](#tolerated), [those that no run can decide](#undecidable), and
+[the findings for the rest](#checked).
 
 A rule is a statement that something is erroneous, must hold or may not be done. The list is model-written from the text
 of each chapter, so it can have gaps, and another reader would split the rules differently. A checked rule can still
@@ -32,7 +33,7 @@ class Rule:
 
     def __post_init__(self) -> None:
         if sum(map(bool, (self.findings, self.undecidable, self.missing, self.tolerated))) != 1:
-            raise TableError(f"section {self.section}: a rule needs one of findings, undecidable, missing and tolerated")
+            raise TableError(f"section {self.section}: give one of findings, undecidable, missing and tolerated")
 
     @property
     def chapter(self) -> str:

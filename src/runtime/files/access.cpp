@@ -92,7 +92,7 @@ Ref<Request> make_file_access(const FileData& data, Positioning positioning) {
   return make_ref<FileAccess>(data, positioning);
 }
 
-void begin_split_access(File& file, Ref<Request> access, const void* buffer) {
+void begin_split_access(File& file, const Ref<Request>& access, const void* buffer) {
   file.split = started(access);
   file.split_thread = this_thread_tag();
   file.split_buffer = buffer;

@@ -23,7 +23,7 @@ struct Positioning {
 Ref<Request> make_file_access(const FileData& data, Positioning positioning);
 
 // Starts the access, and waits until all ranks have, as an MPI that does all the work in this call would.
-void begin_split_access(File& file, Ref<Request> access, const void* buffer);
+void begin_split_access(File& file, const Ref<Request>& access, const void* buffer);
 Outcome end_split_access(File& file);
 
 }  // namespace strictmpi
