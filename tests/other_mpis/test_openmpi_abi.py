@@ -108,3 +108,12 @@ def test_a_process_with_two_abis_is_refused(workspace):
     result = workspace.run(plain_program(workspace, 'int main() { puts("ran"); }', "-Wl,--no-as-needed", *libraries))
     assert (result.status, result.stdout) == (66, "")
     assert "loads both libmpi.so.40 and libmpich.so.12, which have different ABIs" in result.stderr
+
+
+def test_a_key_of_the_standard_may_be_longer_than_open_mpis_limit(openmpi_workspace):
+    program = openmpi_workspace.build_body("""
+  MPI_Info info;
+  MPI_Info_create(&info);
+  MPI_Info_set(info, "mpi_assert_strict_persistent_collective_ordering", "true");
+  MPI_Info_free(&info);""")
+    openmpi_workspace.run(program).assert_clean()

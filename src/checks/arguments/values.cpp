@@ -62,6 +62,12 @@ std::string_view string(const char* raw, Count shortest, Count longest, Name nam
                                        .longest = longest});
 }
 
+std::string_view info_key(const char* raw, Count longest, Name name) {
+  constexpr Count kLongestReservedKey = 64;
+  const bool is_reserved = std::string_view(pointer(raw, name)).starts_with("mpi_");
+  return string(raw, 1, is_reserved ? std::max(longest, kLongestReservedKey) : longest, name, ErrorClass::kInfoKey);
+}
+
 void has_capacity(std::span<const char> characters, Name name) {
   const Address start = address_of(characters.data());
   const std::optional<ContainingObject> container = object_containing(start);

@@ -62,6 +62,9 @@ T* not_null(T* raw, Name name) {
 
 std::string_view string(const char* raw, Count shortest, Count longest, Name name, ErrorClass error_class);
 
+// The standard's own keys are accepted even if they are longer than the ABI allows, as one is in Open MPI's.
+std::string_view info_key(const char* raw, Count longest, Name name);
+
 // The next two functions only report, since the call fits in what there is.
 void has_capacity(std::span<const char> characters, Name name);
 void leaves_room_for_terminator(std::string_view key, Count capacity, Name name);

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::size_t kMostFilePieces = 1 << 16;
 constexpr Count kSampleBytes = sizeof(protocol::FileSample::value);
-constexpr Count kSamplesOfAccess = 16;
+constexpr Count kSamplesOfAccess = 8;
+constexpr Count kUsualSamples = 48;
 constexpr std::size_t kMostSamples = 512;
 
 // Samples lie at multiples of powers of two, which get smaller towards both ends of the access. So two accesses that
@@ -26,7 +27,7 @@ void thin_out(std::vector<protocol::FileSample>& samples, Interval access) {
   Count next_sample = access.begin;
   std::erase_if(samples, [&](const protocol::FileSample& each) {
     if (each.offset + each.bytes <= next_sample) return true;
-    next_sample = sample_after(std::max(each.offset, next_sample), access);
+    next_sample = sample_after(std::max<Count>(each.offset, next_sample), access);
     return false;
   });
 }
@@ -69,6 +70,7 @@ bool describe_access(const FileData& data, Count position, protocol::FileEvent& 
   const Count bytes = data.bytes_in_file();
   const bool has_samples = data.direction == Direction::kWrite && !view.representation->write && may_take_checksums();
   const Count start = view.offset_of_data(first);
+  if (has_samples) event.samples.reserve(std::min(bytes / kSampleBytes + 1, kUsualSamples));
   const Interval span{start, std::max(start, view.offset_of_data(first + bytes - 1)) + 1};
 
   auto keep = [&](const StridedInterval& piece) {

@@ -20,7 +20,7 @@ using protocol::FileEvent;
 
 // The log is sent once it has about this many intervals, samples and entries of clocks. Waking the monitor can push
 // two ranks onto one core for a while, so that should be rare.
-constexpr std::size_t kFileLogWeight = 1 << 17;
+constexpr std::size_t kFileLogWeight = 1 << 15;
 
 // A FileMoment whose clock has no index yet, since the log may be sent while an access is pending.
 struct OwnMoment {

@@ -129,8 +129,11 @@ int memcmp(const void* one, const void* other, std::size_t bytes) noexcept {
 
 void* find_byte(const char* start, int sought, std::size_t bytes) asm("memchr");
 void* find_byte(const char* start, int sought, std::size_t bytes) {
-  const char* found = std::find(start, start + bytes, static_cast<char>(sought));
-  return found != start + bytes ? const_cast<char*>(found) : nullptr;
+  // From version 15 on, libstdc++'s std::find would call memchr.
+  for (std::size_t index = 0; index < bytes; ++index) {
+    if (start[index] == static_cast<char>(sought)) return const_cast<char*>(start + index);
+  }
+  return nullptr;
 }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

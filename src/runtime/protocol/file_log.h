@@ -33,8 +33,9 @@ struct FileMoment {
 
 // Some bytes that a write has put at an offset. Writes that overlap tend to have samples at the same offsets.
 struct FileSample {
-  Count offset = 0;
-  Count bytes = 0;
+  // Samples are most of a log, so each takes only two words.
+  Count offset : 59 = 0;
+  Count bytes : 5 = 0;
   std::uint64_t value = 0;
 
   friend bool operator==(const FileSample&, const FileSample&) = default;

@@ -18,8 +18,8 @@ std::uint8_t byte_at(const FileSample& sample, Count offset) {
 
 bool have_different_data(const std::vector<FileSample>& first, const std::vector<FileSample>& second) {
   for (auto one = first.begin(), other = second.begin(); one != first.end() && other != second.end();) {
-    const Count end = std::min(one->offset + one->bytes, other->offset + other->bytes);
-    for (Count offset = std::max(one->offset, other->offset); offset < end; ++offset) {
+    const Count end = std::min<Count>(one->offset + one->bytes, other->offset + other->bytes);
+    for (Count offset = std::max<Count>(one->offset, other->offset); offset < end; ++offset) {
       if (byte_at(*one, offset) != byte_at(*other, offset)) return true;
     }
     ++(one->offset + one->bytes == end ? one : other);
