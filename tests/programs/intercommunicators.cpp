@@ -1,6 +1,8 @@
+// run: -n 19
 // run: -n 5
 // run: -n 2
 // Intercommunicators between the even and the odd ranks: their constructors, messages and collectives.
+#include <bit>
 #include <numeric>
 
 #include "forms.h"
@@ -117,6 +119,65 @@ struct Trial {
   }
 };
 
+// A run of consecutive ranks of one side.
+struct Run {
+  int first;
+  int last;
+};
+
+int runs_joined;
+
+void join_runs(void* in, void* inout, int* count, MPI_Datatype* /*type*/) {
+  for (int index = 0; index < *count; ++index) {
+    const Run left = static_cast<Run*>(in)[index];
+    Run& right = static_cast<Run*>(inout)[index];
+    CHECK(left.last + 1 == right.first);
+    right.first = left.first;
+    ++runs_joined;
+  }
+}
+
+void reductions_keep_rank_order_in_logarithmic_steps(MPI_Comm inter) {
+  MPI_Op op;
+  MPI_Op_create(join_runs, 0, &op);
+  const int most_steps = std::bit_width<unsigned>(locals - 1);
+  const Run own{me, me};
+  Run all{-1, -1};
+  MPI_Allreduce(&own, &all, 1, MPI_2INT, op, inter);
+  CHECK(all.first == 0 && all.last == remotes - 1 && runs_joined <= most_steps);
+
+  // The root is the last rank of the even side.
+  const bool is_root = side == 0 && me == locals - 1;
+  const int root = side == 1 ? remotes - 1 : is_root ? MPI_ROOT : MPI_PROC_NULL;
+  runs_joined = 0;
+  all = {-1, -1};
+  MPI_Reduce(&own, &all, 1, MPI_2INT, op, root, inter);
+  CHECK(all.last == (is_root ? remotes - 1 : -1) && runs_joined <= most_steps);
+  MPI_Op_free(&op);
+}
+
+// Both sides send more than fits into one packet at once, and the parts differ in size and lie in reverse order.
+void large_parts_reach_every_rank(MPI_Comm inter) {
+  constexpr int kUnit = 20000;
+  const Ints counts = for_remotes([](int remote) { return kUnit * (remote % 3); });
+  Ints displacements(remotes);
+  Ints expected;
+  for (int remote = remotes - 1; remote >= 0; --remote) {
+    displacements[remote] = static_cast<int>(expected.size());
+    expected.insert(expected.end(), counts[remote], remote_world_rank(remote));
+    expected.push_back(-1);
+  }
+  const Ints own(2 * kUnit, rank);
+  Ints all(expected.size(), -1);
+  MPI_Allgatherv(own.data(), kUnit * (me % 3), MPI_INT, all.data(), counts.data(), displacements.data(), MPI_INT,
+                 inter);
+  CHECK(all == expected);
+
+  Ints largest(own.size());
+  MPI_Allreduce(own.data(), largest.data(), 2 * kUnit, MPI_INT, MPI_MAX, inter);
+  CHECK(largest == Ints(own.size(), remote_world_rank(remotes - 1)));
+}
+
 void copies_have_the_same_shape(MPI_Comm inter) {
   MPI_Group local;
   MPI_Group remote;
@@ -180,6 +241,8 @@ int main() {
     trial.exchanges();
     trial.reductions();
   }
+  reductions_keep_rank_order_in_logarithmic_steps(inter);
+  large_parts_reach_every_rank(inter);
   copies_have_the_same_shape(inter);
   a_colour_on_one_side_gives_nothing(inter);
   merging_puts_the_high_side_last(inter);

@@ -5,6 +5,10 @@
 namespace strictmpi {
 namespace {
 
+Flow to_each(const Buffer& buffer, const Comm& comm) {
+  return {comm.remote_ranks(), buffer};
+}
+
 CollectiveArguments rooted_arguments(int root, Comm& comm) {
   CollectiveArguments arguments{.comm = comm, .root = root, .has_remote_root = true, .essential = RankRange()};
   if (root == kRoot) arguments.root = arguments.rank();
@@ -20,48 +24,57 @@ CollectiveArguments arguments_to_root(const Buffer& own, Flow roots_flow, int ro
   return arguments;
 }
 
-// Reduces the remote group's data from the last rank down, since an operation writes to its right operand.
-void add_remote_reduction(Schedule& schedule, const Buffer& result) {
-  const RankRange remote = schedule.arguments().comm.remote_ranks();
-  const Buffer spare = schedule.scratch_like(result);
-  schedule.receive(result, remote.end - 1);
-  for (int rank = remote.end - 2; rank >= remote.begin; --rank) {
-    schedule.receive(spare, rank);
-    schedule.reduce(spare, result);
-  }
-  schedule.join();
+CollectiveArguments arguments_from_root(Flow roots_flow, const Buffer& own, int root, Comm& comm) {
+  CollectiveArguments arguments = rooted_arguments(root, comm);
+  if (root == kRoot) arguments.sent = std::move(roots_flow);
+  if (root >= 0) arguments.received = {RankRange::only(arguments.root), own};
+  arguments.essential = arguments.received.peers;
+  return arguments;
 }
 
-void add_sharing(Schedule& schedule, const Buffer& result, const Buffer& output, const Counts& counts) {
+CollectiveArguments arguments_of_exchange(Flow sent, const Buffers& received, Comm& comm) {
+  return {.comm = comm,
+          .sent = std::move(sent),
+          .received = inter::by_rank(received, comm),
+          .essential = comm.remote_ranks()};
+}
+
+// Passes on what the leader has received to the rest of its group.
+void add_local_broadcast(Schedule& schedule, const Buffer& buffer) {
   const RankRange local = schedule.arguments().comm.local_ranks();
-  Count first = 0;
-  for (int rank = local.begin; rank < local.end; ++rank) {
-    const Buffer share = counts.empty() ? result : result.slice(first, counts[rank - local.begin]);
-    first += counts.empty() ? 0 : counts[rank - local.begin];
-    if (rank == local.begin) {
-      schedule.copy(share, output);
-    } else {
-      schedule.send(share, rank);
-    }
+  schedule.join();
+  add_tree_broadcast(schedule, buffer, local, local.begin);
+}
+
+void add_local_scatter(Schedule& schedule, const Buffer& result, const Buffer& output, const Counts& counts) {
+  const RankRange local = schedule.arguments().comm.local_ranks();
+  if (schedule.rank() != local.begin) return schedule.receive(output, local.begin);
+  schedule.copy(result.slice(0, counts[0]), output);
+  Count first = counts[0];
+  for (int rank = local.begin + 1; rank < local.end; ++rank) {
+    const Count count = counts[rank - local.begin];
+    schedule.send(result.slice(first, count), rank);
+    first += count;
   }
 }
 
 }  // namespace
 
-Flow inter::to_each(const Buffer& buffer, const Comm& comm) {
-  return {comm.remote_ranks(), buffer};
-}
-
 Flow inter::by_rank(const Buffers& buffers, const Comm& comm) {
   return Flow(buffers.by_rank, comm.remote_ranks().begin);
 }
 
+Ref<Schedule> inter::broadcast(const Buffer& buffer, int root, Comm& comm) {
+  auto schedule = make_ref<Schedule>(arguments_from_root(to_each(buffer, comm), buffer, root, comm));
+  if (root == kRoot) schedule->send(buffer, comm.remote_ranks().begin);
+  if (root < 0) return schedule;
+  if (comm.rank() == 0) schedule->receive(buffer, schedule->arguments().root);
+  add_local_broadcast(*schedule, buffer);
+  return schedule;
+}
+
 Ref<Schedule> inter::from_root(Flow roots_flow, const Buffer& own, int root, Comm& comm) {
-  CollectiveArguments arguments = rooted_arguments(root, comm);
-  if (root == kRoot) arguments.sent = std::move(roots_flow);
-  if (root >= 0) arguments.received = {RankRange::only(arguments.root), own};
-  arguments.essential = arguments.received.peers;
-  return direct_exchange(std::move(arguments));
+  return direct_exchange(arguments_from_root(std::move(roots_flow), own, root, comm));
 }
 
 Ref<Schedule> inter::to_root(const Buffer& own, Flow roots_flow, int root, Comm& comm) {
@@ -69,41 +82,50 @@ Ref<Schedule> inter::to_root(const Buffer& own, Flow roots_flow, int root, Comm&
 }
 
 Ref<Schedule> inter::exchange(Flow sent, const Buffers& received, Comm& comm) {
-  return direct_exchange(
-      {.comm = comm, .sent = std::move(sent), .received = by_rank(received, comm), .essential = comm.remote_ranks()});
+  return direct_exchange(arguments_of_exchange(std::move(sent), received, comm));
 }
 
-Ref<Schedule> inter::reduce(const Buffer& input, const Buffer& output, int root, const Reduction& reduction) {
-  CollectiveArguments arguments = arguments_to_root(input, to_each(output, reduction.comm), root, reduction.comm);
-  if (root != kProcNull) arguments.op = reduction.op;
-  auto schedule = make_ref<Schedule>(std::move(arguments), &reduction.type);
-  if (root == kRoot) add_remote_reduction(*schedule, output);
-  if (root >= 0) schedule->send(input, schedule->arguments().root);
+// The parts go to the remote leader, since only the remote group knows all their sizes.
+Ref<Schedule> inter::allgather(const Buffer& own, const Buffers& all, Comm& comm) {
+  auto schedule = make_ref<Schedule>(arguments_of_exchange(to_each(own, comm), all, comm));
+  const RankRange remote = comm.remote_ranks();
+  for (int rank = remote.begin; comm.rank() == 0 && rank < remote.end; ++rank)
+    schedule->receive(all.by_rank[rank - remote.begin], rank);
+  schedule->send(own, remote.begin);
+  add_local_broadcast(*schedule, concatenate_buffers(all.by_rank));
   return schedule;
 }
 
-// The first rank of each group reduces for the other. The two ranks take turns, since a send holds up the steps after
-// it.
+Ref<Schedule> inter::reduce(const Buffer& input, const Buffer& output, int root, const Reduction& reduction) {
+  Comm& comm = reduction.comm;
+  CollectiveArguments arguments = arguments_to_root(input, to_each(output, comm), root, comm);
+  if (root != kProcNull) arguments.op = reduction.op;
+  auto schedule = make_ref<Schedule>(std::move(arguments), &reduction.type);
+  if (root == kRoot) schedule->receive(output, comm.remote_ranks().begin);
+  if (root < 0) return schedule;
+  const Buffer result = add_reduce_to_first(*schedule, input, comm.local_ranks());
+  if (comm.rank() == 0) schedule->send(result, schedule->arguments().root);
+  return schedule;
+}
+
 [[gnu::noinline]] Ref<Schedule> inter::reduce_and_share(const Buffer& input, const Buffer& output, const Counts& counts,
                                                         const Reduction& reduction) {
   Comm& comm = reduction.comm;
-  const int other_leader = comm.remote_ranks().begin;
+  const int remote_leader = comm.remote_ranks().begin;
   CollectiveArguments arguments{.comm = comm,
-                                .sent = {RankRange::only(other_leader), input},
+                                .sent = {RankRange::only(remote_leader), input},
                                 .op = reduction.op,
                                 .essential = comm.remote_ranks()};
   if (comm.rank() == 0) arguments.received = to_each(input, comm);
   auto schedule = make_ref<Schedule>(std::move(arguments), &reduction.type);
-  if (comm.rank() != 0) {
-    schedule->send(input, other_leader);
-    schedule->receive(output, comm.local_ranks().begin);
-    return schedule;
+  const Buffer local_result = add_reduce_to_first(*schedule, input, comm.local_ranks());
+  Buffer remote_result = output;
+  if (comm.rank() == 0) {
+    if (!counts.empty()) remote_result = schedule->scratch_like(input);
+    schedule->receive(remote_result, remote_leader);
+    schedule->send(local_result, remote_leader);
   }
-  const Buffer result = schedule->scratch_like(input);
-  if (comm.is_first_group()) schedule->send(input, other_leader);
-  add_remote_reduction(*schedule, result);
-  if (!comm.is_first_group()) schedule->send(input, other_leader);
-  add_sharing(*schedule, result, output, counts);
+  counts.empty() ? add_local_broadcast(*schedule, output) : add_local_scatter(*schedule, remote_result, output, counts);
   return schedule;
 }
 

@@ -1,5 +1,6 @@
 // The collectives of an intercommunicator. A root argument is kRoot, kProcNull or a rank of the remote group. Data that
-// is only moved goes directly between the ranks of the two groups.
+// a whole group needs, or that is reduced, passes through the group's leader, its first rank, and along a tree within
+// the group. A part that only one rank needs goes to that rank directly.
 #pragma once
 
 #include "runtime/collectives/reductions.h"
@@ -8,13 +9,14 @@ namespace strictmpi {
 
 namespace inter {
 
-// These two functions describe a flow to or from every rank of the remote group.
-Flow to_each(const Buffer& buffer, const Comm& comm);
+// Describes a flow to or from every rank of the remote group.
 Flow by_rank(const Buffers& buffers, const Comm& comm);
 
+Ref<Schedule> broadcast(const Buffer& buffer, int root, Comm& comm);
 Ref<Schedule> from_root(Flow roots_flow, const Buffer& own, int root, Comm& comm);
 Ref<Schedule> to_root(const Buffer& own, Flow roots_flow, int root, Comm& comm);
 Ref<Schedule> exchange(Flow sent, const Buffers& received, Comm& comm);
+Ref<Schedule> allgather(const Buffer& own, const Buffers& all, Comm& comm);
 
 Ref<Schedule> reduce(const Buffer& input, const Buffer& output, int root, const Reduction& reduction);
 // Each rank gets its share of the remote group's result, or all of it if there are no `counts`.

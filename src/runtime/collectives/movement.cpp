@@ -60,7 +60,7 @@ Ref<Schedule> broadcast_from_first(const Buffer& buffer, CollectiveArguments arg
 }
 
 Ref<Schedule> broadcast(const Buffer& buffer, int root, Comm& comm) {
-  if (comm.is_inter()) return inter::from_root(inter::to_each(buffer, comm), buffer, root, comm);
+  if (comm.is_inter()) return inter::broadcast(buffer, root, comm);
   return broadcast_on(buffer, root, {.comm = comm, .essential = RankRange::only(root)});
 }
 
@@ -100,7 +100,7 @@ Ref<Schedule> allgather_on(const Buffer& own, const Buffers& all, CollectiveArgu
 }
 
 Ref<Schedule> allgather(const Buffer& own, const Buffers& all, Comm& comm) {
-  if (comm.is_inter()) return inter::exchange(inter::to_each(own, comm), all, comm);
+  if (comm.is_inter()) return inter::allgather(own, all, comm);
   return allgather_on(own, all, {comm});
 }
 

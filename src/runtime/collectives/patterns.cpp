@@ -1,25 +1,54 @@
 #include "runtime/collectives/patterns.h"
 
+#include <array>
 #include <bit>
 
 namespace strictmpi {
 
-void add_broadcast(Schedule& schedule, const Buffer& buffer, int root) {
-  const int size = schedule.size();
-  if (schedule.may_leave_early()) {
-    if (schedule.rank() != root) return schedule.receive(buffer, root);
-    for (int distance = 1; distance < size; ++distance) schedule.send(buffer, (root + distance) % size);
-    return;
-  }
+void add_tree_broadcast(Schedule& schedule, const Buffer& buffer, RankRange ranks, int root) {
+  const int size = ranks.end - ranks.begin;
+  auto rank_at = [&](int place) { return ranks.begin + (root - ranks.begin + place) % size; };
   const int place = (schedule.rank() - root + size) % size;
   const int reach = place == 0 ? static_cast<int>(std::bit_ceil<unsigned>(size)) : place & -place;
   if (place != 0) {
-    schedule.receive(buffer, (place - reach + root) % size);
+    schedule.receive(buffer, rank_at(place - reach));
     schedule.join();
   }
   for (int distance = reach / 2; distance > 0; distance /= 2) {
-    if (place + distance < size) schedule.send(buffer, (place + distance + root) % size);
+    if (place + distance < size) schedule.send(buffer, rank_at(place + distance));
   }
+}
+
+void add_broadcast(Schedule& schedule, const Buffer& buffer, int root) {
+  if (!schedule.may_leave_early()) return add_tree_broadcast(schedule, buffer, schedule.arguments().everyone(), root);
+  if (schedule.rank() != root) return schedule.receive(buffer, root);
+  const int size = schedule.size();
+  for (int distance = 1; distance < size; ++distance) schedule.send(buffer, (root + distance) % size);
+}
+
+Buffer add_reduce_to_first(Schedule& schedule, const Buffer& own, RankRange ranks, const Buffer* workspace) {
+  const int rank = schedule.rank();
+  const int place = rank - ranks.begin;
+  const int reach = place == 0 ? ranks.end - ranks.begin : place & -place;
+  Ranks children;
+  for (int distance = 1; distance < reach && rank + distance < ranks.end; distance *= 2)
+    children.push_back(rank + distance);
+
+  // Each child's part becomes the result so far. The parts go into two buffers by turns, so that the last part lands in
+  // the first buffer.
+  std::array<Buffer, 2> buffers;
+  if (workspace != nullptr) buffers[0] = *workspace;
+  Buffer result = own;
+  for (std::size_t child = 0; child < children.size(); ++child) {
+    Buffer& buffer = buffers[(children.size() - 1 - child) % 2];
+    if (!buffer.layout) buffer = schedule.scratch_like(own);
+    schedule.receive(buffer, children[child]);
+    schedule.reduce(result, buffer);
+    result = buffer;
+  }
+  place == 0 ? schedule.mark_final_reduction() : schedule.send(result, rank - reach);
+  schedule.join();
+  return result;
 }
 
 void add_gather(Schedule& schedule, const Buffer& own, std::span<const Buffer> all, int root) {

@@ -46,32 +46,6 @@ class Partial {
   Buffer spare_;
 };
 
-// Reduces along a binomial tree. Returns the buffer in which rank 0 will have the result, which is `workspace` if that
-// is given and the rank has children.
-Buffer add_reduce_to_first(Schedule& schedule, const Buffer& own, const Buffer* workspace = nullptr) {
-  const int rank = schedule.rank();
-  const int reach = rank == 0 ? schedule.size() : rank & -rank;
-  Ranks children;
-  for (int distance = 1; distance < reach && rank + distance < schedule.size(); distance *= 2)
-    children.push_back(rank + distance);
-
-  // Each child's part becomes the result so far. The parts go into two buffers by turns, so that the last part lands in
-  // the first buffer.
-  std::array<Buffer, 2> buffers;
-  if (workspace != nullptr) buffers[0] = *workspace;
-  Buffer result = own;
-  for (std::size_t child = 0; child < children.size(); ++child) {
-    Buffer& buffer = buffers[(children.size() - 1 - child) % 2];
-    if (!buffer.layout) buffer = schedule.scratch_like(own);
-    schedule.receive(buffer, children[child]);
-    schedule.reduce(result, buffer);
-    result = buffer;
-  }
-  rank == 0 ? schedule.mark_final_reduction() : schedule.send(result, rank - reach);
-  schedule.join();
-  return result;
-}
-
 void add_scan(Schedule& schedule, const Buffer& own, const Buffer& output) {
   const int rank = schedule.rank();
   Partial partial(schedule, own, output);
@@ -97,7 +71,8 @@ void plan_reduce(Schedule& schedule, const Buffer& own, const Buffer& output) {
   const int root = schedule.arguments().root;
   const bool keeps_result = rank == 0 && root == 0;
   const bool reduces_into_output = keeps_result && own.address != output.address;
-  const Buffer result = add_reduce_to_first(schedule, own, reduces_into_output ? &output : nullptr);
+  const Buffer result =
+      add_reduce_to_first(schedule, own, schedule.arguments().everyone(), reduces_into_output ? &output : nullptr);
   if (keeps_result && result.address != output.address) schedule.copy(result, output);
   if (rank == 0 && root != 0) schedule.send(result, root);
   if (rank != 0 && root == rank) schedule.receive(output, 0);
@@ -139,7 +114,7 @@ Ref<Schedule> reduce_and_share(const Buffer& own, const Buffer& output, const Co
                                 .op = reduction.op,
                                 .is_in_place = is_in_place};
   auto schedule = make_ref<Schedule>(std::move(arguments), &reduction.type);
-  const Buffer result = add_reduce_to_first(*schedule, own);
+  const Buffer result = add_reduce_to_first(*schedule, own, schedule->arguments().everyone());
   add_scatter(*schedule, shares_of(result, counts), share, 0);
   return schedule;
 }
