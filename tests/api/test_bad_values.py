@@ -27,7 +27,8 @@ def test_the_library_exports_what_its_headers_declare_and_nothing_else():
     declared = re.findall(r"^(?!typedef)\w[\w *]* (\w+)\(", headers, re.MULTILINE)
     variables = re.findall(r"^extern .* (\w+);", headers, re.MULTILINE)
     for_hooks = re.findall(r"strictmpi_hook_\w+", (ROOT / "src/checks/happens_before/hook_interface.h").read_text())
-    assert sorted(exported_symbols()) == sorted([*declared, *variables, *for_hooks, "strictmpi_announce_fortran"])
+    for_fortran = ["strictmpi_announce_fortran", "strictmpi_set_ignored_statuses"]
+    assert sorted(exported_symbols()) == sorted([*declared, *variables, *for_hooks, *for_fortran])
 
 
 def test_each_mpi_name_is_a_weak_alias_of_its_pmpi_name():

@@ -24,7 +24,7 @@ def test_each_chapter_is_covered():
     assert {rule.chapter for rule in FILE.rules} == FILE.chapters.keys() - {"1", "18"}
 
 
-@pytest.mark.parametrize("fields", [{}, {"findings": ["buffer.null"], "missing": "More."}])
+@pytest.mark.parametrize("fields", [{}, {"findings": ["buffer.null"], "tolerated": "Harmless."}])
 def test_a_rule_is_in_exactly_one_state(fields):
     with pytest.raises(TableError, match="section 3.2"):
         Rule("3.2", "A rule.", **fields)

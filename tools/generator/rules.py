@@ -12,9 +12,8 @@ from .kinds import TableError, read_toml
 INTRODUCTION = """# The standard's rules
 
 StrictMPI checks {checked} of the {all} rules that MPI 5.0 sets for programs. That is {share:.0%} of the {decidable}
-that a run can decide. This page lists [those that are not checked](#not-checked),
-[those that are tolerated](#tolerated), [those that no run can decide](#undecidable), and
-[the findings for the rest](#checked).
+that a run can decide. This page lists [those that are tolerated](#tolerated),
+[those that no run can decide](#undecidable), and [how the rest are reported](#checked).
 
 A rule is a statement that something is erroneous, must hold or may not be done. The list is model-written from the text
 of each chapter, so it can have gaps, and another reader would split the rules differently. A checked rule can still
@@ -28,12 +27,12 @@ class Rule:
     text: str
     findings: list[str] = field(default_factory=list)
     undecidable: str = ""
-    missing: str = ""
+    refused: str = ""
     tolerated: str = ""
 
     def __post_init__(self) -> None:
-        if sum(map(bool, (self.findings, self.undecidable, self.missing, self.tolerated))) != 1:
-            raise TableError(f"section {self.section}: give one of findings, undecidable, missing and tolerated")
+        if sum(map(bool, (self.findings, self.refused, self.undecidable, self.tolerated))) != 1:
+            raise TableError(f"section {self.section}: give one of findings, refused, undecidable and tolerated")
 
     @property
     def chapter(self) -> str:
@@ -52,12 +51,11 @@ def load_rules(path: Path) -> RuleFile:
     return RuleFile(content["chapters"], [Rule(**fields) for fields in content["rule"]], content["without_rule"])
 
 
-def counts(rules: list[Rule]) -> tuple[int, int, int, int]:
-    """How many rules are checked, missing, tolerated and undecidable."""
+def counts(rules: list[Rule]) -> tuple[int, int, int]:
+    """How many rules are checked, tolerated and undecidable."""
     tolerated = sum(bool(rule.tolerated) for rule in rules)
-    missing = sum(bool(rule.missing) for rule in rules)
     undecidable = sum(bool(rule.undecidable) for rule in rules)
-    return len(rules) - missing - tolerated - undecidable, missing, tolerated, undecidable
+    return len(rules) - tolerated - undecidable, tolerated, undecidable
 
 
 def table(headings: list[str], rows: list[list[str]]) -> str:
@@ -71,18 +69,17 @@ def section(title: str, last_heading: str, rules: list[tuple[Rule, str]]) -> str
 
 
 def manual(file: RuleFile) -> str:
-    checked, missing, tolerated, _ = counts(file.rules)
-    decidable = checked + missing + tolerated
+    checked, tolerated, _ = counts(file.rules)
+    decidable = checked + tolerated
     text = INTRODUCTION.format(checked=checked, all=len(file.rules), decidable=decidable, share=checked / decidable)
     chapters = []
     for number, title in file.chapters.items():
         own = [rule for rule in file.rules if rule.chapter == number]
         chapters.append([f"{number}. {title}", *map(str, counts(own))])
-    text += table(["Chapter", "Checked", "Not checked", "Tolerated", "Undecidable"], chapters)
-    text += section("Not checked", "What a check would do", [(rule, rule.missing) for rule in file.rules])
+    text += table(["Chapter", "Checked", "Tolerated", "Undecidable"], chapters)
     text += section("Tolerated", "Why a breach is not reported", [(rule, rule.tolerated) for rule in file.rules])
     text += section("Undecidable", "Why", [(rule, rule.undecidable) for rule in file.rules])
-    findings = [(rule, ", ".join(f"`{each}`" for each in rule.findings)) for rule in file.rules]
+    findings = [(rule, rule.refused or ", ".join(f"`{each}`" for each in rule.findings)) for rule in file.rules]
     return text + section("Checked", "Findings", findings)
 
 

@@ -85,4 +85,11 @@ void report_silent_exit(Monitor& monitor, int rank, int status) {
   monitor.add(make_finding(problem::ExitWithoutFinalize{status, {}}, {rank}, {{role::kLeftSilently, {rank}}}));
 }
 
+void report_exit_without_init(Monitor& monitor, int rank, const std::optional<Location>& spawning_call) {
+  std::vector<Location> places{{role::kGone, {rank}}};
+  if (spawning_call) places.insert(places.begin(), *spawning_call)->role = role::kStarted;
+  const protocol::Finding finding{wording_of(problem::ExitWithoutInit{rank}), places, {rank}, 1};
+  monitor.add([finding](Symbolizer& symbolizer) { return symbolizer.symbolize(finding); });
+}
+
 }  // namespace strictmpi::monitor

@@ -14,4 +14,7 @@ void report_signal(Monitor& monitor, int rank, int signal, CrashRecord& crash_re
 // Reports an _exit, or an exec, between MPI_Init and MPI_Finalize.
 void report_silent_exit(Monitor& monitor, int rank, int status);
 
+// Reports a rank that has exited without MPI_Init, although other ranks wait for it.
+void report_exit_without_init(Monitor& monitor, int rank, const std::optional<Location>& spawning_call);
+
 }  // namespace strictmpi::monitor

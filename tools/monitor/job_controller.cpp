@@ -90,7 +90,7 @@ void JobController::handle_exit(int rank, int status, int signal) {
     exited_before_init_ = rank;
     return;
   }
-  print_diagnostic(absl::StrCat("rank ", rank, ", which was spawned, exited without calling MPI_Init"));
+  report_exit_without_init(monitor_, rank, spawning_calls_.at(rank_access_.memory().world_of(rank).begin));
   end_job(kFindingStatus);
 }
 
@@ -111,8 +111,7 @@ void JobController::end_job_if_a_rank_is_missing() {
   if (!exited_before_init_ || is_ending_) return;
   for (int rank = 0; rank < rank_access_.memory().world_of(0).end; ++rank) {
     if (!rank_access_.slot(rank).uses_world) continue;
-    print_diagnostic(absl::StrCat("rank ", *exited_before_init_, " exited without calling MPI_Init, which rank ", rank,
-                                  " has called"));
+    report_exit_without_init(monitor_, *exited_before_init_, std::nullopt);
     return end_job(kFindingStatus);
   }
 }

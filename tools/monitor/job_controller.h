@@ -18,6 +18,7 @@ class JobController {
 
   // Handles a request to end the job, and passes any other message to the detectors and the monitor.
   void handle(int rank, const MonitorMessage& message);
+  void note_spawn(RankRange world, const Location& call) { spawning_calls_[world.begin] = call; }
   void note_exit(int rank);
   // Decides what an exit means for the job, after note_exit(). `signal` is zero if the rank exited with `status`.
   void handle_exit(int rank, int status, int signal);
@@ -48,6 +49,8 @@ class JobController {
   ConsistencyChecker consistency_checker_{monitor_, rank_access_};
   UnmatchedPartitions unmatched_partitions_;
   RankSet have_asked_to_end_;
+  // The key is the first rank of the spawned world.
+  std::map<int, Location> spawning_calls_;
   // A rank that has exited without MPI_Init, which others of its world may yet call.
   std::optional<int> exited_before_init_;
   int status_ = 0;

@@ -160,6 +160,7 @@ protocol::Spawned Supervisor::spawn(const protocol::Spawn& request) {
   RankRange world;
   try {
     world = memory().add_world(static_cast<int>(size), {request.offset, request.bytes});
+    controller_.note_spawn(world, request.call);
     start_ranks(programs, -1);
     return {world, ""};
   } catch (const std::exception& error) {

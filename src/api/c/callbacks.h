@@ -41,6 +41,16 @@ struct ByAddress {
   T* address;
 };
 
+// A keyval's extra_state, as one call of a callback gets it. In Fortran, that is a variable which it could assign to.
+struct KeyvalState {
+  void report_if_changed(const char* callback) const {
+    if (given != original) checks::report(problem::CallbackChangesState{callback});
+  }
+
+  void* const original;
+  void* given = original;
+};
+
 // A callback that returns an error code. A Fortran callback takes all arguments by address, and one more for the code.
 // The language is that of the call that registers the callback.
 template <class Function>
@@ -69,7 +79,9 @@ class Callback {
   static T* for_c(ByAddress<T> argument) {
     return argument.address;
   }
+  static void* for_c(KeyvalState* state) { return state->given; }
   static void* for_fortran(auto& value) { return &value; }
+  static void* for_fortran(KeyvalState*& state) { return &state->given; }
   template <class T>
   static void* for_fortran(ByAddress<T>& argument) {
     return argument.address;
@@ -89,9 +101,11 @@ Keyval::Copy make_copier(Function* function, void* state) {
     void* const original = as_seen_by(copy.is_fortran, value);
     void* copied = nullptr;
     int is_copied = 0;
-    require_success(copy(copy.template handle<Raw>(owner), handle_of<int>(keyval), state, original,
+    KeyvalState extra{state};
+    require_success(copy(copy.template handle<Raw>(owner), handle_of<int>(keyval), &extra, original,
                          ByAddress<void*>{&copied}, ByAddress<int>{&is_copied}),
                     "copy_attr_fn");
+    extra.report_if_changed("copy_attr_fn");
     if (copy.is_fortran) copied = pointer_to(static_cast<Integer>(address_of(copied)));
     // A value that is copied unchanged stays a value of the language that set it.
     if (copied != original) value = as_stored_by(copy.is_fortran, copied);
@@ -105,9 +119,11 @@ Ref<Keyval> make_keyval(int (*copy)(Raw, int, void*, void*, void*, int*), int (*
   Keyval::Delete on_delete;
   if (erase != nullptr) {
     on_delete = [erase = Callback(erase), state](Attributed& owner, Keyval& keyval, const AttributeValue& value) {
+      KeyvalState extra{state};
       require_success(
-          erase(erase.template handle<Raw>(owner), handle_of<int>(keyval), as_seen_by(erase.is_fortran, value), state),
+          erase(erase.template handle<Raw>(owner), handle_of<int>(keyval), as_seen_by(erase.is_fortran, value), &extra),
           "delete_attr_fn");
+      extra.report_if_changed("delete_attr_fn");
     };
   }
   return make_ref<Keyval>(T::kKind, make_copier<Raw, FortranInteger>(copy, state), std::move(on_delete));

@@ -3,6 +3,7 @@
 #include <bit>
 #include <set>
 
+#include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
 #include "runtime/datatypes/numbers.h"
 
@@ -23,12 +24,25 @@ constexpr std::pair<const char*, const char*> kSizeKeys[] = {{"mpi_logical_size"
 constexpr Int128 kTrue = 1;
 constexpr Int128 kFalse = 0;
 
+// The values that MPI_F_STATUS_IGNORE and its relatives should have.
+constinit std::array<void*, 4> ignored_statuses{};
+
 }  // namespace
 
 MPI_Status& fortran_status(const void* raw, Name name) {
-  const std::array<const void*, 4> ignored = {MPI_F_STATUS_IGNORE, MPI_F_STATUSES_IGNORE, MPI_F08_STATUS_IGNORE,
-                                              MPI_F08_STATUSES_IGNORE};
-  return *checks::pointer(pointer_to<MPI_Status>(std::ranges::count(ignored, raw) > 0 ? 0 : address_of(raw)), name);
+  const bool is_ignored = std::ranges::count(ignored_statuses, raw) > 0;
+  return *checks::pointer(pointer_to<MPI_Status>(is_ignored ? 0 : address_of(raw)), name);
+}
+
+void ignored_statuses_are_unchanged() {
+  const std::pair<const char*, const void*> variables[] = {{"MPI_F_STATUS_IGNORE", MPI_F_STATUS_IGNORE},
+                                                           {"MPI_F_STATUSES_IGNORE", MPI_F_STATUSES_IGNORE},
+                                                           {"MPI_F08_STATUS_IGNORE", MPI_F08_STATUS_IGNORE},
+                                                           {"MPI_F08_STATUSES_IGNORE", MPI_F08_STATUSES_IGNORE}};
+  for (std::size_t index = 0; index < ignored_statuses.size(); ++index) {
+    const auto [name, value] = variables[index];
+    if (value != ignored_statuses.at(index)) checks::report(problem::StatusConstantChanged{name});
+  }
 }
 
 Hints describe_abi() {
@@ -85,6 +99,14 @@ bool get_fortran_booleans(Count size, Address true_value, Address false_value) {
 [[gnu::visibility("default")]] MPI_F08_status* MPI_F08_STATUS_IGNORE = nullptr;
 [[gnu::visibility("default")]] MPI_F08_status* MPI_F08_STATUSES_IGNORE = nullptr;
 // NOLINTEND(readability-identifier-naming)
+
+void strictmpi_set_ignored_statuses(const std::array<void*, 4>& addresses) {
+  strictmpi::api::ignored_statuses = addresses;
+  MPI_F_STATUS_IGNORE = static_cast<MPI_Fint*>(addresses[0]);
+  MPI_F_STATUSES_IGNORE = static_cast<MPI_Fint*>(addresses[1]);
+  MPI_F08_STATUS_IGNORE = static_cast<MPI_F08_status*>(addresses[2]);
+  MPI_F08_STATUSES_IGNORE = static_cast<MPI_F08_status*>(addresses[3]);
+}
 
 const strictmpi::FortranCall* strictmpi_announce_fortran(const strictmpi::FortranCall* call) {
   return std::exchange(strictmpi::ActiveCall::announced, call);

@@ -10,6 +10,9 @@ namespace strictmpi::api {
 // MPI_Status.
 MPI_Status& fortran_status(const void* raw, Name name);
 
+// Reports a program that has assigned to MPI_F_STATUS_IGNORE or one of its relatives.
+void ignored_statuses_are_unchanged();
+
 Hints describe_abi();
 
 // A Fortran layer over the C interface describes its compiler's types, once. Only gfortran's types are supported.

@@ -10,10 +10,8 @@ namespace strictmpi::api::fortran {
 namespace {
 
 [[gnu::constructor]] void show_sentinels_to_c() {
-  MPI_F_STATUS_IGNORE = static_cast<MPI_Fint*>(sentinels.status_ignore.in_common);
-  MPI_F_STATUSES_IGNORE = static_cast<MPI_Fint*>(sentinels.statuses_ignore.in_common);
-  MPI_F08_STATUS_IGNORE = static_cast<MPI_F08_status*>(sentinels.status_ignore.in_f08);
-  MPI_F08_STATUSES_IGNORE = static_cast<MPI_F08_status*>(sentinels.statuses_ignore.in_f08);
+  strictmpi_set_ignored_statuses({sentinels.status_ignore.in_common, sentinels.statuses_ignore.in_common,
+                                  sentinels.status_ignore.in_f08, sentinels.statuses_ignore.in_f08});
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Checks the arguments of the calls that connect processes. Each check only reports.
+// Checks the arguments of the calls that connect processes.
 #pragma once
 
 #include <string_view>

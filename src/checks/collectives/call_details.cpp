@@ -23,7 +23,8 @@ void serialize(auto& archive, CallDetails::Amounts& value) {
 void serialize(auto& archive, CallDetails& value) {
   archive(value.call, value.history, value.operation, value.form, value.root, value.given_root, value.is_in_first_group,
           value.op, value.is_in_place, value.setting, value.claim, value.claimed, value.place, value.group, value.sent,
-          value.received, value.signatures, value.is_commutative, value.function, value.position, value.start);
+          value.received, value.signatures, value.is_commutative, value.function, value.operand_bytes, value.position,
+          value.start);
 }
 
 namespace {
@@ -69,6 +70,7 @@ std::string encode_call_details(const CollectiveArguments& arguments, const Call
   if (arguments.op) details.op = arguments.op->builtin ? arguments.op->label() : phrase::user_operation();
   if (arguments.op && !arguments.op->builtin) {
     details.is_commutative = arguments.op->is_commutative;
+    details.operand_bytes = arguments.operand_bytes();
     if (arguments.op->function_identity != 0) details.function = locate(arguments.op->function);
   }
   if (arguments.comm.ordered_by) {

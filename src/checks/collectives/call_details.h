@@ -45,6 +45,7 @@ struct CallDetails {
   // For a user-defined operation.
   bool is_commutative = false;
   CodeAddress function;
+  Count operand_bytes = 0;
   // For a persistent collective whose order is asserted: its position among the starts, and the call that starts it.
   Count position = 0;
   Location start;

@@ -33,9 +33,14 @@ std::uint64_t for_all_alike(std::uint64_t value, std::uint64_t own_rank, std::ui
   return hash_of(value, own_rank) - hash_of(value, next_rank);
 }
 
-std::uint64_t identity_of(const Ref<Op>& op) {
+[[gnu::noinline]] std::uint64_t identity_of_user_operation(const CollectiveArguments& arguments) {
+  return hash_of(arguments.op->function_identity, arguments.op->is_commutative, arguments.operand_bytes());
+}
+
+std::uint64_t identity_of_op(const CollectiveArguments& arguments) {
+  const Ref<Op>& op = arguments.op;
   if (!op) return 0;
-  return op->builtin ? 1 + static_cast<int>(*op->builtin) : hash_of(op->function_identity, op->is_commutative);
+  return op->builtin ? 1 + static_cast<int>(*op->builtin) : identity_of_user_operation(arguments);
 }
 
 // Makes the position of a persistent collective among its communicator's starts a part of its arguments.
@@ -58,7 +63,7 @@ std::uint64_t identity_of(const Ref<Op>& op) {
   const bool is_in_roots_group = arguments.root == kProcNull || arguments.root == arguments.rank();
   std::uint64_t sum = for_all_alike(is_in_roots_group == comm.is_first_group(), arguments.rank(),
                                     (arguments.rank() + 1) % arguments.size());
-  auto hash_for = [&](int rank) { return hash_of(arguments.root, identity_of(arguments.op), rank); };
+  auto hash_for = [&](int rank) { return hash_of(arguments.root, identity_of_op(arguments), rank); };
   if (!is_in_roots_group) return sum - hash_for(arguments.rank());
   if (arguments.root == kProcNull) return sum;
   for (int rank = comm.remote_ranks().begin; rank < comm.remote_ranks().end; ++rank) sum += hash_for(rank);
@@ -71,7 +76,7 @@ std::uint64_t fingerprint(const CollectiveArguments& arguments, const Function& 
   const int rank = arguments.rank();
   const std::uint64_t common =
       hash_of(function.operation, function.form, arguments.has_remote_root ? 0 : arguments.root,
-              arguments.has_remote_root ? 0 : identity_of(arguments.op), arguments.is_in_place, arguments.setting.value,
+              arguments.has_remote_root ? 0 : identity_of_op(arguments), arguments.is_in_place, arguments.setting.value,
               arguments.claim ? arguments.claim->key : 0);
   const Count position = arguments.comm.ordered_by ? count_ordered_start(arguments.comm) : 0;
   std::uint64_t sum = for_all_alike(common + position, rank, rank + 1 < arguments.size() ? rank + 1 : 0);

@@ -114,6 +114,15 @@ void check_user_operations(const AllDetails& all_details) {
   check_alike<problem::OpDiffers>(all_details, key_of, describe);
 }
 
+// Data of the same type signature can still be cut into elements of different sizes.
+void check_operands(AllDetails all_details) {
+  std::erase_if(all_details, [](const CallDetails& each) { return each.operand_bytes == 0; });
+  auto describe = [](const RankSet& ranks, const CallDetails& details) {
+    return phrase::ranks_gave(ranks, phrase::elements_of_size(details.operand_bytes));
+  };
+  if (!all_details.empty()) check_alike<problem::OpOperands>(all_details, &CallDetails::operand_bytes, describe);
+}
+
 void check_order_of_starts(AllDetails all_details, const Comm& comm) {
   for (CallDetails& details : all_details) details.call = details.start;
   const RankGroups groups(all_details, [](const CallDetails& each) {
@@ -171,7 +180,9 @@ Verdict report_collective_mismatches(const CollectiveArguments& own, const std::
   check_alike<problem::CollectiveInPlace>(all_details, &CallDetails::is_in_place, gave_buffer);
   check_setting(all_details, own.setting.parameter);
   if (own.claim) check_claims(all_details, *own.claim);
-  return {check_transfers(all_details)};
+  std::optional<Problem> problem = check_transfers(all_details);
+  if (!problem) check_operands(active);
+  return {std::move(problem)};
 }
 
 }  // namespace strictmpi::checks

@@ -35,14 +35,34 @@ struct StartedAccess {
   const Function* function;
 };
 
+// The parts of a protocol::FileFormat. Each is null if the data is untyped in that respect.
+struct Format {
+  const Representation* representation = nullptr;
+  const Basic* etype = nullptr;
+};
+
+Format format_of(const FileData& data) {
+  const Layout* unit = data.buffer.layout->unit();
+  const Layout* etype = data.file.view.etype->layout->unit();
+  return {unit == nullptr || unit->size() > 1 ? data.file.view.representation : nullptr,
+          etype != nullptr && etype->size() > 1 ? etype->as_basic() : nullptr};
+}
+
+protocol::FileFormat described(Format format) {
+  const std::string representation = format.representation != nullptr ? format.representation->name : "";
+  if (format.etype == nullptr) return {representation};
+  return {representation, format.etype->name, size_of(format.etype->number), format.etype->is_real()};
+}
+
 class FileLogger {
  public:
   OwnMoment now() { return {++moments_, LogicalThread::root().now().tick, LogicalThread::root().known()}; }
 
-  FileEvent event_of_call(FileEvent::Kind kind, const File& file) {
+  FileEvent event_of_call(FileEvent::Kind kind, const File& file, Format format = {}) {
     const Site site = current_call().site;
-    const auto [known, is_new] = sites_.try_emplace(std::pair(site.function, site.stack), sites_.size());
-    if (is_new) log_.new_sites.push_back(locate(Call(site)));
+    const auto [known, is_new] =
+        sites_.try_emplace(std::tuple(site.function, site.stack, format.representation, format.etype), sites_.size());
+    if (is_new) log_.new_sites.push_back({locate(Call(site)), described(format)});
     return {.kind = kind, .open = file.comm().context, .site = known->second, .is_atomic = file.is_atomic};
   }
 
@@ -114,7 +134,7 @@ class FileLogger {
   std::size_t weight_ = 0;
   VectorClock last_clock_;
   Count moments_ = 0;
-  HashMap<std::pair<const Function*, StackId>, int> sites_;
+  HashMap<std::tuple<const Function*, StackId, const Representation*, const Basic*>, int> sites_;
 };
 
 // Files on two hosts can have the same path and inode. So opens are compared only if they are on the same host, or both
@@ -131,10 +151,18 @@ std::uint64_t identity_among_opens(const File& file) {
   return hash_of(hash_of_text(error ? file.path : path), file.inode(), is_on_one_host ? own_slot().host : -1);
 }
 
+std::uint64_t version_of(const File& file) {
+  struct stat status {};
+  fstat(file.descriptor.get(), &status);
+  return hash_of(status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
 void log_and_send(FileEvent::Kind kind, const File& file) {
   auto& logger = singleton<FileLogger>();
   if (!logger.logged_files.contains(&file)) return;
-  logger.add_now(logger.event_of_call(kind, file));
+  FileEvent event = logger.event_of_call(kind, file);
+  if (kind == FileEvent::Kind::kClose) event.version = version_of(file);
+  logger.add_now(std::move(event));
   logger.flush();
 }
 
@@ -158,6 +186,7 @@ void log_open(const File& file) {
   FileEvent event = logger.event_of_call(FileEvent::Kind::kOpen, file);
   event.file = identity_among_opens(file);
   event.name = file.name;
+  event.version = version_of(file);
   event.is_unique = file.has_mode(kUniqueOpen);
   logger.add_now(std::move(event));
   logger.flush();
@@ -182,7 +211,8 @@ void log_access_start(const Request& access, const FileData& data, Count positio
   if (!logger.logged_files.contains(&data.file) || data.bytes_in_file() == 0 || data.file.view.tile->size() == 0)
     return;
   const bool is_write = data.direction == Direction::kWrite;
-  FileEvent event = logger.event_of_call(is_write ? FileEvent::Kind::kWrite : FileEvent::Kind::kRead, data.file);
+  FileEvent event =
+      logger.event_of_call(is_write ? FileEvent::Kind::kWrite : FileEvent::Kind::kRead, data.file, format_of(data));
   if (!describe_access(data, position, event)) return note_unchecked(Unchecked::kFileAccesses);
   logger.started.insert_or_assign(&access, StartedAccess{std::move(event), logger.now(), current_call().site.function});
 }

@@ -131,7 +131,7 @@ std::string misfit_of(const Match& match, const Signature& sent, const Wildcard&
           ? Differences(sent, Signature::of(*wildcard.layout)).within(std::min(match.bytes, wildcard.capacity))
           : std::nullopt;
   if (difference && difference->kind == Difference::Kind::kType)
-    return phrase::rival_of_other_type(difference->element, difference->sent->name, difference->received->name);
+    return phrase::rival_of_other_type(difference->element, difference->sent, difference->received);
   return match.bytes > wildcard.capacity ? phrase::rival_too_long(match.bytes, wildcard.capacity) : "";
 }
 

@@ -21,6 +21,7 @@
 #include "checks/messages/matches.h"
 #include "checks/messages/ready_sends.h"
 #include "checks/messages/rivals.h"
+#include "checks/packing/packed_types.h"
 #include "checks/pending/attached_buffers.h"
 #include "checks/pending/pending_buffer.h"
 #include "checks/placement/python_arrays.h"
@@ -31,6 +32,7 @@
 #include "checks/reports/reporter.h"
 #include "checks/state/library.h"
 #include "checks/state/tools.h"
+#include "checks/threads/cancellation.h"
 #include "checks/threads/rules.h"
 #include "checks/windows/events.h"
 #include "runtime/calls/python_exception.h"
@@ -88,6 +90,10 @@ class CheckingObserver : public Observer {
     return report_collective_mismatches(own, all_details);
   }
 
+  void broadcast_described(const Buffer& buffer, std::string_view description, const Call& call) override {
+    note_packed_broadcast(buffer, description, call);
+  }
+
   void all_have_synchronized(const Comm& comm, const VectorClock& clock) override {
     ExposedMemory::forget_synchronized(comm, clock);
   }
@@ -139,6 +145,7 @@ class CheckingObserver : public Observer {
 
   Clock::time_point still_waiting(const Wait& wait) override {
     end_job_if_peer_has_exited(wait);
+    report_if_cancelled(wait);
     return report_if_blocked(wait);
   }
 

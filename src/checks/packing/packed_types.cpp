@@ -3,6 +3,7 @@
 #include "checks/memory/checksum.h"
 #include "checks/reports/reporter.h"
 #include "checks/signatures/basic_runs.h"
+#include "checks/signatures/signature_wire.h"
 #include "generated/catalogue.h"
 #include "runtime/base/hash_tables.h"
 #include "runtime/datatypes/datatype.h"
@@ -60,11 +61,9 @@ bool is_intact(const PackedPiece& piece, Address packed, Count room) {
 // Bytes and characters stand for anything, and an integer's name and sign change no value that fits both.
 bool unpacks_alike(const Basic& packed, const Basic& unpacked) {
   auto is_untyped = [](const Basic& basic) { return basic.size() == 1; };
-  auto is_real = [](const Basic& basic) {
-    return basic.category == Category::kFloatingPoint || basic.category == Category::kComplex;
-  };
+
   return is_untyped(packed) || is_untyped(unpacked) ||
-         (is_real(packed) == is_real(unpacked) && size_of(packed.number) == size_of(unpacked.number));
+         (packed.is_real() == unpacked.is_real() && size_of(packed.number) == size_of(unpacked.number));
 }
 
 // Calls `visit` with the positions and the type of each run, of which the first is at `position`.
@@ -131,9 +130,9 @@ Buffer with_known_packed_types(const Buffer& sent) {
     return sent;
   }
   // A persistent send's buffer can be packed anew for each start.
-  if (std::string_view(current_function()).find("_init") != std::string_view::npos) return sent;
+  const bool is_persistent = std::string_view(current_function()).find("_init") != std::string_view::npos;
   auto& signatures = singleton<PackedBuffers>().signatures_of_site[current_call().site.stack];
-  if (signatures.size() == kMostSignaturesOfSite) {
+  if (is_persistent || signatures.size() == kMostSignaturesOfSite) {
     note_unchecked(Unchecked::kPackedTypes);
     return sent;
   }
@@ -162,6 +161,16 @@ Buffer with_known_packed_types(const Buffer& sent) {
 
 void note_packed_message(const Buffer& buffer, Count bytes, const Signature& sent, const ShownCall& send) {
   if (may_take_checksums()) pieces_for(buffer.address) = {{{0, bytes}, basic_runs_of(sent, bytes), send, std::nullopt}};
+}
+
+std::shared_ptr<const std::string> describe_known_packed_types(const Buffer& sent) {
+  const Buffer typed = with_known_packed_types(sent);
+  if (typed.layout.get() == sent.layout.get()) return nullptr;
+  return std::make_shared<std::string>(to_wire(Signature::of(*typed.layout)));
+}
+
+void note_packed_broadcast(const Buffer& buffer, std::string_view description, const Call& broadcast) {
+  note_packed_message(buffer, buffer.bytes(), from_wire<Signature>(description), broadcast);
 }
 
 void note_overwritten(const Buffer& buffer) {

@@ -27,6 +27,14 @@ inline Buffer with_packed_types(const Buffer& sent) {
   return knows_packed_types ? with_known_packed_types(sent) : sent;
 }
 
+// Returns the types in a buffer that the root broadcasts, in a form for note_packed_broadcast(), or null if they are
+// unknown.
+STRICTMPI_RARE std::shared_ptr<const std::string> describe_known_packed_types(const Buffer& sent);
+inline std::shared_ptr<const std::string> describe_packed_types(const Buffer& sent, bool is_root) {
+  return knows_packed_types && is_root ? describe_known_packed_types(sent) : nullptr;
+}
+void note_packed_broadcast(const Buffer& buffer, std::string_view description, const Call& broadcast);
+
 bool is_packed(const Layout& layout);
 // A message is about to be written to a buffer of MPI_PACKED.
 void note_packed_message(const Buffer& buffer, Count bytes, const Signature& sent, const ShownCall& send);

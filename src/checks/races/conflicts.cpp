@@ -89,6 +89,11 @@ DescribedAccess describe_access(const Window& window, const WindowAccess& access
   return {call, rank, phrase::access_by(rank, call.located("").function())};
 }
 
+std::string describe_bytes(const Window& window, Interval bytes) {
+  const int target = static_cast<int>(window.comm->members()[window.rank()].index);
+  return phrase::bytes_of_window(bytes.begin - window.base, bytes.end - 1 - window.base, target, window.label());
+}
+
 }  // namespace
 
 bool polls_flag(const Record& load, const Record& update) {
@@ -124,9 +129,7 @@ bool polls_flag(const Record& load, const Record& update) {
 
   const DescribedAccess first = describe_access(window, one.access);
   const DescribedAccess second = describe_access(window, other.access);
-  const int target = static_cast<int>(window.comm->members()[window.rank()].index);
-  const std::string bytes =
-      phrase::bytes_of_window(common.begin - window.base, common.end - 1 - window.base, target, window.label());
+  const std::string bytes = describe_bytes(window, common);
   const std::string missing = missing_between(one.access, other.access);
   Problem problem = are_atomic
                         ? Problem(problem::WindowMixedAccumulates{first.name, second.name, bytes, difference, missing})
@@ -134,6 +137,27 @@ bool polls_flag(const Record& load, const Record& update) {
   problem.show(one.access.effect.writes ? role::kWritten : role::kRead, first.call);
   problem.show(other.access.effect.writes ? role::kWritten : role::kRead, second.call);
   report_on({first.rank, second.rank}, std::move(problem));
+  return true;
+}
+
+bool report_if_conflicting(AccessThrough one, AccessThrough other, Interval common) {
+  if (one.window->number > other.window->number) std::swap(one, other);
+  const WindowAccess& first = *one.access;
+  const WindowAccess& second = *other.access;
+  if (first.is_local() || second.is_local() || (!first.effect.writes && !second.effect.writes)) return false;
+  const bool have_one_origin =
+      one.window->comm->members()[first.origin] == other.window->comm->members()[second.origin];
+  const bool may_be_ordered_unseen = (first.shares_memory && second.shares_memory) ||
+                                     has_outside_input_since(first.clock, second.clock) ||
+                                     has_outside_input_since(second.clock, first.clock);
+  if (!have_one_origin && may_be_ordered_unseen) return false;
+
+  const Window& window = *one.window;
+  const DescribedAccess described[] = {describe_access(window, first), describe_access(*other.window, second)};
+  Problem problem = problem::WindowOverlapping{described[0].name, described[1].name, describe_bytes(window, common)};
+  problem.show(first.effect.writes ? role::kWritten : role::kRead, described[0].call);
+  problem.show(second.effect.writes ? role::kWritten : role::kRead, described[1].call);
+  report_on({described[0].rank, described[1].rank}, std::move(problem));
   return true;
 }
 

@@ -14,4 +14,12 @@ bool polls_flag(const AccessHistory::Record& load, const AccessHistory::Record& 
 bool report_if_conflicting(const Window& window, const AccessHistory::Record& earlier,
                            const AccessHistory::Record& later, Interval common);
 
+struct AccessThrough {
+  const Window* window;
+  const WindowAccess* access;
+};
+
+// The same for two accesses that reach the same memory through different windows.
+bool report_if_conflicting(AccessThrough one, AccessThrough other, Interval common);
+
 }  // namespace strictmpi::checks

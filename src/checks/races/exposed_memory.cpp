@@ -72,6 +72,7 @@ VectorClock ExposedMemory::add(const IncomingAccess& arrived) {
                             .shares_memory = info.shares_memory};
   auto add_interval = [&](const StridedInterval& interval) {
     add(interval, access);
+    if (may_overlap) compare_with_other_windows(interval, access);
     if (sets_flag(interval, access)) latest_flags_[flags_set_++ % latest_flags_.size()] = interval.begin;
     if (access.effect.is_atomic && access.done.has_happened() && info.epoch == EpochKind::kLock)
       forget_fetched(interval, access);
@@ -81,6 +82,16 @@ VectorClock ExposedMemory::add(const IncomingAccess& arrived) {
     intervals.add(Interval{offset, offset + bytes}.shifted(window_.base));
   intervals.finish();
   return info.epoch == EpochKind::kLock ? propagate_through_data(arrived) : VectorClock();
+}
+
+void ExposedMemory::compare_with_other_windows(const StridedInterval& interval, const WindowAccess& access) const {
+  for (auto& entry : PerWindow<ExposedMemory>::all()) {
+    ExposedMemory& other = entry.second;
+    if (&other == this) continue;
+    other.history_.visit_concurrent(interval, access, [&](const AccessHistory::Record& earlier, Interval common) {
+      return report_if_conflicting({&other.window_, &earlier.access}, {&window_, &access}, common);
+    });
+  }
 }
 
 // A rank that fetches the result of an atomic update knows that the update is complete, even if the update's origin

@@ -20,6 +20,9 @@ class ExposedMemory {
   // See ValueClocks::look_for_stores().
   static void look_for_stores();
 
+  // Set once two windows expose the same memory of this rank.
+  static inline bool may_overlap = false;
+
   explicit ExposedMemory(const Window& window) : window_(window), values_(window) {}
 
   // Checks and records an access. If the access is a load that polls a flag, returns the vector clock that the loading
@@ -46,6 +49,7 @@ class ExposedMemory {
     VectorClock last_published;
   };
 
+  STRICTMPI_RARE void compare_with_other_windows(const StridedInterval& interval, const WindowAccess& access) const;
   void forget_fetched(const StridedInterval& interval, const WindowAccess& fetch);
   VectorClock propagate_through_data(const IncomingAccess& arrived);
 

@@ -52,6 +52,18 @@ void AccessHistory::add(const StridedInterval& interval, const WindowAccess& acc
   by_age_.push_back(*added.release(), links_of);
 }
 
+void AccessHistory::visit_concurrent(const StridedInterval& interval, const WindowAccess& access,
+                                     absl::FunctionRef<bool(const Record&, Interval)> visit) {
+  for_each_regular_part(interval, [&](const StridedInterval& part) {
+    index_.search(part, [&](IntervalIndex::Node& node) {
+      const auto& earlier = static_cast<Record&>(node);
+      const std::optional<Interval> common = first_common(earlier.interval, part);
+      const bool is_ordered = precedes(earlier.access, access) || precedes(access, earlier.access);
+      return common && !is_ordered && visit(earlier, *common);
+    });
+  });
+}
+
 void AccessHistory::forget_if(absl::FunctionRef<bool(const Record&)> is_obsolete) {
   for (Record* next = by_age_.front(); next != nullptr;) {
     Record& record = *std::exchange(next, next->links.next);

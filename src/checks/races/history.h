@@ -32,6 +32,9 @@ class AccessHistory {
   Count size() const { return index_.size(); }
   // Records the access, and calls `check_conflict` for each recorded access that overlaps it and is concurrent with it.
   void add(const StridedInterval& interval, const WindowAccess& access, ConflictCheck check_conflict);
+  // Calls `visit` for each recorded access that overlaps the access and is concurrent with it, until it returns true.
+  void visit_concurrent(const StridedInterval& interval, const WindowAccess& access,
+                        absl::FunctionRef<bool(const Record& earlier, Interval common)> visit);
   void forget_if(absl::FunctionRef<bool(const Record&)> is_obsolete);
   void forget_within(Interval memory, absl::FunctionRef<bool(const Record&)> is_obsolete);
 

@@ -48,7 +48,10 @@ void expose_memory(const Window& window, Address base, Count bytes, int owner) {
   if (bytes == 0) return;
   auto& regions = singleton<ExposedRegions>();
   const auto [region, is_new] = regions.by_window.try_emplace({window.id(), base}, window, base, bytes, owner);
-  if (is_new) regions.index.insert(region->second);
+  if (!is_new) return;
+  auto is_of_other_window = [&](const WindowPart& part) { return part.first != &window; };
+  ExposedMemory::may_overlap |= std::ranges::any_of(parts_at({base, bytes}), is_of_other_window);
+  regions.index.insert(region->second);
 }
 
 void withdraw_memory(const Window& window, std::optional<Address> base) {

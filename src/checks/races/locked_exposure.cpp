@@ -16,8 +16,17 @@ struct LastLock {
   ClockEpoch unlocked = {};
 };
 
+// A call that a rank has made after so many fences.
+struct BetweenFences {
+  Count fences = 0;
+  int rank = 0;
+  Site site = {};
+};
+
 // The latest exposure epoch, and each rank's latest lock.
 struct Exposures {
+  BetweenFences fenced_access;
+  BetweenFences lock;
   Site post;
   ClockEpoch posted;
   VectorClock clock_at_post;
@@ -33,6 +42,17 @@ void report_locked_and_exposed(const Window& window, int locker, const Exposures
   Problem problem = problem::WindowLockedAndExposed{locker, window.label(), window.rank()};
   problem.show(role::kLocked, remote_site(window.comm->members()[locker], exposures.locks.at(locker).site));
   problem.show(role::kPosted, exposures.post);
+  report(std::move(problem));
+}
+
+// Every origin completes its calls before its next fence, so the calls of two epochs never arrive interleaved.
+[[gnu::noinline]] void report_if_locked_in_fence_epoch(const Window& window, const Exposures& exposures) {
+  const BetweenFences& lock = exposures.lock;
+  const BetweenFences& access = exposures.fenced_access;
+  if (lock.fences == 0 || lock.fences != access.fences) return;
+  Problem problem = problem::WindowLockedInFence{lock.rank, window.label(), window.rank(), access.rank};
+  problem.show(role::kLocked, remote_site(window.comm->members()[lock.rank], lock.site));
+  problem.show(role::kAccessed, remote_site(window.comm->members()[access.rank], access.site));
   report(std::move(problem));
 }
 
@@ -66,6 +86,12 @@ void note_exposure_end(const Window& window) {
   PerWindow<Exposures>::of(window).ended = LogicalThread::root().now();
 }
 
+void note_fenced_access(const Window& window, const AccessInfo& access) {
+  Exposures& exposures = PerWindow<Exposures>::of(window);
+  exposures.fenced_access = {access.fences, access.origin, access.site};
+  if (exposures.lock.fences == access.fences) report_if_locked_in_fence_epoch(window, exposures);
+}
+
 [[gnu::noinline]] void check_lock_signal(const Window& window, const WindowSignal& signal, const VectorClock& clock) {
   Exposures& exposures = PerWindow<Exposures>::of(window);
   const int rank = signal.sender_rank;
@@ -75,6 +101,8 @@ void note_exposure_end(const Window& window) {
   }
   if (window.hints.get("no_locks") == "true") report_lock_against_hint(window, signal);
   exposures.locks[rank] = {signal.site, clock};
+  exposures.lock = {signal.fences, rank, signal.site};
+  report_if_locked_in_fence_epoch(window, exposures);
   if (!exposures.posted.has_happened()) return;
   const bool is_over = exposures.ended.has_happened() && (rank == window.rank() || clock.includes(exposures.ended));
   if (!is_over && !may_be_ordered(exposures.clock_at_post, clock)) report_locked_and_exposed(window, rank, exposures);

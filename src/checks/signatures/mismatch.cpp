@@ -8,16 +8,16 @@
 namespace strictmpi::checks {
 
 Problem problem_of(const Difference& difference, const Text& source, const Text& destination) {
-  const auto [kind, element, offset, sent, received] = difference;
+  const auto& [kind, element, offset, sent, received] = difference;
   switch (kind) {
     case Difference::Kind::kName:
-      return problem::TypeAlias{element, sent->name, source, received->name, destination};
+      return problem::TypeAlias{element, sent, source, received, destination};
     case Difference::Kind::kByte:
-      return problem::TypeByte{element, sent->name, source, received->name, destination};
+      return problem::TypeByte{element, sent, source, received, destination};
     case Difference::Kind::kType:
       break;
   }
-  return problem::TypeMismatch{element, sent->name, source, received->name, destination};
+  return problem::TypeMismatch{element, sent, source, received, destination};
 }
 
 std::optional<Problem> compare_signatures(const Buffer& from, const char* from_parameter, const Buffer& to,

@@ -5,6 +5,7 @@
 
 #include "checks/signatures/polynomial.h"
 #include "generated/catalogue.h"
+#include "runtime/base/hash.h"
 #include "runtime/base/hash_tables.h"
 
 namespace strictmpi::checks {
@@ -41,6 +42,8 @@ class Builder {
  public:
   Signature build(const Layout& layout) {
     signature_.lists.push_back({run_of(layout)});
+    if (const Basic* basic = only_basic_type(layout))
+      signature_.unit = layout.unit()->f90_name() != nullptr ? layout.unit()->f90_name() : basic->name;
     return std::move(signature_);
   }
 
@@ -142,7 +145,18 @@ std::optional<Difference> first_difference(const Sequence& sent, const Sequence&
   const auto [before, sent_type] = sent.at(differing);
   const Basic* received_type = received.at(differing).type;
   if (sent_type->category == Category::kPacked || received_type->category == Category::kPacked) return std::nullopt;
-  return Difference{kind_of(*sent_type, *received_type), before.elements, differing, sent_type, received_type};
+  return Difference{kind_of(*sent_type, *received_type), before.elements, differing, sent_type->name,
+                    received_type->name};
+}
+
+std::optional<Difference> first_difference_in_name(const Signature& sent, const Signature& received) {
+  std::optional<Difference> difference = first_difference({sent, by_name}, {received, by_name});
+  const bool have_units = !sent.unit.empty() && !received.unit.empty();
+  if (!have_units || sent.unit == received.unit) return difference;
+  if (difference) return Difference{difference->kind, 0, 0, sent.unit, received.unit};
+  const bool is_same_basic = sent.lists.back().front().part == received.lists.back().front().part;
+  return is_same_basic ? std::optional(Difference{Difference::Kind::kName, 0, 0, sent.unit, received.unit})
+                       : std::nullopt;
 }
 
 }  // namespace
@@ -162,16 +176,17 @@ STRICTMPI_RARE Pattern compute_pattern(const Layout& layout) {
   if (layout.unit() != nullptr && layout.unit() != &layout) return pattern_of(*layout.unit());
   const Signature signature = Signature::of(layout);
   constexpr Pattern kLargest = (Pattern{1} << kPatternBits) - 1;
+  if (layout.f90_name() != nullptr) return hash_of_text(layout.f90_name()) % kLargest + 1;
   return Sequence(signature, by_name).period().hash.of_any_repetition() % kLargest + 1;
 }
 
 Differences::Differences(const Signature& sent, const Signature& received)
-    : in_name_(first_difference({sent, by_name}, {received, by_name})),
+    : in_name_(first_difference_in_name(sent, received)),
       in_representation_(first_difference({sent, by_representation}, {received, by_representation})) {}
 
 std::optional<Difference> Differences::within(Count bytes) const {
-  for (const std::optional<Difference>& difference : {in_representation_, in_name_}) {
-    if (difference && difference->offset < bytes) return difference;
+  for (const std::optional<Difference>* difference : {&in_representation_, &in_name_}) {
+    if (*difference && (*difference)->offset < bytes) return *difference;
   }
   return std::nullopt;
 }

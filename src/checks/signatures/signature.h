@@ -26,6 +26,8 @@ struct Signature {
 
   // Each list refers only to earlier lists. The last list is the whole signature.
   std::vector<std::vector<Run>> lists;
+  // The name of the basic type of all the data, if there is one. Types from MPI_Type_create_f90 calls differ only here.
+  std::string unit = {};
 };
 
 // A hash of a buffer's signature that is the same for any count, and for all datatypes that repeat the same sequence.
@@ -48,8 +50,9 @@ struct Difference {
   Kind kind;
   Count element;
   Count offset;
-  const Basic* sent;
-  const Basic* received;
+  // The names of the two basic types.
+  std::string sent;
+  std::string received;
 };
 
 // The first differences between arbitrarily long buffers of two datatypes. Neither datatype may be empty.

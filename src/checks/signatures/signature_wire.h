@@ -11,7 +11,7 @@ void serialize(auto& archive, Signature::Run& value) {
 }
 
 void serialize(auto& archive, Signature& value) {
-  archive(value.lists);
+  archive(value.lists, value.unit);
 }
 
 }  // namespace strictmpi::checks

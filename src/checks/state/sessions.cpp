@@ -4,6 +4,7 @@
 
 #include "checks/arguments/values.h"
 #include "checks/reports/reporter.h"
+#include "checks/threads/rules.h"
 #include "generated/catalogue.h"
 
 namespace strictmpi::checks {
@@ -26,6 +27,8 @@ void check_session(SessionId session, Name name) {
   if (session != kWorldModel && find_session(session) == nullptr) {
     refuse(problem::SessionFinalized{name.text(), record_of_session(session).finalized});
   }
+  const bool is_subject_to_level = ActiveCall::current->function().is_subject_to_thread_level;
+  if (session == kWorldModel && current_session() == kNoSession && is_subject_to_level) check_level_of_world_model();
   in_same_session(session, name);
 }
 

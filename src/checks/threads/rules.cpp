@@ -2,6 +2,7 @@
 
 #include "checks/crashes/crash.h"
 #include "checks/reports/reporter.h"
+#include "checks/threads/cancellation.h"
 #include "generated/catalogue.h"
 #include "runtime/progress/engine.h"
 
@@ -21,7 +22,11 @@ std::vector<const Wait*> waits_of_other_threads() {
 }
 
 std::optional<ShownCall> concurrent_call() {
-  if (const auto waits = waits_of_other_threads(); !waits.empty()) return waits.front()->call;
+  const bool has_sessions = job().open_sessions > 0;
+  for (const Wait* wait : waits_of_other_threads()) {
+    if (!has_sessions || wait->session == kWorldModel) return wait->call;
+  }
+  if (has_sessions) return std::nullopt;
   if (ActiveCall::current->overlapped_another_call()) return locate(call_history.before_latest_call());
   return std::nullopt;
 }
@@ -35,15 +40,25 @@ void report_finalized_around(const Call& call) {
   report(problem::ThreadFinalize{call.site.function->name, job().finalized_by, call});
 }
 
+void check_call_in_restricted_callback() {
+  const std::string_view function = ActiveCall::current->function().name;
+  if (!function.starts_with("MPI_T_")) report(problem::ToolUnsafeCallback{function});
+}
+
 }  // namespace
 
 void check_thread_level() {
-  has_other_thread_called = true;
+  checks_each_call = true;
   prepare_thread_for_crash();
+  if (is_in_restricted_callback) check_call_in_restricted_callback();
   if (job().is_finalizing) return report_finalized_around(current_call());
+  // A session has MPI_THREAD_MULTIPLE.
+  if (job().open_sessions == 0) check_level_of_world_model();
+  if (!is_main_thread()) watch_for_cancellations();
+}
 
-  // A session has MPI_THREAD_MULTIPLE, and a call need not show which one it is for.
-  const ThreadLevel level = job().open_sessions > 0 ? ThreadLevel::kMultiple : job().thread_level;
+void check_level_of_world_model() {
+  const ThreadLevel level = job().thread_level;
   if (level < ThreadLevel::kSerialized && !is_main_thread()) {
     report_ignored_level(problem::ThreadNotMain{current_function(), name_of(level), job().initialized_by});
   } else if (level == ThreadLevel::kSerialized) {

@@ -26,12 +26,26 @@ constexpr Count kFurthestMember = 4096;
   return !may_be_header || data.end <= type.bytes;
 }
 
+// Returns the problem if the buffer covers the address that a component holds, which means nothing to another process.
+STRICTMPI_RARE std::optional<Problem> covers_indirect_component(const Buffer& buffer, const TypedMemory& variable,
+                                                                Name name) {
+  const Type& element = innermost_element(variable);
+  const Address first = first_byte_of(buffer);
+  const Address component = first - (first - variable.memory.begin) % element.bytes + element.indirect_component.offset;
+  if (!shared_byte(buffer, Buffer::of_bytes(pointer_to(component), 1))) return std::nullopt;
+  Problem problem =
+      problem::VariableComponent{name.text(), variable.variable->name + "%" + element.indirect_component.name};
+  problem.places.push_back(variable.declaration());
+  return problem;
+}
+
 }  // namespace
 
 bool matches_throughout(const TypedMemory& variable, const Layout& layout) {
   const Basic* basic = layout.as_basic();
   if (basic == nullptr || !variable.is_fixed) return false;
   const Type& element = innermost_element(variable);
+  if (!element.indirect_component.name.empty()) return false;
   if (element.form == Form::kStorage || is_untyped(*basic)) return true;
   return is_number_of(element, *basic) && variable.memory.begin % element.bytes == 0;
 }
@@ -63,6 +77,9 @@ STRICTMPI_RARE Problem problem_of(const Misfit& misfit, const TypedMemory& typed
 }
 
 std::optional<Problem> mismatch_with_variable(const Buffer& buffer, const TypedMemory& variable, Name name) {
+  if (!innermost_element(variable).indirect_component.name.empty()) {
+    if (std::optional<Problem> problem = covers_indirect_component(buffer, variable, name)) return problem;
+  }
   const std::optional<Misfit> misfit = find_misfit(buffer, variable);
   if (!misfit) return std::nullopt;
   if (!variable.variable->is_fortran && !is_declared_type_evidence(variable, first_byte_of(buffer)))

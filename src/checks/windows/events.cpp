@@ -97,6 +97,7 @@ VectorClock access_arrived(const Window& window, const IncomingAccess& access) {
   check_against_assertions(window, access.fragment);
   if (window.flavor == Flavor::kDynamic) check_attached_before(window, access);
   if (access.fragment.op != Builtin::kNoOp) note_remote_write(window, access);
+  if (access.fragment.info.epoch == EpochKind::kFence) note_fenced_access(window, access.fragment.info);
   return ExposedMemory::of(window).add(access);
 }
 

@@ -52,5 +52,8 @@ class FortranCall {
 
 // Announces that the next C entry point which this thread enters is called on behalf of `call`. Returns the previous
 // announcement, if any.
+// Sets MPI_F_STATUS_IGNORE, MPI_F_STATUSES_IGNORE, MPI_F08_STATUS_IGNORE and MPI_F08_STATUSES_IGNORE, in this order.
+extern "C" [[gnu::visibility("default")]] void strictmpi_set_ignored_statuses(const std::array<void*, 4>& addresses);
+
 extern "C" [[gnu::visibility("default")]] const strictmpi::FortranCall* strictmpi_announce_fortran(
     const strictmpi::FortranCall* call);

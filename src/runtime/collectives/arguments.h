@@ -2,6 +2,7 @@
 // the arguments across ranks, and schedules take their buffers from them.
 #pragma once
 
+#include <memory>
 #include "runtime/base/hash.h"
 #include "runtime/communicators/comm.h"
 #include "runtime/errors/problem.h"
@@ -74,6 +75,15 @@ struct CollectiveArguments {
   int rank() const { return comm.whole_rank(); }
   int size() const { return comm.whole().size(); }
   RankRange everyone() const { return {0, size()}; }
+  // Returns the size of the elements that the operation is applied to, or zero if this rank has none.
+  Count operand_bytes() const {
+    for (const Flow* flow : {&sent, &received}) {
+      for (const Buffer& part : flow->parts()) {
+        if (part.bytes() > 0) return part.layout->size();
+      }
+    }
+    return 0;
+  }
 
   Comm& comm;
   Flow sent = {};
@@ -91,6 +101,8 @@ struct CollectiveArguments {
   std::optional<Members> group = std::nullopt;
   // The ranks that the call has to wait for even on an MPI that does not synchronize. Unset means all ranks.
   std::optional<RankRange> essential = std::nullopt;
+  // At the root of a broadcast, what the observers of the other ranks are to learn about the data.
+  std::shared_ptr<const std::string> description = nullptr;
 };
 
 }  // namespace strictmpi

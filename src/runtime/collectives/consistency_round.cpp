@@ -67,6 +67,7 @@ void ConsistencyRound::begin_consistency_round(const Call& call, const Buffer& p
   sum_.fingerprint_sum = observer().collective_started(arguments_, call);
   sum_.payload.resize(payload.bytes());
   payload.pack(0, payload.bytes(), sum_.payload.data());
+  if (arguments_.description) append_description();
   // On other MPIs nobody waits for a rank that only receives from a root, so such a rank adds nothing to the clock.
   const bool only_receives = arguments_.root != arguments_.rank() && arguments_.root >= 0 &&
                              arguments_.essential == RankRange::only(arguments_.root);
@@ -82,6 +83,11 @@ void ConsistencyRound::begin_consistency_round(const Call& call, const Buffer& p
   if (first_partner == kProcNull) return next_round();
   if (awaits_result_) send_round_message(first_partner);
   await_round_message(first_partner);
+}
+
+STRICTMPI_RARE void ConsistencyRound::append_description() {
+  const Bytes description = std::as_bytes(std::span(*arguments_.description));
+  sum_.payload.insert(sum_.payload.end(), description.begin(), description.end());
 }
 
 VectorClock ConsistencyRound::others_clock() const {

@@ -7,7 +7,7 @@
 // core, so there the first rank collects all the fingerprints instead.
 //
 // A small payload can be piggybacked. Payloads are combined with the collective's predefined operation; without an
-// operation, the payload spreads from the rank that has one.
+// operation, the payload spreads from the rank that has one. A broadcast's description follows its payload.
 #pragma once
 
 #include "runtime/collectives/butterfly.h"
@@ -50,6 +50,7 @@ class ConsistencyRound {
 
  private:
   Peer peer(int rank) const { return arguments_.comm.whole()[rank]; }
+  void append_description();
   void send_round_message(int rank) const;
   void await_round_message(int rank);
   void next_round();

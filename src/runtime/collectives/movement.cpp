@@ -59,9 +59,10 @@ Ref<Schedule> broadcast_from_first(const Buffer& buffer, CollectiveArguments arg
   return broadcast_on(buffer, 0, std::move(arguments));
 }
 
-Ref<Schedule> broadcast(const Buffer& buffer, int root, Comm& comm) {
+Ref<Schedule> broadcast(const Buffer& buffer, int root, Comm& comm, std::shared_ptr<const std::string> description) {
   if (comm.is_inter()) return inter::broadcast(buffer, root, comm);
-  return broadcast_on(buffer, root, {.comm = comm, .essential = RankRange::only(root)});
+  return broadcast_on(buffer, root,
+                      {.comm = comm, .essential = RankRange::only(root), .description = std::move(description)});
 }
 
 Ref<Schedule> gather(const Buffer& own, const Buffers& all, int root, Comm& comm) {

@@ -9,7 +9,9 @@
 namespace strictmpi {
 
 Ref<Schedule> barrier(Comm& comm);
-Ref<Schedule> broadcast(const Buffer& buffer, int root, Comm& comm);
+// See CollectiveArguments::description.
+Ref<Schedule> broadcast(const Buffer& buffer, int root, Comm& comm,
+                        std::shared_ptr<const std::string> description = nullptr);
 Ref<Schedule> gather(const Buffer& own, const Buffers& all, int root, Comm& comm);
 Ref<Schedule> scatter(const Buffers& all, const Buffer& own, int root, Comm& comm);
 Ref<Schedule> allgather(const Buffer& own, const Buffers& all, Comm& comm);

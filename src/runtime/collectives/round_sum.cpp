@@ -13,7 +13,7 @@ void RoundSum::add(std::uint64_t their_fingerprint_sum, Bytes their_payload, con
   if (!arguments.op || !arguments.op->builtin || arguments.sent.empty() || their_payload.size() != payload.size())
     return;
   const Layout* unit = arguments.sent.part(0).layout->unit();
-  if (unit == nullptr) return;
+  if (unit == nullptr || std::ssize(payload) > ConsistencyRound::kMaxPayloadBytes) return;
 
   const Operand operand = Operand::packed(*unit);
   const Count bytes = std::ssize(payload);

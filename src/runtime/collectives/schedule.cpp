@@ -123,9 +123,18 @@ bool Schedule::may_proceed() {
   return may_write_data(0);
 }
 
+STRICTMPI_RARE void Schedule::pass_on_description(Bytes description) const {
+  const bool receives_broadcast = !arguments().op && !arguments().comm.is_inter() && arguments().root != rank();
+  if (!receives_broadcast) return;
+  observer().broadcast_described(arguments().received.for_each,
+                                 {reinterpret_cast<const char*>(description.data()), description.size()}, made());
+}
+
 STRICTMPI_HOT void Schedule::agreed(Bytes payload) {
   if (is_leaving_early_) return end_round_in_background();
   if (!may_proceed()) return complete();
+  const Count data_bytes = is_piggybacked_ ? output_.bytes() : 0;
+  if (std::ssize(payload) > data_bytes) pass_on_description(payload.subspan(data_bytes));
   if (!is_piggybacked_) return run_steps();
   output_.unpack(0, output_.bytes(), payload.data());
   complete();

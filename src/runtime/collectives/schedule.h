@@ -84,6 +84,7 @@ class Schedule : public Request, public ConsistencyRound {
   void agreed(Bytes payload) override;
   void disagreed(Verdict verdict) override;
   bool may_proceed();
+  void pass_on_description(Bytes description) const;
   void begin_without_waiting_for_round();
   void end_round_in_background();
   void trace_start() const;

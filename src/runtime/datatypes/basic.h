@@ -52,6 +52,7 @@ struct Basic {
   // The size of each number in the external32 representation.
   int external_bytes;
 
+  bool is_real() const { return category == Category::kFloatingPoint || category == Category::kComplex; }
   int parts() const { return category == Category::kComplex ? 2 : 1; }
   Count size() const { return parts() * size_of(number); }
   Count alignment() const { return size_of(number); }

@@ -46,8 +46,9 @@ std::optional<Count> convert(const Layout& layout, Count amount, Measure from, M
 
 }  // namespace
 
-LayoutRef Layout::basic(const Basic& type) {
+LayoutRef Layout::basic(const Basic& type, const char* f90_name) {
   const Ref<Layout> layout(new Layout);
+  layout->f90_name_ = f90_name;
   layout->basic_ = &type;
   layout->unit_ = layout.get();
   layout->size_ = layout->bytes_per_repeat_ = layout->extent_ = type.size();

@@ -32,7 +32,8 @@ class Layout : public RefCounted, public Pooled {
     bool is_contiguous() const { return element->is_contiguous(length); }
   };
 
-  static LayoutRef basic(const Basic& type);
+  // A type from an MPI_Type_create_f90 call has a name of its own, which must outlive the layout.
+  static LayoutRef basic(const Basic& type, const char* f90_name = nullptr);
   // A value with its index, laid out as a C struct, for MPI_MINLOC and MPI_MAXLOC.
   static LayoutRef pair(const LayoutRef& value, const LayoutRef& index);
   static LayoutRef blocks(std::vector<Block> blocks);
@@ -66,6 +67,7 @@ class Layout : public RefCounted, public Pooled {
   bool is_plainly_disjoint() const { return is_plainly_disjoint_; }
 
   const Basic* as_basic() const { return basic_; }
+  const char* f90_name() const { return f90_name_; }
   // Returns the predefined type of all the layout's data, or null if the layout has no data or mixes types.
   const Layout* unit() const { return unit_; }
 
@@ -96,6 +98,7 @@ class Layout : public RefCounted, public Pooled {
   void set_bounds();
 
   const Basic* basic_ = nullptr;
+  const char* f90_name_ = nullptr;
   const Layout* unit_ = nullptr;
   std::vector<Block> blocks_;
   Slicer slicer_;

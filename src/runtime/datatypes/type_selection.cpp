@@ -1,5 +1,6 @@
 #include "runtime/datatypes/type_selection.h"
 
+#include <absl/strings/str_cat.h>
 #include <cfloat>
 #include <map>
 #include <tuple>
@@ -46,6 +47,18 @@ Recipe f90_recipe(TypeClass type_class, Count precision, Count range) {
           {{Recipe::Role::kInteger, {precision, range}}}};
 }
 
+struct F90Type {
+  std::string name;
+  Ref<Datatype> type;
+};
+
+std::string f90_name(TypeClass type_class, Count precision, Count range) {
+  auto text_of = [](Count value) { return value == kUndefined ? "MPI_UNDEFINED" : std::to_string(value); };
+  if (type_class == TypeClass::kInteger) return absl::StrCat("MPI_Type_create_f90_integer(", text_of(range), ")");
+  const char* const kind = type_class == TypeClass::kReal ? "real" : "complex";
+  return absl::StrCat("MPI_Type_create_f90_", kind, "(", text_of(precision), ", ", text_of(range), ")");
+}
+
 bool is_integer(const Basic& type) {
   return type.category == Category::kCInteger || type.category == Category::kFortranInteger ||
          type.category == Category::kMultiLanguage;
@@ -65,10 +78,12 @@ Datatype* type_f90(TypeClass type_class, Count precision, Count range) {
   if (precision == kUndefined && range == kUndefined) return nullptr;
   for (const FortranKind& kind : kFortranKinds) {
     if (kind.type_class != type_class || precision > kind.precision || range > kind.range) continue;
-    auto& made = singleton<std::map<std::tuple<TypeClass, Count, Count>, Ref<Datatype>>>();
-    Ref<Datatype>& type = made[{type_class, precision, range}];
-    if (!type)
-      type = make_unnamed_predefined(named_datatype(kind.name).layout, f90_recipe(type_class, precision, range));
+    auto& made = singleton<std::map<std::tuple<TypeClass, Count, Count>, F90Type>>();
+    auto& [name, type] = made[{type_class, precision, range}];
+    if (type) return type.get();
+    name = f90_name(type_class, precision, range);
+    type = make_unnamed_predefined(Layout::basic(basic_type(kind.name), name.c_str()),
+                                   f90_recipe(type_class, precision, range));
     return type.get();
   }
   return nullptr;

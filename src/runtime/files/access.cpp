@@ -103,6 +103,9 @@ Outcome end_split_access(File& file) {
   const Ref<Request> access = std::exchange(file.split, nullptr);
   Outcome outcome = wait_for(*access);
   if (outcome.error) outcome.error->blame_operation(access->made());
+  // An MPI may do the whole collective in either call, so both wait for all ranks.
+  const Outcome round = run(barrier(file.comm()));
+  if (!outcome.error) outcome.error = round.error;
   return outcome;
 }
 

@@ -10,6 +10,7 @@
 #include "runtime/launchers/membership.h"
 #include "runtime/lifecycle/environment.h"
 #include "runtime/lifecycle/exit.h"
+#include "runtime/objects/handle_table.h"
 #include "runtime/objects/observer.h"
 #include "runtime/p2p/held_send.h"
 #include "runtime/p2p/protocol.h"
@@ -81,6 +82,7 @@ void join_job() {
   on_broken_invariant = [] { notify_monitor(protocol::EndJob{kInternalErrorStatus}); };
   const JobMemory& memory = job_memory();
   job().self = {memory.id(), static_cast<std::uint32_t>(job_rank())};
+  for (int kind = 0; kind < kKindCount; ++kind) handle_table(static_cast<Kind>(kind)).distinguish_rank(job_rank());
   if (membership()) job().appnum = membership()->appnum;
   if (own_slot().pid.exchange(getpid()) != 0) refuse(problem::StateRankReused{.rank = job_rank()});
 

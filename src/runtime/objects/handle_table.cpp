@@ -19,15 +19,22 @@ void HandleTable::grow(Kind kind) {
   capacity_ = std::min(limit, slots_.size() / 2);
 }
 
+void HandleTable::distinguish_rank(std::uint32_t rank) {
+  constexpr int kUnflippedBits = 16;
+  if (last_number_ == 0 && !has_wrapped_) flipped_bits_ = rank << kUnflippedBits & serial_mask_;
+}
+
 std::uint32_t HandleTable::add(Object& object) {
   make_room(object.kind());
+  std::uint32_t serial = 0;
   do {
-    last_serial_ = (last_serial_ + 1) & serial_mask_;
-    has_wrapped_ |= last_serial_ == 0;
-  } while (last_serial_ == 0 || slots_[slot_of(last_serial_)].object != nullptr);
-  slots_[slot_of(last_serial_)] = {last_serial_, &object};
+    last_number_ = (last_number_ + 1) & serial_mask_;
+    has_wrapped_ |= last_number_ == 0;
+    serial = last_number_ ^ flipped_bits_;
+  } while (last_number_ == 0 || serial == 0 || slots_[slot_of(serial)].object != nullptr);
+  slots_[slot_of(serial)] = {serial, &object};
   ++size_;
-  return last_serial_;
+  return serial;
 }
 
 void HandleTable::remove(std::uint32_t serial) {
@@ -40,7 +47,7 @@ std::vector<Object*> HandleTable::objects() const {
   for (const Slot& slot : slots_) {
     if (slot.object != nullptr) objects.push_back(slot.object);
   }
-  std::ranges::sort(objects, {}, [](const Object* object) { return object->handle().serial; });
+  std::ranges::sort(objects, {}, [this](const Object* object) { return number_of(object->handle().serial); });
   return objects;
 }
 

@@ -12,6 +12,9 @@ namespace strictmpi {
 
 // The objects of one kind by serial number. A serial's low bits are its slot, so a look-up is one load; serials whose
 // slot is taken are skipped. No serial is issued again until the counter wraps.
+//
+// A serial is the counter's value with some high bits flipped, which differ from rank to rank. So a handle that has
+// been sent to another rank names no object there.
 class HandleTable {
  public:
   explicit HandleTable(int serial_bits = Handle::kSerialBits) : serial_mask_((1U << serial_bits) - 1) {}
@@ -20,7 +23,13 @@ class HandleTable {
     const Slot& slot = slots_[slot_of(serial)];
     return slot.serial == serial ? slot.object : nullptr;
   }
-  bool was_issued(std::uint32_t serial) const { return serial != 0 && (has_wrapped_ || serial <= last_serial_); }
+  // Returns the counter's value for a serial, by which reports number the objects.
+  std::uint32_t number_of(std::uint32_t serial) const { return serial ^ flipped_bits_; }
+  bool was_issued(std::uint32_t serial) const {
+    return serial != 0 && number_of(serial) != 0 && (has_wrapped_ || number_of(serial) <= last_number_);
+  }
+  // Does nothing once a serial has been issued.
+  void distinguish_rank(std::uint32_t rank);
 
   // Throws if add() would, so that a call can be refused before it has had any effect.
   void make_room(Kind kind) {
@@ -47,7 +56,8 @@ class HandleTable {
   std::size_t size_ = 0;
   std::size_t capacity_ = 0;
   std::uint32_t serial_mask_;
-  std::uint32_t last_serial_ = 0;
+  std::uint32_t flipped_bits_ = 0;
+  std::uint32_t last_number_ = 0;
   bool has_wrapped_ = false;
 };
 

@@ -16,7 +16,8 @@ const char* type_name(Kind kind) {
 }
 
 std::string label_of(Handle handle) {
-  return absl::StrCat(type_name(handle.kind), "#", handle.serial);
+  return absl::StrCat(type_name(handle.kind), "#",
+                      handle.serial == 0 ? 0 : handle_table(handle.kind).number_of(handle.serial));
 }
 
 Object::~Object() {

@@ -96,6 +96,9 @@ class Observer {
     return {};
   }
 
+  // The root of a broadcast has described the data that is about to be written to `buffer`.
+  virtual void broadcast_described(const Buffer& /*buffer*/, std::string_view /*description*/, const Call& /*call*/) {}
+
   // Every rank of the communicator will have `clock` in its vector clock once it has finished the current collective.
   virtual void all_have_synchronized(const Comm& /*comm*/, const VectorClock& /*clock*/) {}
 

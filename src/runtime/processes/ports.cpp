@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include <absl/cleanup/cleanup.h>
 #include <deque>
 
 #include "generated/catalogue.h"
@@ -177,12 +178,18 @@ Ref<Comm> comm_connect(std::string_view name, const Hints& hints, int root, Comm
 Ref<Comm> comm_join(int socket) {
   note_dynamic_connection();
   const GroupDescription own = GroupDescription::of(Members({job().self}));
-  std::string reply = own.bytes();
-  if (const int error = exchange_over_socket(socket, own.bytes(), reply)) {
+  // The mark tells the other end's greeting from data that the program has left unread.
+  constexpr std::string_view kMark = "StrictMPI joins:";
+  const std::string greeting = std::string(kMark) + own.bytes();
+  std::string reply = greeting;
+  joining_socket = socket;
+  const absl::Cleanup has_joined = [] { joining_socket = kNoSocket; };
+  if (const int error = exchange_over_socket(socket, greeting, reply)) {
     refuse(problem::PortJoinFailed{socket, std::generic_category().message(error)});
   }
-  const GroupDescription other = GroupDescription::from_bytes(reply);
-  // The other end is on another host, belongs to another user, or is not StrictMPI. The standard has no error for that.
+  if (!reply.starts_with(kMark)) refuse(problem::PortUnreadData{socket});
+  const GroupDescription other = GroupDescription::from_bytes(reply.substr(kMark.size()));
+  // The other end is on another host, or belongs to another user. The standard has no error for that.
   if (engine().transport().presence(other.group[0]) == Presence::kGone) return nullptr;
   ActiveCall::current->session = kWorldModel;
   return make_intercomm(own, other, *comm_self().errhandler);

@@ -55,7 +55,7 @@ Negotiation start_children(const std::vector<Command>& commands, const Members& 
   if (job_memory().is_under_launcher()) refuse(problem::ProcessNotStarted{phrase::no_spawn_under_launcher()});
   const GroupDescription own = GroupDescription::of(parents);
   const Allotment place = store_for_children(own.bytes());
-  protocol::Spawn request{{}, place.offset, place.bytes};
+  protocol::Spawn request{{}, place.offset, place.bytes, locate(current_call())};
   std::ranges::transform(commands, std::back_inserter(request.programs), program_of);
   const protocol::Spawned spawned = ask_to_spawn(request);
   if (!spawned.failure.empty()) refuse(problem::ProcessNotStarted{spawned.failure});

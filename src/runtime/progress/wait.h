@@ -28,6 +28,7 @@ struct Wait {
   const Task* goal = nullptr;
   const Call& call = current_call();
   pid_t thread = this_thread_id();
+  SessionId session = current_session();
   // The thread is spinning or sleeping, and not running a callback.
   bool is_idle = false;
   // Nothing has happened since the thread last slept.

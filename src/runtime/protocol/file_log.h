@@ -65,6 +65,9 @@ struct FileEvent {
   std::string name = {};
   bool is_unique = false;
 
+  // For an open or a close: a hash of the file's size and the time of its last change.
+  std::uint64_t version = 0;
+
   // For an access.
   bool is_atomic = false;
   // The call changes or asks for the file's size. Programs rely on its order alone, which every MPI honours.
@@ -74,8 +77,23 @@ struct FileEvent {
   std::vector<FileSample> samples = {};
 };
 
+// How an access stores its numbers. Bytes and characters stand for anything, and leave the members empty.
+struct FileFormat {
+  std::string representation = {};
+  // The basic type of all of the etype's data. Integers of one size count as alike, and so do real numbers.
+  std::string etype = {};
+  Count number_bytes = 0;
+  bool is_real = false;
+};
+
+// A call site that uses several formats counts as one site for each.
+struct FileSite {
+  Location call;
+  FileFormat format;
+};
+
 struct FileLog {
-  std::vector<Location> new_sites;
+  std::vector<FileSite> new_sites;
   std::vector<FileClock> clocks;
   std::vector<FileEvent> events;
 };

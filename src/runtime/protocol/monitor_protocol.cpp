@@ -39,7 +39,11 @@ void serialize(auto& archive, FileSample& value) {
 
 void serialize(auto& archive, FileEvent& value) {
   archive(value.kind, value.open, value.site, value.begin, value.end, value.file, value.name, value.is_unique,
-          value.is_atomic, value.is_about_size, value.bytes, value.samples);
+          value.version, value.is_atomic, value.is_about_size, value.bytes, value.samples);
+}
+
+void serialize(auto& archive, FileSite& value) {
+  archive(value.call, value.format.representation, value.format.etype, value.format.number_bytes, value.format.is_real);
 }
 
 void serialize(auto& archive, FileLog& value) {
@@ -154,7 +158,7 @@ void serialize(auto& archive, Spawn::Program& value) {
 }
 
 void serialize(auto& archive, Spawn& value) {
-  archive(value.programs, value.offset, value.bytes);
+  archive(value.programs, value.offset, value.bytes, value.call);
 }
 
 void serialize(auto& archive, Spawned& value) {
@@ -166,7 +170,7 @@ void serialize(auto& archive, Type::Member& value) {
 }
 
 void serialize(auto& archive, Type& value) {
-  archive(value.form, value.name, value.bytes, value.element, value.members);
+  archive(value.form, value.name, value.bytes, value.element, value.members, value.indirect_component);
 }
 
 void serialize(auto& archive, Slot& value) {

@@ -153,6 +153,7 @@ struct Spawn {
   // Where the description of the parents lies in the job's shared memory.
   Count offset = 0;
   Count bytes = 0;
+  Location call = {};
 };
 
 struct Spawned {

@@ -40,6 +40,8 @@ struct Type {
   // The index in Variables::types of an array's element type, or of a pointer's target type if that is described.
   int element = kNone;
   std::vector<Member> members = {};
+  // The first allocatable or pointer component of a derived type in Fortran. The name is empty if there is none.
+  Member indirect_component = {};
 };
 
 // Where a value lies, as an offset from a base address.

@@ -130,6 +130,8 @@ struct WindowSignal {
   unsigned assertions = 0;
   Context window = 0;
   int sender_rank = 0;
+  // How many fences the sender has called on the window.
+  Count fences = 0;
 };
 
 // Tells the observer at a rank of loads or stores that another has made in its part of a shared window. This is the

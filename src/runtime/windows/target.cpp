@@ -99,6 +99,7 @@ void send_signal(const Window& window, int rank, WindowSignal signal) {
   const Peer peer = window.comm->members()[rank];
   signal.window = window.id();
   signal.sender_rank = window.rank();
+  signal.fences = window.epochs.fences;
   if (signal.site.function != nullptr) describe_site_to(peer, signal.site);
   if (signal.meaning == kPost || signal.meaning == kComplete) piggyback_releases(peer, log_position().releases);
   if (is_tracing() && (signal.meaning == kPost || signal.meaning == kComplete))

@@ -20,6 +20,20 @@ TEST(HandleTable, FindsWhatWasAddedAsItGrows) {
   EXPECT_FALSE(table.was_issued(added.back().first + 1));
 }
 
+TEST(HandleTable, NumbersAlikeOnAllRanksButIssuesOtherSerials) {
+  const auto object = make_ref<Object>(Kind::kInfo);
+  HandleTable first;
+  HandleTable second;
+  first.distinguish_rank(1);
+  second.distinguish_rank(2);
+  const std::uint32_t of_first = first.add(*object);
+  const std::uint32_t of_second = second.add(*object);
+  EXPECT_EQ(first.number_of(of_first), second.number_of(of_second));
+  EXPECT_TRUE(first.was_issued(of_first));
+  EXPECT_FALSE(first.was_issued(of_second));
+  EXPECT_EQ(first.find(of_second), nullptr);
+}
+
 TEST(HandleTable, ReissuesASerialOnlyAfterWrappingAndNeverALiveOne) {
   HandleTable table(8);
   const auto object = make_ref<Object>(Kind::kInfo);

@@ -129,8 +129,7 @@ def test_a_rank_that_ends_early_ends_the_job_with_no_leaks_told(workspace, endin
 def test_a_rank_that_never_initializes_ends_a_job_that_needs_it(workspace):
     workspace.run("-n", 2, "true").assert_unchecked()
     result = workspace.run(workspace.build_body(""), ":", "true")
-    assert result.status == 66
-    assert result.stderr == "mpiexec: rank 1 exited without calling MPI_Init, which rank 0 has called\n"
+    assert (result.status, result.ids, result.findings[0]["ranks"]) == (66, ["exit.without-init"], [1])
 
 
 def test_a_failure_after_finalizing_lets_the_others_finish(workspace):

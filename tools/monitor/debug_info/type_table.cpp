@@ -71,6 +71,27 @@ Type storage(Count bytes) {
   return {Form::kStorage, "", bytes};
 }
 
+// A pointer without a type is a type(c_ptr).
+bool is_indirect(Dwarf_Die type) {
+  return has_descriptor(type) || (is_pointer(type) && plain_type_of(type));
+}
+
+Type::Member first_indirect_component(Dwarf_Die type) {
+  if (tag_of(type) != DW_TAG_structure_type) return {};
+  for (const Dwarf_Die member : children_of(type)) {
+    const std::optional<Dwarf_Word> offset = number_attribute(member, DW_AT_data_member_location);
+    const std::optional<Dwarf_Die> inner = plain_type_of(member);
+    if (!offset || !inner) continue;
+    const Type::Member own{string_attribute(member, DW_AT_name), static_cast<Count>(*offset)};
+    // The compiler's own components, such as those of a polymorphic variable, begin with an underscore.
+    if (own.name.starts_with('_')) return {};
+    if (is_indirect(*inner)) return own;
+    const Type::Member nested = first_indirect_component(*inner);
+    if (!nested.name.empty()) return {own.name + "%" + nested.name, own.offset + nested.offset};
+  }
+  return {};
+}
+
 // Returns the length of the last member, if that is an array. Old code writes a flexible array member with one element.
 std::optional<Count> length_of_tail(const std::vector<Dwarf_Die>& members) {
   std::optional<Dwarf_Die> tail = members.empty() ? std::nullopt : plain_type_of(members.back());
@@ -155,6 +176,7 @@ int TypeTable::add_plain(Dwarf_Die type) {
   if (const auto known = known_.find(type.addr); known != known_.end()) return known->second;
   Type described = describe(type);
   described.name = declarator(type, "");
+  if (is_in_fortran(type)) described.indirect_component = first_indirect_component(type);
   return known_[type.addr] = add(std::move(described));
 }
 
@@ -250,7 +272,7 @@ Type TypeTable::describe_record(Dwarf_Die type) {
            has_attribute(member, DW_AT_declaration);
   });
   const std::optional<Count> tail = length_of_tail(members);
-  if (tail == 0) return storage(0);
+  if (tail == 0) return storage(is_in_fortran(type) ? bytes_of(type) : 0);
 
   Type record{Form::kRecord, "", bytes_of(type)};
   const bool is_max_align_t =

@@ -61,19 +61,25 @@ void ConsistencyChecker::add(int rank, const protocol::FileEvent& event, const F
   using enum protocol::FileEvent::Kind;
   latest_[rank] = end;
   if (event.kind == kOpen) {
-    file_of_handle_[{rank, event.open}] = event.file;
+    opens_[{rank, event.open}] = event;
     files_[event.file].name = event.name;
   }
   // An access whose request was never completed can end after its file is closed.
-  const auto handle = file_of_handle_.find({rank, event.open});
-  if (event.kind == kProgress || handle == file_of_handle_.end()) return;
+  const auto handle = opens_.find({rank, event.open});
+  if (event.kind == kProgress || handle == opens_.end()) return;
 
-  KnownFile& file = files_[handle->second];
+  const protocol::FileEvent& open = handle->second;
+  KnownFile& file = files_[open.file];
+  if (!event.is_about_size) {
+    const FileCall call{rank, event.site, event.kind == kWrite};
+    formats_.add(open, call, format_of(call), event.bytes, call.writes ? end : begin);
+  }
   const Count bytes_before = file.history.bytes();
   file.history.add(event, begin, end);
   bytes_ += file.history.bytes() - bytes_before;
   if (event.kind != kClose) return;
-  file_of_handle_.erase(handle);
+  formats_.note_close(open, event.version);
+  opens_.erase(handle);
   if (!file.history.is_open()) report_conflicts(file, false);
 }
 
@@ -124,12 +130,32 @@ void ConsistencyChecker::report(const FileConflict& conflict, const std::string&
     if (conflict.kind == FileConflict::Kind::kNotUnique) location.role = role::kDefault;
   }
   auto describe = [&](int index) { return phrase::access_by(conflict.calls[index].rank, calls[index].function()); };
-  const protocol::Finding finding{wording_of(problem_of(conflict, name, describe(0), describe(1))), calls, ranks, 1};
+  report(problem_of(conflict, name, describe(0), describe(1)), calls, ranks);
+}
+
+void ConsistencyChecker::report(const FormatMismatch& mismatch) {
+  const bool is_representation = have_other_representations(format_of(mismatch.read), format_of(mismatch.write));
+  auto how = [&](const FileCall& call) {
+    const protocol::FileFormat& format = format_of(call);
+    return is_representation ? phrase::in_representation(format.representation) : phrase::with_etype(format.etype);
+  };
+  const std::string bytes = phrase::bytes_of_file(mismatch.bytes.begin, mismatch.bytes.end - 1, mismatch.file);
+  std::vector<Location> calls{site_of(mismatch.read), site_of(mismatch.write)};
+  calls[0].role = role::kRead;
+  calls[1].role = role::kWritten;
+  report(problem::FileFormat{bytes, how(mismatch.read), how(mismatch.write)}, calls, {mismatch.read.rank});
+}
+
+void ConsistencyChecker::report(const Problem& problem, const std::vector<Location>& calls, const RankSet& ranks) {
+  const protocol::Finding finding{wording_of(problem), calls, ranks, 1};
   monitor_.add([finding](Symbolizer& symbolizer) { return symbolizer.symbolize(finding); });
 }
 
 void ConsistencyChecker::finish() {
   for (auto& [id, file] : files_) report_conflicts(file, true);
+  const FormatHistory::Mismatches mismatches = std::exchange(formats_, {}).find_mismatches();
+  for (const FormatMismatch& mismatch : mismatches.list) report(mismatch);
+  if (mismatches.is_incomplete) monitor_.note_unchecked(Unchecked::kFileFormats, {});
 }
 
 }  // namespace strictmpi::monitor

@@ -25,6 +25,15 @@ MPI_T_cb_safety required_safety() {
   return checks::threads_call_freely() ? MPI_T_CB_REQUIRE_THREAD_SAFE : MPI_T_CB_REQUIRE_NONE;
 }
 
+template <class Function>
+void call_at_level(MPI_T_cb_safety safety, Function* function, auto... arguments) {
+  const bool is_restricted = safety != MPI_T_CB_REQUIRE_NONE;
+  checks::checks_each_call |= is_restricted;
+  const bool was_restricted = std::exchange(checks::is_in_restricted_callback, is_restricted);
+  const absl::Cleanup restore = [&] { checks::is_in_restricted_callback = was_restricted; };
+  call_program(function, arguments...);
+}
+
 void deliver_all() {
   static bool is_delivering = false;
   // A callback can call MPI_T, which would enter this function again.
@@ -76,7 +85,8 @@ void Registration::set_callback(MPI_T_cb_safety safety, MPI_T_event_cb_function*
 void Registration::free(MPI_T_event_free_cb_function* function, void* state) {
   const TemporaryHandle temporary_handle(*this);
   release();
-  if (function != nullptr) call_program(function, handle_of<MPI_T_event_registration>(*this), required_safety(), state);
+  const MPI_T_cb_safety safety = required_safety();
+  if (function != nullptr) call_at_level(safety, function, handle_of<MPI_T_event_registration>(*this), safety, state);
 }
 
 void Registration::add(const Ref<EventInstance>& event) {
@@ -95,12 +105,12 @@ void Registration::deliver() {
       continue;
     }
     const TemporaryHandle temporary_handle(*event);
-    call_program(callback->second.function, handle_of<MPI_T_event_instance>(*event), handle, safety,
-                 callback->second.state);
+    call_at_level(safety, callback->second.function, handle_of<MPI_T_event_instance>(*event), handle, safety,
+                  callback->second.state);
   }
   if (dropped_ == 0 || on_dropped == nullptr || !is_held()) return;
   void* state = callbacks_.empty() ? nullptr : callbacks_.rbegin()->second.state;
-  call_program(on_dropped, std::exchange(dropped_, 0), handle, 0, safety, state);
+  call_at_level(safety, on_dropped, std::exchange(dropped_, 0), handle, 0, safety, state);
 }
 
 }  // namespace strictmpi::api
