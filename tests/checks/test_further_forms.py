@@ -48,7 +48,7 @@ VARIANTS = [
     MPI_Finalize();
   }
 """),
-    variant("a store to the buffer of another thread's blocking call", "buffer.accessed", definitions=THREADS, example="""
+    variant("a store to the buffer of a blocking call", "buffer.accessed", definitions=THREADS, example="""
   void *work(void *unused) {
     MPI_Recv(&value, 1, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE); // and here
     return NULL;
@@ -139,7 +139,7 @@ VARIANTS = [
   if (rank == 1) MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD);
   MPI_File_close(&file);
 """),
-    variant("another etype after reopening", "file.format", ranks=2, says=["MPI_FLOAT", "MPI_INT"], example=OPEN_FILE + """
+    variant("another etype later", "file.format", ranks=2, says=["MPI_FLOAT", "MPI_INT"], example=OPEN_FILE + """
   float real;
   MPI_File_set_view(file, 0, MPI_INT, MPI_INT, "native", MPI_INFO_NULL);
   MPI_File_write_at_all(file, rank, &rank, 1, MPI_INT, MPI_STATUS_IGNORE); // and here
@@ -172,7 +172,7 @@ VARIANTS = [
   MPI_File_read_at(file, 0, &real, 1, MPI_FLOAT, MPI_STATUS_IGNORE); // here
   MPI_File_close(&file);
 """),
-    variant("another precision of one kind", "type.alias", ranks=2, says=["MPI_Type_create_f90_real(12, 30)"], example="""
+    variant("another precision", "type.alias", ranks=2, says=["MPI_Type_create_f90_real(12, 30)"], example="""
   double value = 1;
   MPI_Datatype type;
 - MPI_Type_create_f90_real(rank == 0 ? 12 : 15, 30, &type);
