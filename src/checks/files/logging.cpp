@@ -206,15 +206,23 @@ void log_progress() {
   flush_file_log();
 }
 
-void log_access_start(const Request& access, const FileData& data, Count position) {
+void log_access_start(const Request& access, const FileData& data) {
   auto& logger = singleton<FileLogger>();
   if (!logger.logged_files.contains(&data.file) || data.bytes_in_file() == 0 || data.file.view.tile->size() == 0)
     return;
   const bool is_write = data.direction == Direction::kWrite;
   FileEvent event =
       logger.event_of_call(is_write ? FileEvent::Kind::kWrite : FileEvent::Kind::kRead, data.file, format_of(data));
-  if (!describe_access(data, position, event)) return note_unchecked(Unchecked::kFileAccesses);
+
   logger.started.insert_or_assign(&access, StartedAccess{std::move(event), logger.now(), current_call().site.function});
+}
+
+void log_access_bytes(const Request& access, const FileData& data, Count position) {
+  auto& started = singleton<FileLogger>().started;
+  const auto found = started.find(&access);
+  if (found == started.end() || describe_access(data, position, found->second.event)) return;
+  started.erase(found);
+  note_unchecked(Unchecked::kFileAccesses);
 }
 
 void log_access_end(const Request& access) {

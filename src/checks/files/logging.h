@@ -13,7 +13,8 @@ void log_close(const File& file);
 // Tells the monitor what the rank has learnt in closing a file, so that the monitor can forget what is synchronized.
 void log_progress();
 
-void log_access_start(const Request& access, const FileData& data, Count position);
+void log_access_start(const Request& access, const FileData& data);
+void log_access_bytes(const Request& access, const FileData& data, Count position);
 void log_access_end(const Request& access);
 
 // Resizing counts as a write of the bytes between the two sizes, and asking for the size as a read of all bytes.

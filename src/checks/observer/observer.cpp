@@ -112,8 +112,9 @@ class CheckingObserver : public Observer {
   }
 
   void file_resizing(const File& file, Count size) override { log_resize(file, size); }
-  void file_access_started(const Request& access, const FileData& data, Count position) override {
-    log_access_start(access, data, position);
+  void file_access_started(const Request& access, const FileData& data) override { log_access_start(access, data); }
+  void file_access_done(const Request& access, const FileData& data, Count position) override {
+    log_access_bytes(access, data, position);
   }
 
   void file_access_ended(const Request& access) override { log_access_end(access); }

@@ -38,15 +38,17 @@ class FileAccess : public Request {
     const bool takes_turn_on_stream = data_.file.is_stream && etypes_asked_for() > 0;
     if (takes_turn_on_stream) data_.file.await_stream_at(position);
     try {
-      observer().file_access_started(*this, data_, position);
+      observer().file_access_started(*this, data_);
       if (may_write_data(0)) outcome_.status.bytes = transfer(data_, position);
     } catch (Problem& problem) {
       fail(std::move(problem));
     }
     if (takes_turn_on_stream) data_.file.advance_stream(etypes_asked_for());
-    if (!positioning_.is_collective) return complete();
-    barrier_ = barrier(data_.file.comm());
-    barrier_->start(this);
+    const Ref<Request> kept = this;
+    if (positioning_.is_collective) barrier_ = barrier(data_.file.comm());
+    barrier_ ? barrier_->start(this) : complete();
+    // The other ranks need not wait for the observer.
+    observer().file_access_done(*this, data_, position);
   }
 
   void child_completed(Request& child) override {

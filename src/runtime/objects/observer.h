@@ -111,7 +111,9 @@ class Observer {
   // Called on the one rank that changes the size.
   virtual void file_resizing(const File& /*file*/, Count /*size*/) {}
   // An access lasts until the program has completed or freed its request.
-  virtual void file_access_started(const Request& /*access*/, const FileData& /*data*/, Count /*position*/) {}
+  virtual void file_access_started(const Request& /*access*/, const FileData& /*data*/) {}
+  // The data has been transferred, within the call that has started the access.
+  virtual void file_access_done(const Request& /*access*/, const FileData& /*data*/, Count /*position*/) {}
   virtual void file_access_ended(const Request& /*access*/) {}
 
   // Called at the target of an RMA access, before the access is applied. Returns the clock that the origin learns from

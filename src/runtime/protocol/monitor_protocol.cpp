@@ -33,13 +33,14 @@ void serialize(auto& archive, FileMoment& value) {
   archive(value.number, value.tick, value.clock);
 }
 
-void serialize(auto& archive, FileSample& value) {
-  archive(cereal::binary_data(&value, sizeof value));
-}
-
 void serialize(auto& archive, FileEvent& value) {
   archive(value.kind, value.open, value.site, value.begin, value.end, value.file, value.name, value.is_unique,
-          value.version, value.is_atomic, value.is_about_size, value.bytes, value.samples);
+          value.version, value.is_atomic, value.is_about_size, value.bytes);
+  // The samples are most of a log, so they go as one block.
+  std::size_t samples = value.samples.size();
+  archive(samples);
+  value.samples.resize(samples);
+  archive(cereal::binary_data(value.samples.data(), samples * sizeof(FileSample)));
 }
 
 void serialize(auto& archive, FileSite& value) {
@@ -311,7 +312,7 @@ std::optional<MonitorMessage> receive_monitor_message(int socket) {
   for (ssize_t size = kFullDatagram; size == kFullDatagram;) {
     size = TEMP_FAILURE_RETRY(recv(socket, datagram.data(), datagram.size(), 0));
     if (size <= 0) return std::nullopt;
-    bytes.append(datagram.begin() + 1, datagram.begin() + size);
+    bytes.append(datagram.data() + 1, size - 1);
   }
   // Decoding fails if the program has written to a descriptor that was not its own.
   return decode_monitor_message(bytes);
