@@ -11,6 +11,7 @@
 #include "checks/reports/trace.h"
 #include "runtime/config/options.h"
 #include "runtime/state/job.h"
+#include "runtime/windows/small_accesses.h"
 
 namespace strictmpi::api {
 
@@ -40,6 +41,7 @@ class Entry {
   Entry(const Function& function, EntryFrame frame, std::initializer_list<Word> arguments)
       : active_(function, frame, arguments) {
     if (checks::may_load_modules) checks::watch_newly_loaded_modules();
+    if (!active_.is_interrupting()) take_records_of_small_puts();
     if (checks::has_freed_send) checks::check_freed_send();
     if (is_traced_) checks::trace_entry(active_.call());
   }

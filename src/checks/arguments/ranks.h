@@ -41,6 +41,9 @@ inline bool is_peer(int rank, const Comm& comm) {
 inline int rank_or_proc_null(int rank, const Comm& comm, Name name) {
   return is_peer(rank, comm) ? rank : rank_or_proc_null(rank, RankOwner(comm), name);
 }
+inline int rank_or_proc_null(int rank, const Window& window, Name name) {
+  return rank >= 0 && rank < window.size() ? rank : rank_or_proc_null(rank, RankOwner(window), name);
+}
 inline int source(int rank, const Comm& comm, Name name) {
   return is_peer(rank, comm) ? rank : source(rank, RankOwner(comm), name);
 }

@@ -23,6 +23,7 @@
 #include "checks/memory/heap.h"
 #include "runtime/calls/call.h"
 #include "runtime/config/timeouts.h"
+#include "runtime/windows/small_accesses.h"
 
 namespace strictmpi::checks {
 namespace {
@@ -212,6 +213,8 @@ ProcessCopy copy_process() {
   // Another thread may have been waiting for the lock, and does not exist here.
   new (&library_lock) Lock();
   library_lock.lock();
+  // The copy will have no inbox.
+  small_puts = {};
   // The tracker holds freed blocks back, so a loop that allocates would not repeat its state.
   stop_tracking_heap();
   return {true, std::move(writer)};

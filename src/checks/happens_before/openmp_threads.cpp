@@ -1,5 +1,6 @@
 #include "checks/happens_before/openmp_threads.h"
 
+#include "checks/happens_before/hook_scope.h"
 #include "checks/happens_before/uninstrumented_code.h"
 #include "runtime/base/no_destructor.h"
 #include "runtime/calls/call.h"
@@ -57,7 +58,7 @@ void switch_section(Work& work, bool has_next) {
 
 hooks::Fork* fork_logical_thread() {
   if (!LogicalThread::times_postings || is_in_library()) return nullptr;
-  const LibraryScope scope;
+  const HookScope scope;
   if (has_uninstrumented_code()) {
     note_unchecked(Unchecked::kThreadOrder);
     LogicalThread::has_unseen_synchronization = true;
@@ -67,7 +68,7 @@ hooks::Fork* fork_logical_thread() {
 }
 
 void begin_forked_work(hooks::Fork& fork) {
-  const LibraryScope scope;
+  const HookScope scope;
   // Record the thread's coalesced accesses so far, which belong to the previous logical thread.
   share_clock();
   current_work = new Work{LogicalThread::after(fork.clock), nullptr, {}, current_work};
@@ -75,7 +76,7 @@ void begin_forked_work(hooks::Fork& fork) {
 }
 
 void end_forked_work() {
-  const LibraryScope scope;
+  const HookScope scope;
   const std::unique_ptr<Work> work(current_work);
   switch_section(*work, false);
   singleton<ThreadSynchronization>().barriers.add(work->logical_thread->share());
@@ -84,7 +85,7 @@ void end_forked_work() {
 }
 
 void drop_fork(hooks::Fork* fork) {
-  const LibraryScope scope;
+  const HookScope scope;
   delete fork;
   if (--singleton<ThreadSynchronization>().forks == 0) LogicalThread::has_unseen_synchronization = false;
 }
@@ -92,7 +93,7 @@ void drop_fork(hooks::Fork* fork) {
 void follow_thread_event(ThreadEvent event) {
   if (event == ThreadEvent::kLockOrAtomic && may_lock_between_ranks) note_outside_input();
   if (current_work == nullptr || is_in_library()) return;
-  const LibraryScope scope;
+  const HookScope scope;
   switch (event) {
     case ThreadEvent::kBarrier:
       return exchange_with(singleton<ThreadSynchronization>().barriers);

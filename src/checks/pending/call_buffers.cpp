@@ -13,6 +13,8 @@
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
 #include "runtime/state/job.h"
+#include "runtime/windows/small_accesses.h"
+#include "runtime/windows/synchronization.h"
 
 namespace strictmpi::checks {
 namespace {
@@ -114,6 +116,25 @@ STRICTMPI_HOT Outcome CallBuffers::run(const Ref<Request>& request) const {
   if (!request->made().is_known()) request->record_creating_call();
   request->watcher = new PendingOperation(uses_, purpose, request->made());
   return request;
+}
+
+STRICTMPI_HOT void CallBuffers::start_transfer(const RemoteBuffer& target,
+                                               absl::FunctionRef<Ref<Request>()> make_request) const {
+  may_communicate(uses_, &target.window);
+  if (uses_.empty()) return make_request()->start();
+  const BufferUse& origin = uses_.front();
+  auto* const operation = new PendingAccess({&origin, 1});
+  Ref<PendingOperation> kept = operation;
+  operation->starting();
+  if (try_small_access(origin.buffer, target, origin.use == Use::kRead)) {
+    operation->copied_at_once();
+    return add_origin_buffers(target.window, target.rank, std::move(kept));
+  }
+  const Ref<Request> request = make_request();
+  request->watcher = kept;
+  request->start();
+  add_origin_buffers(target.window, target.rank, std::move(kept));
+  throttle_accesses();
 }
 
 STRICTMPI_HOT Ref<Request> CallBuffers::start_access(Ref<Request> request, const Window& window, int rank) const {

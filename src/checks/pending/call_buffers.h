@@ -7,6 +7,7 @@
 #include "checks/memory/heap.h"
 #include "checks/pending/pending_buffer.h"
 #include "runtime/requests/request.h"
+#include "runtime/windows/access.h"
 #include "runtime/windows/window.h"
 
 namespace strictmpi::checks {
@@ -51,6 +52,8 @@ class CallBuffers {
   // Starts an RMA operation. The buffers stay pending until the request completes, or until a synchronization call
   // completes the accesses to `rank`.
   Ref<Request> start_access(Ref<Request> request, const Window& window, int rank) const;
+  // The same for a put or get, whose request is made only if the access is not small.
+  void start_transfer(const RemoteBuffer& target, absl::FunctionRef<Ref<Request>()> make_request) const;
 
  private:
   void note_whether_read(BufferUse& use) const;

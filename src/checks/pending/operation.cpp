@@ -89,7 +89,13 @@ void PendingOperation::stop_tracking() {
   }
 }
 
+void PendingOperation::copied_at_once() {
+  has_data_ = true;
+  for (PendingBuffer& pending : buffers_) pending.take_checksum();
+}
+
 STRICTMPI_HOT void PendingOperation::starting() {
+  if (is_pending_ && started_in_ == call_history.calls()) return;
   const bool is_persistent = &ActiveCall::current->function() != call_.site.function;
   if (is_persistent) check_restart();
   bool has_conflict = false;

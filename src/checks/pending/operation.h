@@ -31,6 +31,10 @@ class PendingOperation : public Watcher, public Pooled {
   // marked as ready.
   void track_partitions(const Counts& partitions, Count of);
 
+  // Stands for all events from starting() to the completion, of an operation that has needed no request.
+  void copied_at_once();
+
+  // A second call before the completion does nothing.
   void starting() final;
   std::shared_ptr<Problem> data_arriving(Count bytes) final;
   void data_paused() final;

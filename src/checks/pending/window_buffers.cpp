@@ -24,7 +24,8 @@ struct TrackedRegion {
 
 struct WindowBuffers {
   HashMap<Address, TrackedRegion> regions;
-  HashMap<int, std::vector<Ref<PendingOperation>>> accesses;
+  // The index is the target's rank.
+  std::vector<std::vector<Ref<PendingOperation>>> accesses;
   std::size_t access_count = 0;
   std::size_t prune_at = kFirstPruning;
 };
@@ -38,7 +39,7 @@ void drop_completed_accesses(WindowBuffers& tracked) {
   const bool gives_up = tracked.access_count > kMaxAccesses;
   if (gives_up) note_unchecked(Unchecked::kOriginBuffers, static_cast<Count>(tracked.access_count));
   tracked.access_count = 0;
-  for (auto& [rank, operations] : tracked.accesses) {
+  for (auto& operations : tracked.accesses) {
     for (const auto& operation : operations) {
       if (gives_up) operation->stop_tracking();
     }
@@ -70,17 +71,18 @@ void report_window_memory_out_of_scope(const Window& window) {
 
 void add_origin_buffers(const Window& window, int rank, Ref<PendingOperation> operation) {
   WindowBuffers& tracked = buffers_of(window);
+  if (rank >= std::ssize(tracked.accesses)) tracked.accesses.resize(rank + 1);
   tracked.accesses[rank].push_back(std::move(operation));
   if (++tracked.access_count >= tracked.prune_at) drop_completed_accesses(tracked);
 }
 
 void release_origin_buffers(const Window& window, int rank) {
   WindowBuffers& tracked = buffers_of(window);
-  const auto operations = tracked.accesses.find(rank);
-  if (operations == tracked.accesses.end()) return;
-  for (const auto& operation : operations->second) operation->collected();
-  tracked.access_count -= operations->second.size();
-  operations->second.clear();
+  if (rank >= std::ssize(tracked.accesses)) return;
+  auto& operations = tracked.accesses[rank];
+  for (const auto& operation : operations) operation->collected();
+  tracked.access_count -= operations.size();
+  operations.clear();
 }
 
 void untrack_window_buffers(const Window& window) {

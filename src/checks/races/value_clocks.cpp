@@ -10,7 +10,7 @@
 namespace strictmpi::checks {
 namespace {
 
-constexpr Count kLargestCopiedWindow = 1 << 20;
+constexpr Count kLargestCopiedWindow = SharedPages::kLargestMirroredBytes;
 // What each occasion for a comparison adds to the budget, so a window of up to this size is always compared.
 constexpr Count kBytesEarned = 4096;
 
@@ -30,16 +30,30 @@ const WindowBlocks& ValueClocks::blocks() {
   if (blocks_) return *blocks_;
   clocks_.resize(blocks_.emplace(window_).size());
   if (is_instrumented) return *blocks_;
-  const auto* memory = pointer_to<std::byte>(window_.base);
-  copy_.assign(memory, memory + window_.own().size);
+  if (!window_.shared_pages) own_copy_.resize(window_.own().size);
+  copy_ = window_.shared_pages ? window_.shared_pages->mirror() : own_copy_.data();
+  update_copy(blocks_->memory());
   unlocated_.add(LogicalThread::root().share());
   return *blocks_;
 }
 
+bool ValueClocks::has_changed(Interval memory) {
+  return memory.length() > 0 && std::memcmp(copy_of(memory), pointer_to(memory.begin), memory.length()) != 0;
+}
+
+void ValueClocks::update_copy(Interval memory) {
+  if (memory.length() > 0)
+    between_direct_writes([&] { std::memcpy(copy_of(memory), pointer_to(memory.begin), memory.length()); });
+}
+
 void ValueClocks::note_if_changed(Count block) {
   const Interval memory = blocks_->block(block);
-  if (is_instrumented || std::memcmp(copy_of(memory), pointer_to(memory.begin), memory.length()) == 0) return;
-  std::memcpy(copy_of(memory), pointer_to(memory.begin), memory.length());
+  if (is_instrumented || !has_changed(memory)) return;
+  // A small put may have reached only one of the two so far.
+  bool is_stored = true;
+  between_direct_writes([&] { is_stored = is_stored && has_changed(memory); });
+  if (!is_stored) return;
+  update_copy(memory);
   clocks_[block].add(LogicalThread::root().share());
 }
 
@@ -55,8 +69,7 @@ void ValueClocks::compare_with_copy() {
     return;
   }
   if (std::exchange(is_stale_, false)) unlocated_.add(LogicalThread::root().share());
-  if (!copy_.empty() && std::memcmp(copy_.data(), pointer_to(memory.begin), memory.length()) != 0)
-    blocks_->for_each_within(memory, [this](Count block) { note_if_changed(block); });
+  if (has_changed(memory)) blocks_->for_each_within(memory, [this](Count block) { note_if_changed(block); });
   compared_at_ = LogicalThread::shares;
 }
 
@@ -103,7 +116,7 @@ void ValueClocks::before_update(const IncomingAccess& access) {
 }
 
 void ValueClocks::after_update(const IncomingAccess& access) {
-  if (copy_.empty() || !is_followed(access)) return;
+  if (copy_ == nullptr || !is_followed(access)) return;
   for (const Segment segment : access.segments) {
     const Interval memory = memory_of(window_, segment);
     std::memcpy(copy_of(memory), pointer_to(memory.begin), memory.length());

@@ -36,13 +36,17 @@ class ValueClocks {
   bool pays_for(Count bytes);
   // Returns the blocks, with all their state allocated.
   const WindowBlocks& blocks();
-  std::byte* copy_of(Interval memory) { return copy_.data() + (memory.begin - window_.base); }
+  std::byte* copy_of(Interval memory) { return copy_ + (memory.begin - window_.base); }
+  bool has_changed(Interval memory);
+  void update_copy(Interval memory);
   void note_if_changed(Count block);
 
   const Window& window_;
   std::optional<WindowBlocks> blocks_;
   std::vector<VectorClock> clocks_;
-  std::vector<std::byte> copy_;
+  // The copy is the mirror of the window's SharedPages if there is one, and otherwise `own_copy_`.
+  std::byte* copy_ = nullptr;
+  std::vector<std::byte> own_copy_;
   // The clock of the writes whose place is not known, which every fetch learns.
   VectorClock unlocated_;
   // The value of LogicalThread::shares at the last comparison.

@@ -35,6 +35,7 @@ std::optional<Problem> compare_signatures(const Buffer& from, const char* from_p
 }
 
 void signatures_match(const Buffer& from, const char* from_parameter, const Buffer& to, const char* to_parameter) {
+  if (from.layout.get() == to.layout.get()) return;
   if (std::optional<Problem> problem = compare_signatures(from, from_parameter, to, to_parameter))
     report(std::move(*problem));
 }

@@ -68,7 +68,7 @@ RemoteBuffer remote_buffer(Window& window, int rank, Count displacement, Count c
     report(problem::WindowAbsoluteDatatype{hexadecimal(data.begin), type.made()});
   if (exposure.traits.number_bytes != 0 || exposure.traits.is_constant != 0)
     suits_target_memory(window, rank, buffer, use);
-  if (use == Use::kWrite) entries_disjoint(buffer, "target_datatype");
+  if (use == Use::kWrite && !buffer.is_contiguous()) entries_disjoint(buffer, "target_datatype");
   return {window, rank, buffer};
 }
 

@@ -106,7 +106,7 @@ void signal_arrived(const Window& window, const WindowSignal& signal, const Vect
   check_against_assertions(window, signal, clock);
   if (signal.meaning == kLockShared || signal.meaning == kLockExclusive || signal.meaning == kUnlock)
     check_lock_signal(window, signal, clock);
-  if (signal.meaning == kFlush || signal.meaning == kUnlock)
+  if (signal.meaning == kFlush || signal.meaning == kFlushNotice || signal.meaning == kUnlock)
     ExposedMemory::of(window).note_flush(signal.sender_rank, signal.clock_epoch);
 }
 

@@ -74,9 +74,17 @@ ClockEpoch LogicalThread::tick() {
 
 [[gnu::noinline]] VectorClock LogicalThread::share() {
   if (flush_accesses_hook != nullptr) flush_accesses_hook();
+  if (before_sharing_hook != nullptr) before_sharing_hook();
   if (root().open_epoch_uses_ > 0) root().tick();
   ++shares;
   return known();
+}
+
+bool LogicalThread::root_would_share(const VectorClock& clock) {
+  if (flush_accesses_hook != nullptr) flush_accesses_hook();
+  const LogicalThread& own = *singleton<Lanes>().root;
+  return forked == nullptr && own.open_epoch_uses_ == 0 && !has_outside_input.load(std::memory_order_relaxed) &&
+         own.known_.is_copy_of(clock);
 }
 
 [[gnu::noinline]] void LogicalThread::learn(const VectorClock& events) {

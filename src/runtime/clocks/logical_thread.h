@@ -45,6 +45,8 @@ class LogicalThread : public RefCounted {
   // are the release and acquire sides of a happens-before edge.
   VectorClock share();
   void learn(const VectorClock& events);
+  // Whether the calling thread runs the root, whose share() would return this very clock.
+  static bool root_would_share(const VectorClock& clock);
 
   // The logical thread that the calling thread is running, or null for the root.
   [[gnu::tls_model("initial-exec")]] static inline thread_local LogicalThread* forked = nullptr;
@@ -54,6 +56,8 @@ class LogicalThread : public RefCounted {
   // A hook that runs before share() and learn(), so that the checks can first record the accesses that they have
   // coalesced.
   static inline void (*flush_accesses_hook)() = nullptr;
+  // A hook that runs before share() returns a clock.
+  static inline void (*before_sharing_hook)() = nullptr;
   // A hook that runs before learn() adds anything to a clock.
   static inline void (*before_learning_hook)() = nullptr;
   // Counts the calls of share().

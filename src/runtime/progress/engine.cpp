@@ -96,6 +96,12 @@ std::vector<const Wait*> Engine::waits() const {
   return has_happened;
 }
 
+void Engine::receive_until(absl::FunctionRef<bool()> is_done) {
+  while (!is_done()) {
+    if (!exchange_packets(nullptr)) sched_yield();
+  }
+}
+
 void Engine::resume_later(Task& request) {
   resumable_.emplace_back(request);
   wake_waiters();

@@ -71,6 +71,9 @@ class Engine {
   // Makes one round of progress, which ends early if `goal` completes. Returns whether anything happened.
   bool progress(const Task* goal = nullptr);
 
+  // Does what the service thread does until `is_done()`, which has to depend only on packets that are being written.
+  void receive_until(absl::FunctionRef<bool()> is_done);
+
   // Has request.resume() called on one of the program's threads, since it may run the program's code.
   void resume_later(Task& request);
   // Wakes the waiting threads, so that they test their conditions again.

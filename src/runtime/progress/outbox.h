@@ -56,6 +56,15 @@ class Outbox {
     return true;
   }
 
+  // Sends one packet unless it would have to wait.
+  template <class Header>
+  bool try_send_now(Peer peer, const Header& header, Count data_bytes, auto fill) {
+    if (has_backlog(peer) || !try_send(peer, header, data_bytes, fill)) return false;
+    transport_.push();
+    return true;
+  }
+
+  bool has_backlog(Peer peer) const { return !backlog_.empty() && backlog_.contains(peer.key()); }
   // Sends as much of the backlog as fits. Returns whether any packet or stream in it was finished.
   bool flush();
   bool empty() const { return backlog_.empty(); }
@@ -82,7 +91,6 @@ class Outbox {
     ++sent_to_all_;
   }
 
-  bool has_backlog(Peer peer) const { return !backlog_.empty() && backlog_.contains(peer.key()); }
   void add_to_backlog(Peer peer, std::vector<std::byte> packet);
 
   Transport& transport_;

@@ -9,6 +9,7 @@
 #include "runtime/state/job.h"
 #include "runtime/windows/access_order.h"
 #include "runtime/windows/protocol.h"
+#include "runtime/windows/small_accesses.h"
 
 namespace strictmpi {
 namespace {
@@ -34,18 +35,6 @@ EpochKind kind_of(const Epochs& epochs) {
   return Epochs::is_open(epochs.start) ? EpochKind::kStart : EpochKind::kFence;
 }
 
-AccessInfo access_info_of(const Window& window, bool is_atomic) {
-  static Count accesses = 0;
-  return {.site = current_call().site,
-          .number = ++accesses,
-          .fences = window.epochs.fences,
-          .origin = window.rank(),
-          .epoch = kind_of(window.epochs),
-          .is_atomic = is_atomic,
-          .is_observed = window.is_held(),
-          .shares_memory = may_share_memory()};
-}
-
 class Access : public Request {
  public:
   Access(const RemoteBuffer& target, RmaOperation&& operation)
@@ -55,6 +44,7 @@ class Access : public Request {
 
   void accept(const AccessFragment& fragment, Bytes data) {
     if (may_write_data(0)) operation_.result->unpack(fragment.position, std::ssize(data), data.data());
+    note_fetched(info_.number, data);
     merge_target_clock();
     fetched_ += fragment.bytes;
     finish_if_done();
@@ -109,21 +99,9 @@ class Access : public Request {
            local_buffer().is_contiguous() && target_.buffer.is_contiguous() && shares_memory_with(peer());
   }
 
-  // Returns the target's SharedPages, or null if it has none or they cannot be mapped.
-  std::byte* map_target() const {
-    Target& target = window().targets[target_.rank];
-    try {
-      if (!target.pages && target.exposure.pages_offset != 0)
-        target.pages = job_memory().map(target.exposure.pages_offset, target.exposure.size);
-    } catch (const std::bad_alloc&) {
-      return nullptr;
-    }
-    return target.pages.get();
-  }
-
   [[gnu::noinline]] void send_direct_access() {
     const Segment segment{target_.buffer.start(), total_bytes()};
-    std::byte* const pages = map_target();
+    std::byte* const pages = window().map_target(target_.rank);
     const Address local = local_buffer().start();
     ++window().undecided_accesses;
     engine().outbox().send(
@@ -131,7 +109,9 @@ class Access : public Request {
 
     // The origin copies without waiting for the reply, since the target may be busy with a copy of its own.
     if (operation_.result) return read_early(pages, segment);
-    if (pages != nullptr) write_to_pages_of(peer(), pages + segment.offset, pointer_to(local), segment.bytes);
+    if (pages == nullptr) return;
+    const DirectWrite counted(*window().targets[target_.rank].slot);
+    std::memcpy(pages + segment.offset, pointer_to(local), segment.bytes);
   }
 
   void read_early(const std::byte* pages, const Segment& segment) {
@@ -165,12 +145,15 @@ class Access : public Request {
 
   // Sends ahead what the target's observer needs: the call site and the piggybacked vector clock.
   void send_site_and_clock(Target& target) {
+    const VectorClock clock = share_clock();
     describe_site_to(peer(), info_.site);
-    piggyback_clock(peer(), share_clock());
+    piggyback_clock(peer(), clock);
     if (!operation_.result) return;
-    // A fetch that is complete here is complete at the target, which needs no signal to see that.
-    target.last_fetch = {actor_of(job().self, LogicalThread::kFetchLane), info_.number};
+    target.last_fetch = epoch_of_fetch(info_.number);
     completion_clock_.add(target.last_fetch);
+    if (operation_.is_atomic) return;
+    if (const std::optional<SmallAccess> get = as_small_access(*operation_.result, target_, false))
+      note_recorded(*get, info_, clock);
   }
 
   // A fetch covers the whole target, even if the origin has less to accumulate.
@@ -251,6 +234,21 @@ class Access : public Request {
 };
 
 }  // namespace
+
+AccessInfo access_info_of(const Window& window, bool is_atomic) {
+  return {.site = current_call().site,
+          .number = number_access(),
+          .fences = window.epochs.fences,
+          .origin = window.rank(),
+          .epoch = kind_of(window.epochs),
+          .is_atomic = is_atomic,
+          .is_observed = window.is_held(),
+          .shares_memory = may_share_memory()};
+}
+
+ClockEpoch epoch_of_fetch(Count number) {
+  return {actor_of(job().self, LogicalThread::kFetchLane), number};
+}
 
 STRICTMPI_HOT Ref<Request> make_put(const Buffer& origin, const RemoteBuffer& target) {
   return make_ref<Access>(

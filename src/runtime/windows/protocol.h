@@ -12,6 +12,8 @@ namespace strictmpi {
 struct Segment {
   Count offset;
   Count bytes;
+
+  friend bool operator==(Segment, Segment) = default;
 };
 
 enum class EpochKind : std::uint8_t { kFence, kStart, kLock };
@@ -36,6 +38,16 @@ struct AccessInfo {
   bool shares_memory;
 };
 
+inline Count number_access() {
+  static Count accesses = 0;
+  return ++accesses;
+}
+
+// Describes the access that the current call makes.
+AccessInfo access_info_of(const Window& window, bool is_atomic);
+// A fetch that is complete at its origin is complete at the target, which needs no signal to see that.
+ClockEpoch epoch_of_fetch(Count number);
+
 // A self-contained part of an RMA operation, so that the target needs neither the datatype nor any state. The header is
 // followed by the segments, then the origin's packed data, then for a compare-and-swap the value to compare with. A put
 // is sent as Builtin::kReplace, and a get as a fetch with Builtin::kNoOp.
@@ -55,6 +67,8 @@ struct AccessFragment {
   Builtin op;
   Operand operand;
   bool compares;
+  // The origin has copied the data itself (small_accesses.h). The fragment is only for the observer, and has no data.
+  bool is_done = false;
 };
 
 // Announces a large, contiguous put or get whose data is copied directly between the two ranks' memories, as in a
@@ -116,6 +130,8 @@ struct WindowSignal {
     kUnlock,
     kFlush,
     kFlushed,
+    // A flush of accesses that are all done, which needs no reply.
+    kFlushNotice,
     kPost,
     kComplete,
   };

@@ -3,9 +3,11 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include <cstring>
+#include <sched.h>
+#include <unistd.h>
 
 #include "runtime/base/valgrind.h"
+#include "runtime/errors/checked_arithmetic.h"
 #include "runtime/state/job.h"
 
 namespace strictmpi {
@@ -21,32 +23,42 @@ bool map_over(Address start, Count bytes, int flags, int file, Count offset) {
   return mmap(pointer_to(start), bytes, PROT_READ | PROT_WRITE, flags | MAP_FIXED, file, offset) != MAP_FAILED;
 }
 
+Count in_whole_pages(Count bytes) {
+  return round_up(bytes, sysconf(_SC_PAGESIZE));
+}
+
 }  // namespace
+
+Count SharedPages::distance_of_mirror(Count bytes) {
+  return bytes <= kLargestMirroredBytes ? in_whole_pages(bytes) : 0;
+}
+
+bool SharedPages::are_worth_having(Count bytes) {
+  constexpr int kMostLiveIfSmall = 256;
+  constexpr Count kSmallBytes = 32 << 10;
+  return bytes >= kSmallBytes || (bytes > 0 && live < kMostLiveIfSmall);
+}
+
+SharedPages::SharedPages(Address start, Count bytes, Count offset) : start_(start), bytes_(bytes), offset_(offset) {
+  if (const Count distance = distance_of_mirror(bytes)) mirror_ = job_memory().map(offset + distance, bytes);
+  ++live;
+}
 
 std::unique_ptr<SharedPages> SharedPages::map_at(Address start, Count bytes) {
   if (has_limit_on_files() || is_under_valgrind()) return nullptr;
-  Count offset = 0;
   try {
-    offset = job_memory().allot(bytes);
+    const Count offset = job_memory().allot(distance_of_mirror(bytes) + bytes);
+    std::unique_ptr<SharedPages> pages(new SharedPages(start, bytes, offset));
+    return map_over(start, bytes, MAP_SHARED, job_memory().descriptor(), offset) ? std::move(pages) : nullptr;
   } catch (const std::bad_alloc&) {
     return nullptr;
   }
-  std::unique_ptr<SharedPages> pages(new SharedPages(start, bytes, offset));
-  return map_over(start, bytes, MAP_SHARED, job_memory().descriptor(), offset) ? std::move(pages) : nullptr;
 }
 
 SharedPages::~SharedPages() {
   map_over(start_, bytes_, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  job_memory().discard(offset_, bytes_);
-}
-
-void write_to_pages_of(Peer peer, std::byte* to, const std::byte* from, Count bytes) {
-  RankSlot& slot = job_memory().slot(static_cast<int>(peer.index));
-  ++slot.outside_writes_begun;
-  // With weak ordering, the data could otherwise be seen before the count.
-  std::atomic_thread_fence(std::memory_order_release);
-  std::memcpy(to, from, bytes);
-  ++slot.outside_writes_ended;
+  job_memory().discard(offset_, distance_of_mirror(bytes_) + bytes_);
+  --live;
 }
 
 std::optional<std::uint64_t> direct_write_count() {
@@ -54,6 +66,17 @@ std::optional<std::uint64_t> direct_write_count() {
   std::atomic_thread_fence(std::memory_order_acquire);
   const std::uint64_t ended = own_slot().outside_writes_ended;
   return own_slot().outside_writes_begun == ended ? std::optional(ended) : std::nullopt;
+}
+
+void between_direct_writes(absl::FunctionRef<void()> read) {
+  constexpr int kAttempts = 1000;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    const std::optional<std::uint64_t> before = direct_write_count();
+    read();
+    if (before && before == direct_write_count()) return;
+    // The writer may be waiting for this core.
+    if (!before) sched_yield();
+  }
 }
 
 }  // namespace strictmpi

@@ -12,6 +12,7 @@
 #include "runtime/scheduler/scheduled_test.h"
 #include "runtime/windows/access_order.h"
 #include "runtime/windows/protocol.h"
+#include "runtime/windows/small_accesses.h"
 
 namespace strictmpi {
 namespace {
@@ -55,31 +56,55 @@ ClockEpoch mark_clock_epoch() {
 }
 
 void note_local_completion(Window& window, int rank) {
-  learn(window.targets[rank].acquired_clock);
+  VectorClock& acquired = window.targets[rank].acquired_clock;
+  learn(acquired);
+  // Every logical thread knows what the root has learnt.
+  if (LogicalThread::forked == nullptr) acquired = {};
   if (window.targets[rank].has_traced_access) trace_order(EventType::kAcquire, key_of_own_accesses(window, rank));
   observer().accesses_completed(window, rank);
 }
 
-// Packets keep their order, so the reply to a flush signal confirms all accesses that were sent before it.
-void confirm_accesses(Window& window, RankRange ranks) {
-  ClockEpoch clock_epoch;
+bool needs_flush(const Target& target) {
+  return target.flushing != target.issued || target.has_small_accesses;
+}
+
+[[gnu::noinline]] void send_flushes(Window& window, RankRange ranks) {
+  const VectorClock before = share_clock();
+  const ClockEpoch clock_epoch = LogicalThread::current().tick();
+  int only_rank = kUndefined;
   for (int rank = ranks.begin; rank < ranks.end; ++rank) {
     Target& target = window.targets[rank];
-    if (std::exchange(target.flushing, target.issued) == target.issued) continue;
-    if (!clock_epoch.has_happened()) clock_epoch = mark_clock_epoch();
+    if (!needs_flush(target)) continue;
+    only_rank = only_rank == kUndefined ? rank : kProcNull;
+    const bool needs_reply = std::exchange(target.flushing, target.issued) != target.issued;
+    target.has_small_accesses = false;
     if (LogicalThread::forked != nullptr) target.flushes.add(clock_epoch);
-    send_signal(window, rank, {kFlush, target.issued, clock_epoch});
+    send_signal(window, rank, {needs_reply ? kFlush : kFlushNotice, target.issued, clock_epoch});
   }
+  note_flush(window, only_rank, before);
+}
+
+// Packets keep their order, so the reply to a flush signal confirms all accesses that were sent before it. A notice
+// has only to reach the target's inbox.
+void confirm_accesses(Window& window, RankRange ranks) {
+  if (std::any_of(window.targets.begin() + ranks.begin, window.targets.begin() + ranks.end, needs_flush))
+    send_flushes(window, ranks);
   for (int rank = ranks.begin; rank < ranks.end; ++rank) {
     Target& target = window.targets[rank];
     const VectorClock flushes = target.flushes;
-    engine().wait_until([&target, needed = target.flushing] { return target.flushed >= needed; });
+    engine().wait_until([&, needed = target.flushing] {
+      const bool may_hold_notice =
+          window.allows_small_accesses && engine().outbox().has_backlog(window.comm->members()[rank]);
+      return target.flushed >= needed && !may_hold_notice;
+    });
     learn(flushes);
   }
 }
 
 [[gnu::noinline]] STRICTMPI_HOT void complete_at_targets(Window& window, RankRange ranks) {
   std::atomic_thread_fence(std::memory_order_seq_cst);
+  if (merge_repeat(window, ranks) && ranks.end == ranks.begin + 1)
+    return observer().accesses_completed(window, ranks.begin);
   Count resent = 0;
   do {
     resent = window.resent_accesses;
@@ -92,7 +117,7 @@ void complete_at_origin(Window& window, RankRange ranks) {
   for (int rank = ranks.begin; rank < ranks.end; ++rank) {
     Target& target = window.targets[rank];
     engine().wait_until([&] { return target.unfinished == 0; });
-    if (target.flushed < target.issued) target.acquired_clock.add(target.last_fetch);
+    if (target.flushed < target.issued || target.has_small_accesses) target.acquired_clock.add(target.last_fetch);
     note_local_completion(window, rank);
   }
 }
@@ -156,6 +181,7 @@ void unlock(Window& window, RankRange ranks) {
     // The unlock counts as an access, so that it is waited for. Otherwise the next holder could have to wait for a rank
     // that computes.
     target.flushing = ++target.issued;
+    target.has_small_accesses = false;
     if (LogicalThread::forked != nullptr) target.flushes.add(clock_epoch);
     const unsigned assertions = target.is_lock_asserted ? kNoCheck : 0U;
     trace_order(EventType::kRelease,
@@ -278,7 +304,7 @@ void window_unlock_all(Window& window) {
   throw_if_access_refused(window);
 }
 
-void window_flush(Window& window, int rank) {
+STRICTMPI_HOT void window_flush(Window& window, int rank) {
   flush(window, RankRange::only(rank), complete_at_targets);
 }
 

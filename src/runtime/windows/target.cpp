@@ -129,6 +129,7 @@ static void handle_access(Peer sender, const AccessFragment& fragment, Bytes dat
   }
   const VectorClock data_clock =
       fragment.info.is_observed ? observer().access_arrived(*window, {fragment, segments, clock}) : VectorClock();
+  if (fragment.is_done) return;
   if (fragment.fetcher != 0) {
     piggyback_clock(sender, data_clock);
     engine().outbox().send(sender, reply, fragment.bytes, [&](std::byte* to) { gather(*window, segments, to); });
@@ -178,6 +179,8 @@ static void handle_signal(const WindowSignal& signal, const VectorClock& clock, 
       [[fallthrough]];
     case kFlush:
       return send_signal(*window, rank, {kFlushed, signal.accesses});
+    case kFlushNotice:
+      return;
     case kGrant:
       window->targets[rank].is_lock_granted = true;
       window->targets[rank].acquired_clock.add(clock);

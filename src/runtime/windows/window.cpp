@@ -7,6 +7,7 @@
 #include "runtime/comm_constructors/creation.h"
 #include "runtime/state/job.h"
 #include "runtime/windows/protocol.h"
+#include "runtime/windows/small_accesses.h"
 
 namespace strictmpi {
 namespace {
@@ -59,12 +60,32 @@ Window::Window(Comm& parent, Flavor flavor, const Hints& given)
   if (flavor == Flavor::kShared) hints.set("alloc_shared_noncontig", "false");
   hints.update_from(given);
   singleton<Windows>()[id()] = this;
+  allows_small_accesses = (flavor == Flavor::kAllocate || flavor == Flavor::kShared) && size() > 1 &&
+                          !is_scheduling() && !job_memory().spans_hosts() &&
+                          std::ranges::all_of(comm->members().peers(), is_in_own_job);
+  if (allows_small_accesses) expect_small_puts(1);
   if (flavor == Flavor::kShared && targets.size() > 1) ++shared_windows;
 }
 
 Window::~Window() {
   singleton<Windows>().erase(id());
+  if (allows_small_accesses) expect_small_puts(-1);
   if (flavor == Flavor::kShared && targets.size() > 1) --shared_windows;
+}
+
+std::byte* Window::map_anew(int rank) {
+  Target& target = targets[rank];
+  if (flavor != Flavor::kShared && target.exposure.pages_offset == 0) return nullptr;
+  target.slot = &job_memory().slot(static_cast<int>(comm->members()[rank].index));
+  if (flavor == Flavor::kShared) return target.memory = pointer_to<std::byte>(target.shared_base);
+  const Count distance = SharedPages::distance_of_mirror(target.exposure.size);
+  try {
+    target.pages = job_memory().map(target.exposure.pages_offset, distance + target.exposure.size);
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
+  if (distance != 0) target.mirror = target.pages.get() + distance;
+  return target.memory = target.pages.get();
 }
 
 bool Window::has_attached(Address start, Count bytes) const {
@@ -103,12 +124,11 @@ Ref<Window> window_create(Address base, Exposure exposure, const Hints& hints, C
 
 Ref<Window> window_allocate(Exposure exposure, const Hints& hints, Comm& comm) {
   auto window = make_ref<Window>(comm, Flavor::kAllocate, hints);
-  const bool shares_pages = exposure.size >= DirectAccess::kSmallestBytes && comm.size() > 1;
+  const bool shares_pages = SharedPages::are_worth_having(exposure.size) && comm.size() > 1;
   const Count granule = shares_pages ? sysconf(_SC_PAGESIZE) : 1;
   try {
     window->allocated = allocate_for_program(exposure.size, hints, granule);
-    if (shares_pages)
-      window->shared_pages = SharedPages::map_at(address_of(window->allocated.get()), round_up(exposure.size, granule));
+    if (shares_pages) window->shared_pages = SharedPages::map_at(address_of(window->allocated.get()), exposure.size);
     if (window->shared_pages) exposure.pages_offset = window->shared_pages->offset();
   } catch (const std::bad_alloc&) {
     exposure.size = kNoMemory;

@@ -42,8 +42,11 @@ struct Target {
   Exposure exposure;
   // In a shared window, the address at which the target's memory is mapped in this process.
   Address shared_base = 0;
-  // The target's SharedPages, which are mapped at the first direct access.
+  // Window::map_target() sets these. The memory is the target's SharedPages, or its part of a shared window.
   Mapping pages;
+  std::byte* memory = nullptr;
+  std::byte* mirror = nullptr;
+  RankSlot* slot = nullptr;
 
   // The MPI_Win_lock call that has locked the target. The site is empty if there is no such call.
   Site locked_at;
@@ -65,6 +68,8 @@ struct Target {
   Count unfinished = 0;
   Count flushing = 0;
   Count flushed = 0;
+  // Small accesses (small_accesses.h) are not counted as issued. The target has yet to be told of the flush of some.
+  bool has_small_accesses = false;
   // The flag is cleared once a direct access to the target has failed.
   bool allows_direct_access = true;
   // Whether a lock or an atomic access to the target has been traced.
@@ -129,6 +134,9 @@ class Window : public ErrorTarget {
   // Whether the memory attached to a dynamic window covers the bytes.
   bool has_attached(Address start, Count bytes) const;
 
+  // Returns the address in this process of a rank's SharedPages or its part of a shared window, or null.
+  std::byte* map_target(int rank) { return targets[rank].memory != nullptr ? targets[rank].memory : map_anew(rank); }
+
   // How many windows the process has made before. Unlike the id, this is the same in every run.
   const Count number = made_so_far++;
   const Flavor flavor;
@@ -152,6 +160,8 @@ class Window : public ErrorTarget {
 
   Memory allocated;
   std::unique_ptr<SharedPages> shared_pages;
+  // The memory can be mapped, and all packets to the window's ranks pass through their inboxes.
+  bool allows_small_accesses = false;
   Mapping mapping;
   Count mapping_offset = 0;
   // The predefined attributes point here, so that the program cannot change the real values through them.
@@ -163,6 +173,8 @@ class Window : public ErrorTarget {
   } attribute_copies{};
 
  private:
+  [[gnu::noinline]] std::byte* map_anew(int rank);
+
   static inline Count made_so_far = 0;
 };
 
