@@ -36,6 +36,8 @@ endif()
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations;-Wno-atomic-alignment>")
 # gcc collects its garbage less often, which takes about 1 GB for each compiler and saves a tenth of the time.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=1000000>)
+# gcc folds the identical destructors of different containers, and then warns of their bounds.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-ipa-icf>)
 add_compile_definitions(STRICTMPI_VERSION="${PROJECT_VERSION}")
 add_link_options(LINKER:--as-needed)
 

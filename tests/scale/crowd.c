@@ -46,11 +46,27 @@ static void ring(void) {
   CHECK(received == before);
 }
 
+// A window gives each rank a vector clock, and the first rank gets them all.
+static void puts_to_first(void) {
+  int* cells;
+  MPI_Win win;
+  MPI_Win_allocate(rank == 0 ? size * (MPI_Aint)sizeof(int) : 0, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &cells,
+                   &win);
+  MPI_Win_fence(0, win);
+  for (int round = 0; round < 2; round++) {
+    MPI_Put(&rank, 1, MPI_INT, 0, rank, 1, MPI_INT, win);
+    MPI_Win_fence(0, win);
+  }
+  for (int other = 0; rank == 0 && other < size; other++) CHECK(cells[other] == other);
+  MPI_Win_free(&win);
+}
+
 int main(void) {
   start_mpi(MPI_THREAD_SINGLE);
   collectives();
   each_to_each();
   ring();
+  puts_to_first();
   printf("rank %d\n", rank);
   print_most_of_all_ranks(kilobytes_of("RssAnon:") + kilobytes_of("VmPTE:"));
   MPI_Finalize();

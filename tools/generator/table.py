@@ -11,7 +11,7 @@ __all__ = ["Function", "Parameter", "TableError", "load_chapters"]
 
 SETTINGS = {
     "ALSO", "ALWAYS_LARGE_IN", "FORMS", "FORTRAN", "HOT", "KEEPS_BUFFERS", "LARGE", "LIKE", "LOCK_FREE_IF", "MATCHES",
-    "OPERATION", "RETURNS", "RULES", "RUN", "THREAD", "VARIADIC", "WHEN",
+    "OPERATION", "QUERIES", "RETURNS", "RULES", "RUN", "THREAD", "VARIADIC", "WHEN",
 }
 USE_OF_KIND = re.compile(r"(?P<kind>\w*)(\((?P<arguments>.*?)\))?( if (?P<condition>.*))?")
 # A name that is neither a member nor, with an @, the raw argument.
@@ -65,6 +65,7 @@ class Function:
     is_twin: bool
     keeps_buffers: bool
     is_hot: bool
+    is_query: bool
     # Its bindings: "all", "before f08" or "none".
     fortran: str
 
@@ -155,6 +156,7 @@ def make_function(name: str, entry: Fields, kinds: Kinds, abi: str, is_twin: boo
         is_variadic=entry.get("VARIADIC", False),
         is_twin=is_twin,
         keeps_buffers=entry.get("KEEPS_BUFFERS", False),
+        is_query=name in entry.get("QUERIES", []),
         is_hot=name in entry.get("HOT", []) and not is_twin,
         fortran="none" if is_for_tools else entry.get("FORTRAN", "all"),
     )

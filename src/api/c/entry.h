@@ -40,8 +40,7 @@ class Entry {
   // The constructor is no template, so the entry points that are not hot share one copy of it.
   Entry(const Function& function, EntryFrame frame, std::initializer_list<Word> arguments)
       : active_(function, frame, arguments) {
-    if (checks::may_load_modules) checks::watch_newly_loaded_modules();
-    if (!active_.is_interrupting()) take_records_of_small_puts();
+    if (!function.is_query) catch_up();
     if (checks::has_freed_send) checks::check_freed_send();
     if (is_traced_) checks::trace_entry(active_.call());
   }
@@ -88,6 +87,12 @@ class Entry {
     } else {
       return std::to_string(value);
     }
+  }
+
+  // Learns what the program may have learnt since its last call.
+  void catch_up() const {
+    if (checks::may_load_modules) checks::watch_newly_loaded_modules();
+    if (small_puts.begun != nullptr && !active_.is_interrupting()) take_records_of_small_puts();
   }
 
   int notify_handler(const Problem& problem, int code);

@@ -84,7 +84,8 @@ void start_tracking_heap(ReleaseCheck check) {
   if (loaded_tracker == nullptr) return;
   tracker = loaded_tracker;
   if (!options.tracks_heap) return stop_tracking_heap();
-  tracker->start({tracker_thread_state, is_in_library, library_caller, is_released_early, reports_unset_data});
+  tracker->start({heap::ThreadLocal(tracker_thread_state()), heap::ThreadLocal(ActiveCall::current),
+                  heap::ThreadLocal(LibraryScope::is_active), library_caller, is_released_early, reports_unset_data});
   if (!sees_allocations()) return stop_tracking_heap();
   // Stacks are captured only after the test above, since unwinding through the loader takes a millisecond.
   tracker->capture_origins();

@@ -7,6 +7,10 @@
 
 #include "runtime/calls/unwinding.h"
 
+namespace strictmpi {
+class ActiveCall;
+}
+
 namespace strictmpi::heap {
 
 // With --uninitialized, new memory is filled with a pattern that repeats every four bytes.
@@ -48,15 +52,32 @@ struct ThreadState {
   // The thread is in dl_iterate_phdr, so it holds a loader lock that the holder of the library's lock may be waiting
   // for.
   bool is_listing_modules = false;
-  // The thread's quarantine shard, counted from 1, or zero until the thread has freed a block.
-  std::uint8_t quarantine_shard = 0;
+  // The thread's quarantine shard, or null until the thread has freed a block.
+  void* quarantine_shard = nullptr;
 };
 
-// The tracker calls these functions on any thread.
+// A thread-local variable of the MPI library, which lies at the same distance from every thread's pointer.
+template <class T>
+class ThreadLocal {
+ public:
+  ThreadLocal() = default;
+  explicit ThreadLocal(T& own) : distance_(address_of(&own) - address_of(__builtin_thread_pointer())) {}
+
+  T& get() const { return *pointer_to<T>(address_of(__builtin_thread_pointer()) + distance_); }
+
+ private:
+  Count distance_ = 0;
+};
+
+// The tracker uses these on any thread.
 struct Listener {
-  ThreadState& (*thread_state)();
-  // Returns whether the thread is inside the MPI library. What the library allocates for itself is not tracked.
-  bool (*is_in_library)();
+  ThreadState& thread_state() const { return state.get(); }
+  // What the library allocates for itself is not tracked.
+  bool is_in_library() const { return active_call.get() != nullptr || is_in_scope.get(); }
+
+  ThreadLocal<ThreadState> state;
+  ThreadLocal<ActiveCall*> active_call;
+  ThreadLocal<bool> is_in_scope;
   // Returns the MPI call that the thread is executing. `function` is null if there is none.
   Caller (*library_caller)();
   // Called when a watched block is freed, or any memory is unmapped. Returns whether MPI is still using the memory,

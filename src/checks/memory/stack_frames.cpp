@@ -9,8 +9,6 @@
 #include "runtime/errors/checked_arithmetic.h"
 #include "runtime/errors/unchecked.h"
 
-extern "C" void* __libc_stack_end;  // NOLINT(bugprone-reserved-identifier): glibc's name
-
 namespace strictmpi::checks {
 namespace {
 
@@ -46,9 +44,8 @@ bool is_on_own_stack(Address address) {
 // A coroutine's stack can also be an array on the thread's stack, with live frames below it. A coroutine's backtrace
 // stops short of the frames that start the process, or of the two in the C library that start a thread.
 STRICTMPI_RARE bool may_be_in_coroutine() {
-  constexpr Count kStartingFrameBytes = 64;
   const std::span<const Frame> frames = ActiveCall::current->path().frames;
-  if (own_stack().is_main) return frames.back().stack_pointer < address_of(__libc_stack_end) - kStartingFrameBytes;
+  if (own_stack().is_main) return !is_first_frame_of_process(frames.back());
   auto is_starting_code = [](const Frame& frame) { return is_in_c_library(frame.return_address); };
   return frames.size() < 2 || !std::ranges::all_of(frames.last(2), is_starting_code);
 }

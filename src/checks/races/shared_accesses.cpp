@@ -28,9 +28,9 @@ void send_to_owner(const Window& window, int owner, const StridedInterval& inter
                             .load_bytes = access.load_bytes,
                             .origin = window.rank(),
                             .writes = access.effect.writes};
-  const std::span<const ClockEpoch> clock = access.clock.latest();
+
   describe_site_to(peer, access.site);
-  send_fragmented(peer, header, {reinterpret_cast<const char*>(clock.data()), clock.size_bytes()});
+  send_fragmented(peer, header, access.clock.latest().bytes());
 }
 
 void shared_access_arrived(const Window& window, const SharedAccess& arrived, const VectorClock& clock) {

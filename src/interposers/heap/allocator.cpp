@@ -52,6 +52,13 @@ std::size_t padded(std::size_t bytes) {
   return std::max(bytes, next().least_bytes);
 }
 
+STRICTMPI_RARE void fill_new_block(Address start, std::size_t bytes, std::size_t set_bytes) {
+  const bool has_untouched_pages =
+      fill_as_unset(start + static_cast<Count>(set_bytes), static_cast<Count>(bytes - set_bytes));
+  if (Record* record = has_untouched_pages && set_bytes == 0 ? record_at(start) : nullptr)
+    record->set(Record::kHasUntouchedPages);
+}
+
 // The first `set_bytes` of the block hold data.
 void* tracked(void* block, std::size_t bytes, Caller caller, std::size_t set_bytes = 0) {
   if (block == nullptr || !is_tracking.load(std::memory_order_relaxed)) return block;
@@ -59,11 +66,7 @@ void* tracked(void* block, std::size_t bytes, Caller caller, std::size_t set_byt
   if (is_heard && listener.is_in_library()) return block;
   const Address start = address_of(block);
   add_record(start, static_cast<Count>(bytes), is_heard ? origin_for(caller) : 0);
-  if (!is_heard || !listener.fills_new_memory || set_bytes >= bytes) return block;
-  const bool has_untouched_pages =
-      fill_as_unset(start + static_cast<Count>(set_bytes), static_cast<Count>(bytes - set_bytes));
-  if (Record* record = has_untouched_pages && set_bytes == 0 ? record_at(start) : nullptr)
-    record->set(Record::kHasUntouchedPages);
+  if (is_heard && listener.fills_new_memory && set_bytes < bytes) fill_new_block(start, bytes, set_bytes);
   return block;
 }
 
@@ -91,16 +94,22 @@ void quarantine(Record& record, Caller caller) {
   if (is_watched) ++memory_changes;
 }
 
-void release(Record& record, Caller caller) {
+[[gnu::noinline]] void release_unusual(Record& record, const char* function, EntryFrame entry) {
   if (!has_listener.load(std::memory_order_acquire)) {
     void* block = pointer_to(record.start);
     remove_record(record);
     return next().free(block);
   }
   abort_if_freed(record);
-  if (listener.is_in_library()) caller = listener.library_caller();
+  const Caller caller = listener.is_in_library() ? listener.library_caller() : Caller{function, entry};
   keep_if_in_use(record, caller);
   quarantine(record, caller);
+}
+
+void release(Record& record, Caller caller) {
+  const bool is_usual = has_listener.load(std::memory_order_acquire) &&
+                        record.flags.load(std::memory_order_relaxed) == 0 && !listener.is_in_library();
+  is_usual ? quarantine(record, caller) : release_unusual(record, caller.function, caller.entry);
 }
 
 bool must_move(const Record& record, std::size_t new_bytes) {
@@ -202,7 +211,7 @@ const Tracker* strictmpi_heap_tracker() {
   return &kTracker;
 }
 
-void* malloc(std::size_t bytes) noexcept {
+STRICTMPI_HOT void* malloc(std::size_t bytes) noexcept {
   return tracked(next().malloc(padded(bytes)), bytes, STRICTMPI_CALLER);
 }
 
@@ -241,7 +250,7 @@ void* reallocarray(void* block, std::size_t count, std::size_t size) noexcept {
   return nullptr;
 }
 
-void free(void* block) noexcept {
+STRICTMPI_HOT void free(void* block) noexcept {
   if (Record* record = record_of(block)) return release(*record, STRICTMPI_CALLER);
   next().free(block);
 }

@@ -8,8 +8,10 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <optional>
 
 #include "interposers/heap/other_allocators.h"
+#include "runtime/base/tuning.h"
 
 namespace strictmpi::heap {
 
@@ -48,8 +50,14 @@ struct Next {
 // The functions are looked up on first use, since the first allocation can come before any constructor. That allocation
 // also comes before any second thread, so the lookup needs no guard.
 inline const Next& next() {
-  static const Next functions;  // NOLINT(bugprone-dynamic-static-initializers): no other thread exists yet
-  return functions;
+  struct Storage {
+    STRICTMPI_RARE void fill() { functions.emplace(); }
+
+    std::optional<Next> functions;
+  };
+  static constinit Storage storage;
+  if (!storage.functions) storage.fill();
+  return *storage.functions;
 }
 
 }  // namespace strictmpi::heap

@@ -15,6 +15,8 @@ constexpr int kMaxStacksPerCall = 32;
 struct KnownOrigin {
   Caller caller = {};
   std::atomic<OriginId> next = 0;
+  std::size_t word_count = 0;
+  std::array<SavedWord, kSavedWordsPerFrame* kMaxFrames> words = {};
   std::size_t depth = 0;
   std::array<Frame, kMaxFrames> frames = {};
 };
@@ -25,8 +27,8 @@ std::array<std::atomic<OriginId>, 1 << kOriginBits> buckets;
 std::atomic<std::size_t> origins_made = 1;
 std::atomic<bool> is_capturing = false;
 
-bool is_current(const KnownOrigin& origin) {
-  return origin.depth == 1 || frames_unchanged({origin.frames.data(), origin.depth});
+bool is_current(const KnownOrigin& origin, EntryFrame entry) {
+  return origin.caller.entry == entry && are_unchanged({origin.words.data(), origin.word_count});
 }
 
 OriginId add_origin(Caller caller, std::size_t most_frames, std::atomic<OriginId>& end_of_chain, ThreadState& thread) {
@@ -40,9 +42,22 @@ OriginId add_origin(Caller caller, std::size_t most_frames, std::atomic<OriginId
   origin.depth = unwind(caller.entry, std::span(origin.frames).first(most_frames));
   thread.is_unwinding = false;
   if (!can_be_confirmed({origin.frames.data(), origin.depth})) origin.depth = 1;
+  if (origin.depth > 1)
+    origin.word_count = list_saved_words(caller.entry, {origin.frames.data(), origin.depth}, origin.words);
   // If two threads append to the chain at once, one origin drops out of it and is added again next time.
   end_of_chain.store(id, std::memory_order_release);
   return id;
+}
+
+[[gnu::noinline]] OriginId search_chain(const char* function, EntryFrame entry, ThreadState& thread) {
+  if (function == nullptr || !is_capturing.load(std::memory_order_relaxed)) return 0;
+  int stacks = 0;
+  std::atomic<OriginId>* link = &buckets[entry.hash(kOriginBits)];
+  for (OriginId id = 0; (id = link->load(std::memory_order_acquire)) != 0; link = &origins[id].next) {
+    if (is_current(origins[id], entry)) return id;
+    if (origins[id].caller.entry == entry) ++stacks;
+  }
+  return add_origin({function, entry}, stacks < kMaxStacksPerCall ? kMaxFrames : 1, *link, thread);
 }
 
 }  // namespace
@@ -52,16 +67,9 @@ void start_capturing_origins() {
 }
 
 OriginId capture_origin(Caller caller, ThreadState& thread) {
-  if (caller.function == nullptr || !is_capturing.load(std::memory_order_relaxed)) return 0;
-  int stacks = 0;
-  std::atomic<OriginId>* link = &buckets[caller.entry.hash(kOriginBits)];
-  for (OriginId id = 0; (id = link->load(std::memory_order_acquire)) != 0; link = &origins[id].next) {
-    const KnownOrigin& origin = origins[id];
-    if (origin.caller.entry != caller.entry) continue;
-    if (is_current(origin)) return id;
-    ++stacks;
-  }
-  return add_origin(caller, stacks < kMaxStacksPerCall ? kMaxFrames : 1, *link, thread);
+  // An empty bucket leads to the unknown origin, which no call's entry frame equals.
+  const OriginId first = buckets[caller.entry.hash(kOriginBits)].load(std::memory_order_acquire);
+  return is_current(origins[first], caller.entry) ? first : search_chain(caller.function, caller.entry, thread);
 }
 
 Origin origin_of(OriginId id) {

@@ -66,8 +66,8 @@ std::atomic<std::size_t> shards_picked = 0;
 
 void put_in_quarantine(Record& record, OriginId release, ThreadState& thread) {
   record.set(Record::kFreed);
-  if (thread.quarantine_shard == 0) thread.quarantine_shard = shards_picked++ % shards.size() + 1;
-  Shard& shard = shards[thread.quarantine_shard - 1];
+  if (thread.quarantine_shard == nullptr) thread.quarantine_shard = &shards[shards_picked++ % shards.size()];
+  Shard& shard = *static_cast<Shard*>(thread.quarantine_shard);
   const std::unique_lock lock(shard, std::try_to_lock);
   if (!lock || record.bytes() > kLargestQuarantinedBlock) return free_now(record);
   shard.add(record, release);

@@ -27,13 +27,18 @@ class SparseArray {
 
   // Returns the element, mapping its leaf if necessary. Returns null if memory runs out or the index is too large.
   T* make(std::uint64_t index) {
+    T* const element = find(index);
+    return element != nullptr ? element : make_leaf_of(index);
+  }
+
+ private:
+  [[gnu::noinline]] T* make_leaf_of(std::uint64_t index) {
     if (index >> kIndexBits != 0) return nullptr;
     Branch* branch = mapped(branches_[index >> (kLeafBits + kBranchBits)]);
     Leaf* leaf = branch != nullptr ? mapped((*branch)[leaf_of(index)]) : nullptr;
     return leaf != nullptr ? &(*leaf)[index % leaf->size()] : nullptr;
   }
 
- private:
   static constexpr int kLeafBits = 16;
   static constexpr int kBranchBits = 14;
 

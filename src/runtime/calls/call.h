@@ -39,6 +39,8 @@ struct Function {
   std::uint32_t form = 0;
   // Whether the thread level applies to the function. If not, any thread may call it at any time.
   bool is_subject_to_thread_level = false;
+  // The function only returns a property of an object, and so takes no part in happens-before.
+  bool is_query = false;
 };
 
 // Which function was called, and from where. A site is small enough to store with any object.

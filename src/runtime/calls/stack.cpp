@@ -47,7 +47,7 @@ struct Stacks : ConstructedAtLoad {
 };
 
 bool leads_to(const CallPath& path, EntryFrame entry) {
-  return path.entry == entry && frames_unchanged(path.frames) &&
+  return path.entry == entry && are_unchanged(path.words) &&
          (path.loose_frames.empty() || frames_unchanged(path.loose_frames)) &&
          (!path.modules_unloaded || path.modules_unloaded == modules_unloaded());
 }
@@ -98,6 +98,8 @@ STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket,
   const bool is_worth_keeping = can_be_confirmed(path->frames) && !is_under_valgrind();
   describe(*path);
   if (is_worth_keeping) {
+    path->words.resize(kSavedWordsPerFrame * path->frames.size());
+    path->words.resize(list_saved_words(entry, path->frames, path->words));
     if (bucket.size() == kMaxPathsPerBucket) bucket.pop_back();
     guess = *bucket.insert(bucket.begin(), path.get());
   }

@@ -20,7 +20,8 @@ using StackId = std::uint32_t;
 // A chain of calls by which the program has reached an entry frame.
 struct CallPath : RefCounted {
   EntryFrame entry;
-  // Innermost first.
+  // The words confirm `frames`, which are innermost first.
+  std::vector<SavedWord> words;
   std::vector<Frame> frames;
   // If a recursion has been shortened, `frames` ends where the recursion begins. The loose frames follow, and serve
   // only to confirm the path.

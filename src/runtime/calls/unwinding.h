@@ -81,19 +81,30 @@ inline Address read_return_address(Address slot) {
 #endif
 }
 
-// Whether every frame's slot is known, which frames_unchanged() requires.
+// Whether every frame's slot is known, which list_saved_words() requires.
 bool can_be_confirmed(std::span<const Frame> frames);
 
-// Whether the same return addresses and frame pointers are still in the same slots. If so, the stack is the same, and
-// comparing them is faster than unwinding. Each frame that is confirmed proves that the slots of the next are still in
-// use.
-inline bool frames_unchanged(std::span<const Frame> frames) {
-#pragma GCC unroll 4
-  for (const Frame& frame : frames) {
-    if (read_return_address(frame.slot) != frame.return_address) return false;
-    if (frame.frame_pointer_slot != 0 && read_slot(frame.frame_pointer_slot) != frame.frame_pointer) return false;
+// A return address or a frame pointer on the stack.
+struct SavedWord {
+  Address slot;
+  Address value;
+};
+inline constexpr std::size_t kSavedWordsPerFrame = 2;
+
+// Lists the words by which the frames, which are live, can be recognized above the same entry frame. Returns their
+// number.
+std::size_t list_saved_words(EntryFrame entry, std::span<const Frame> frames, std::span<SavedWord> words);
+
+// Whether the words are still in their slots. If so, the stack is the same, and comparing them is faster than
+// unwinding. Each frame that is confirmed proves that the slots of the next are still in use.
+inline bool are_unchanged(std::span<const SavedWord> words) {
+  for (const SavedWord& word : words) {
+    if (read_slot(word.slot) != word.value) return false;
   }
   return true;
 }
+
+// Whether the frame is the one in which the process has started.
+bool is_first_frame_of_process(const Frame& frame);
 
 }  // namespace strictmpi

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <absl/container/inlined_vector.h>
+#include <vector>
 
 #include "runtime/base/pooled.h"
 #include "runtime/base/ref.h"
@@ -37,8 +38,24 @@ struct ClockEpoch {
 
 // The latest known epoch of each actor. Copies are cheap, since they share storage until one changes, and an empty
 // clock allocates nothing.
+//
+// A rank can hold a clock from each other rank, and in a large job those are mostly alike. So a large clock is stored
+// as its differences from a recent one, if they are few.
 class VectorClock {
  public:
+  // One epoch for each actor, sorted by actor. The view is valid while the clock is unchanged.
+  class Latest : public std::span<const ClockEpoch> {
+   public:
+    explicit Latest(std::span<const ClockEpoch> stored) : span(stored) {}
+    explicit Latest(std::vector<ClockEpoch> expanded) : span(expanded), expanded_(std::move(expanded)) {}
+    Latest(const Latest&) = delete;
+
+    std::string_view bytes() const { return {reinterpret_cast<const char*>(data()), size_bytes()}; }
+
+   private:
+    std::vector<ClockEpoch> expanded_;
+  };
+
   VectorClock() = default;
   // Rebuilds a clock from the bytes of another clock's latest().
   explicit VectorClock(Bytes latest);
@@ -46,9 +63,9 @@ class VectorClock {
   bool empty() const { return !latest_; }
   bool includes(ClockEpoch clock_epoch) const;
   bool includes(const VectorClock& other) const { return other.empty() || is_copy_of(other) || includes_all_of(other); }
-  // Returns one epoch for each actor, sorted by actor.
-  std::span<const ClockEpoch> latest() const {
-    return latest_ ? std::span<const ClockEpoch>(latest_->clock_epochs) : std::span<const ClockEpoch>();
+  Latest latest() const {
+    if (!latest_) return Latest(std::span<const ClockEpoch>());
+    return latest_->base ? Latest(latest_->expanded()) : Latest(std::span(latest_->clock_epochs));
   }
   // Returns whether the two clocks share storage. The test is quick, but can be false for equal clocks.
   bool is_copy_of(const VectorClock& other) const { return latest_.get() == other.latest_.get(); }
@@ -61,8 +78,16 @@ class VectorClock {
 
  private:
   struct Shared : RefCounted, Pooled {
+    STRICTMPI_RARE std::vector<ClockEpoch> expanded() const;
+    // Replaces the epochs by their differences from those of `other`, unless there are many.
+    bool try_to_rest_on(const Ref<Shared>& other);
+
+    // The base has no base itself. The epochs here replace those of the base, and a tick of zero removes one.
+    Ref<Shared> base;
     absl::InlinedVector<ClockEpoch, 8> clock_epochs;
   };
+
+  STRICTMPI_RARE void compress();
 
   bool includes_all_of(const VectorClock& other) const;
   void merge(const VectorClock& other);

@@ -27,8 +27,7 @@ LastClocks& last_clocks(ClockKind kind) {
   VectorClock& last = last_clocks(kind).sent[peer];
   if (last.is_copy_of(clock)) return;
   last = clock;
-  send_fragmented(peer, PiggybackedClock{kind},
-                  {reinterpret_cast<const char*>(clock.latest().data()), clock.latest().size_bytes()});
+  send_fragmented(peer, PiggybackedClock{kind}, clock.latest().bytes());
 }
 
 [[gnu::noinline]] const VectorClock& last_clock_from(Peer sender, ClockKind kind) {

@@ -54,6 +54,12 @@ class Inbox {
     return {payload(position), static_cast<std::size_t>(frame(position).bytes)};
   }
 
+  // Asks for the cache line of a packet that is likely to follow soon.
+  void read_ahead() {
+    constexpr Position kDistance = 4 * kCacheLine;
+    __builtin_prefetch(&ring_[(head_.load(std::memory_order_relaxed) + kDistance) % kCapacity]);
+  }
+
   void pop() {
     const Position position = head_.load(std::memory_order_relaxed);
     const Position next = position + footprint(frame(position).bytes);

@@ -58,7 +58,16 @@ class SharedMemoryTransport : public Transport {
     if (slot.has_sleepers) ring_doorbell(slot);
   }
 
-  Bytes peek() override { return own_.inbox.has_packet(salt_) ? own_.inbox.front() : Bytes(); }
+  Bytes peek() override {
+    if (!own_.inbox.has_packet(salt_)) {
+      packets_in_a_row_ = 0;
+      return {};
+    }
+    // Outside a burst, reading ahead would take a line away from the writer that is about to fill it.
+    constexpr std::uint64_t kShortestBurst = 3;
+    if (++packets_in_a_row_ >= kShortestBurst) own_.inbox.read_ahead();
+    return own_.inbox.front();
+  }
 
   STRICTMPI_HOT void consume() override {
     // Valgrind does not see other processes write, so a packet that we sent to ourselves could leave these bytes marked
@@ -211,6 +220,7 @@ class SharedMemoryTransport : public Transport {
   std::vector<std::byte> dropped_;
   std::vector<Peer> awaited_;
   Reservation reserved_;
+  std::uint64_t packets_in_a_row_ = 0;
   std::uint32_t wake_ups_seen_ = 0;
   bool can_read_peers_;
   const bool is_under_valgrind_ = is_under_valgrind();
