@@ -62,6 +62,7 @@ std::string name_of_unit(const Layout& unit) {
   for (const Ref<Datatype>& type : named_datatypes()) {
     if (type->layout.get() == &unit) return type->label();
   }
+  if (unit.f90_name() != nullptr) return unit.f90_name();
   const auto& parts = unit.block_list();
   return absl::StrCat("(", parts[0].element->as_basic()->name, ", ", parts[1].element->as_basic()->name, ")");
 }
@@ -74,7 +75,7 @@ Op& usable_op(Op& op, OpUse use) {
   refuse(problem::OpNotAllowed{.op = op.label(), .function = current_function(), .made = op.made()});
 }
 
-void op_suits(const Op& op, const Datatype& type) {
+STRICTMPI_HOT void op_suits(const Op& op, const Datatype& type) {
   if (!op.builtin) return;
   if (!type.is_predefined())
     refuse(problem::OpDerivedType{.op = op.label(), .datatype = type.label(), .made = type.made()});
@@ -82,8 +83,12 @@ void op_suits(const Op& op, const Datatype& type) {
 }
 
 STRICTMPI_HOT void op_suits_unit(const Op& op, const Layout& unit) {
+  // Predefined operations and their units are never destroyed.
+  static constinit std::pair<const Op*, const Layout*> last_defined;
+  if (last_defined == std::pair(&op, &unit)) return;
   const Definedness definedness = definedness_of(op.builtin.value(), unit);
-  if (definedness != Definedness::kDefined) enforce(definedness, op.label(), unit);
+  if (definedness != Definedness::kDefined) return enforce(definedness, op.label(), unit);
+  last_defined = {&op, &unit};
 }
 
 void can_be_compared(const Datatype& type) {

@@ -24,6 +24,13 @@ void parts_not_aliased(std::span<const Buffer> sent, std::span<const Buffer> rec
 void not_aliased(const auto& sent, const auto& received, const CallBuffers& all) {
   parts_not_aliased(parts_of(sent), parts_of(received), all);
 }
+inline void not_aliased(const Buffer& sent, const Buffer& received, const CallBuffers& all) {
+  const bool are_plainly_apart = sent.count > 0 && received.count > 0 && sent.is_contiguous() &&
+                                 received.is_contiguous() &&
+                                 (first_byte_of(sent) + sent.bytes() <= first_byte_of(received) ||
+                                  first_byte_of(received) + received.bytes() <= first_byte_of(sent));
+  if (!are_plainly_apart || !all.arrays().empty()) parts_not_aliased(parts_of(sent), parts_of(received), all);
+}
 
 // Like not_aliased(), for a call that has no MPI_IN_PLACE. Other MPIs carry such a call out, so it is never refused.
 void apart(const Buffer& read, Name read_name, const Buffer& written, Name written_name, const CallBuffers& all);

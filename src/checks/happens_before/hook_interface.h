@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include "checks/common/page_filter.h"
 
 namespace strictmpi::hooks {
 
@@ -35,6 +37,7 @@ extern "C" {
 
 // While this variable is zero, the hooks need not report any access.
 extern int strictmpi_hook_is_watching;
+extern std::uint32_t strictmpi_hook_filter[strictmpi::hooks::kFilterPages];
 
 void strictmpi_hook_install();
 void strictmpi_hook_touch(const volatile void* address, std::size_t bytes, strictmpi::hooks::Touch touch,

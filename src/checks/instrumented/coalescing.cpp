@@ -17,13 +17,7 @@ constexpr int kMaxCoalescedAccesses = 1 << 15;
 std::atomic<int> accesses_begun = 0;
 
 struct CoalescedAccess {
-  // The address of the instruction, or zero if this slot is closed. Any thread can close the slot, in which case the
-  // owning thread may lose an access.
-  std::atomic<Address> instruction = 0;
-  std::atomic<Address> last = 0;
-  Count step = 0;
-  Count bytes = 0;
-
+  Sweep* sweep = nullptr;
   Address first = 0;
   WindowAccess access{};
   Ref<LogicalThread> logical_thread;
@@ -31,9 +25,14 @@ struct CoalescedAccess {
 };
 
 struct ThreadAccesses {
-  CoalescedAccess& of(Address instruction) { return by_instruction[instruction * 0x9e3779b1U >> 16 & 63]; }
+  ThreadAccesses() {
+    for (std::size_t slot = 0; slot < kSweepsOfThread; ++slot) by_instruction[slot].sweep = &sweeps[slot];
+  }
 
-  std::array<CoalescedAccess, 64> by_instruction;
+  CoalescedAccess& of(Address instruction) { return by_instruction[slot_of_instruction(instruction)]; }
+
+  std::array<Sweep, kSweepsOfThread> sweeps;
+  std::array<CoalescedAccess, kSweepsOfThread> by_instruction;
 };
 
 struct OpenAccesses {
@@ -53,16 +52,16 @@ bool is_polling() {
 }
 
 StridedInterval interval_of(const CoalescedAccess& coalesced) {
-  const Address last = coalesced.last.load(kRelaxed);
+  const Address last = coalesced.sweep->last.load(kRelaxed);
   const Address lowest = std::min(coalesced.first, last);
   const Count travel = std::abs(last - coalesced.first);
-  const Count stride = std::abs(coalesced.step);
-  if (travel == 0 || stride <= coalesced.bytes) return {lowest, travel + coalesced.bytes};
-  return {lowest, coalesced.bytes, stride, travel / stride + 1};
+  const Count stride = std::abs(coalesced.sweep->step);
+  if (travel == 0 || stride <= coalesced.sweep->bytes) return {lowest, travel + coalesced.sweep->bytes};
+  return {lowest, coalesced.sweep->bytes, stride, travel / stride + 1};
 }
 
 void close_access(CoalescedAccess& coalesced) {
-  if (coalesced.instruction.exchange(0, kRelaxed) == 0) return;
+  if (coalesced.sweep->instruction.exchange(0, kRelaxed) == 0) return;
   const Ref<LogicalThread> logical_thread = std::move(coalesced.logical_thread);
   coalesced.access.may_poll |= is_polling();
   add_local_access(interval_of(coalesced), coalesced.access, *logical_thread);
@@ -75,7 +74,7 @@ void learn_from_flags() {
   for (const auto& [address, logical_thread] : std::exchange(open.loaded_flags, {}))
     learn_from_windows_at(address, *logical_thread);
   for (CoalescedAccess* coalesced : open.list) {
-    if (!coalesced->access.effect.writes && coalesced->step == 0) close_access(*coalesced);
+    if (!coalesced->access.effect.writes && coalesced->sweep->step == 0) close_access(*coalesced);
   }
   open.is_recording = was_recording;
 }
@@ -94,9 +93,13 @@ void record_open_accesses() {
 }
 
 struct AccessesOwner {
-  AccessesOwner() { own_accesses = coalesced_accesses.get(); }
+  AccessesOwner() {
+    own_accesses = coalesced_accesses.get();
+    own_sweeps = own_accesses->sweeps.data();
+  }
   ~AccessesOwner() {
     own_accesses = nullptr;
+    own_sweeps = nullptr;
     // A thread that exits from inside the library holds the lock already.
     std::optional<LibraryScope> scope;
     if (!is_in_library()) scope.emplace();
@@ -107,16 +110,33 @@ struct AccessesOwner {
   std::unique_ptr<ThreadAccesses> coalesced_accesses = std::make_unique<ThreadAccesses>();
 };
 
+// Looks only as far ahead as the sweep has come so far, so that a short one costs little.
+void look_ahead(Sweep& sweep, Address first) {
+  constexpr Count kFurthest = 4096;
+  constexpr Count kStretch = 256;
+  constexpr Count kLongestStep = 64;
+  const Address last = sweep.last.load(kRelaxed);
+  const Count reach = std::abs(sweep.step) <= kLongestStep ? std::min(std::abs(last - first), kFurthest) : 0;
+  sweep.marks_made = marks_made.load(kRelaxed);
+  sweep.clear = {last, last};
+  while (sweep.clear.length() < reach) {
+    const Address next = sweep.step > 0 ? sweep.clear.end : sweep.clear.begin - kStretch;
+    if (ShadowMark::at(next, kStretch + sweep.bytes).has_pending()) return;
+    sweep.clear = {std::min(sweep.clear.begin, next), std::max(sweep.clear.end, next + kStretch)};
+  }
+}
+
 }  // namespace
 
 bool extends_coalesced_access(Address address, Count bytes, Address instruction) {
   if (accesses_begun.load(kRelaxed) >= kMaxCoalescedAccesses) return true;
   if (own_accesses == nullptr) return false;
   CoalescedAccess& coalesced = own_accesses->of(instruction);
-  if (coalesced.instruction.load(kRelaxed) != instruction || bytes != coalesced.bytes) return false;
-  const Count step = address - coalesced.last.load(kRelaxed);
-  if (step != coalesced.step) return step == 0;
-  coalesced.last.store(address, kRelaxed);
+  if (coalesced.sweep->instruction.load(kRelaxed) != instruction || bytes != coalesced.sweep->bytes) return false;
+  const Count step = address - coalesced.sweep->last.load(kRelaxed);
+  if (step != coalesced.sweep->step) return step == 0;
+  coalesced.sweep->last.store(address, kRelaxed);
+  look_ahead(*coalesced.sweep, coalesced.first);
   return true;
 }
 
@@ -127,24 +147,26 @@ void coalesce_access(Interval memory, Use use, Address instruction, absl::Functi
   auto& open = singleton<OpenAccesses>();
 
   CoalescedAccess& coalesced = own_accesses->of(instruction);
-  if (coalesced.instruction == instruction && coalesced.step == 0 && coalesced.bytes == memory.length()) {
-    coalesced.step = memory.begin - coalesced.first;
-    coalesced.last = memory.begin;
+  if (coalesced.sweep->instruction == instruction && coalesced.sweep->step == 0 &&
+      coalesced.sweep->bytes == memory.length()) {
+    coalesced.sweep->step = memory.begin - coalesced.first;
+    coalesced.sweep->last = memory.begin;
     return;
   }
-  if (coalesced.instruction != 0) learn_from_flags();
+  if (coalesced.sweep->instruction != 0) learn_from_flags();
   close_access(coalesced);
   accesses_begun.store(accesses_begun.load(kRelaxed) + 1, kRelaxed);
   if (accesses_begun.load(kRelaxed) == kMaxCoalescedAccesses) note_unchecked(Unchecked::kIrregularAccesses);
   coalesced.first = memory.begin;
-  coalesced.last.store(memory.begin, kRelaxed);
-  coalesced.step = 0;
-  coalesced.bytes = memory.length();
+  coalesced.sweep->last.store(memory.begin, kRelaxed);
+  coalesced.sweep->step = 0;
+  coalesced.sweep->clear = {};
+  coalesced.sweep->bytes = memory.length();
   coalesced.logical_thread = LogicalThread::current();
   coalesced.access = local_access(WindowAccess::Source::kLoadOrStore, use, site(), *coalesced.logical_thread);
   coalesced.access.may_poll = is_polling();
   coalesced.access.load_bytes = use == Use::kRead ? memory.length() : 0;
-  coalesced.instruction.store(instruction, kRelaxed);
+  coalesced.sweep->instruction.store(instruction, kRelaxed);
   if (!std::exchange(coalesced.is_listed, true)) open.list.push_back(&coalesced);
 }
 
@@ -154,8 +176,8 @@ static absl::InlinedVector<CoalescedAccess*, 2> opened_as_plain(Address address,
   if (own_accesses == nullptr) return {};
   absl::InlinedVector<CoalescedAccess*, 2> opened;
   for (CoalescedAccess& coalesced : own_accesses->by_instruction) {
-    const Address distance = instruction - coalesced.instruction;
-    const bool is_same = coalesced.access.effect.writes == (use == Use::kWrite) && coalesced.last == address;
+    const Address distance = instruction - coalesced.sweep->instruction;
+    const bool is_same = coalesced.access.effect.writes == (use == Use::kWrite) && coalesced.sweep->last == address;
     if (is_same && distance >= 0 && distance <= kBetweenHooks) opened.push_back(&coalesced);
   }
   return opened;
@@ -167,7 +189,7 @@ void note_flag_store(Address address, Address instruction) {
 }
 
 void note_flag_load(Address address, Address instruction) {
-  for (CoalescedAccess* plain : opened_as_plain(address, Use::kRead, instruction)) plain->instruction = 0;
+  for (CoalescedAccess* plain : opened_as_plain(address, Use::kRead, instruction)) plain->sweep->instruction = 0;
   LogicalThread::flush_accesses_hook = record_open_accesses;
   record_open_accesses();
   singleton<OpenAccesses>().loaded_flags.emplace_back(address, LogicalThread::current());

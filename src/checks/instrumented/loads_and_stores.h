@@ -9,6 +9,10 @@
 
 namespace strictmpi::checks {
 
+inline bool is_plain(hooks::Touch touch) {
+  return touch == hooks::Touch::kLoad || touch == hooks::Touch::kStore;
+}
+
 // The slow path of check_load_or_store(), which takes the library's lock.
 void check_marked_touch(Interval memory, hooks::Touch touch, Marks marks, EntryFrame entry);
 
@@ -19,8 +23,7 @@ inline void check_load_or_store(Address address, Count bytes, hooks::Touch touch
   const bool is_load = touch == hooks::Touch::kLoad || touch == hooks::Touch::kFlagLoad;
   const bool may_conflict = is_load ? marks.has_written() : marks.has_pending();
   if (!may_conflict && !marks.has_window()) return;
-  const bool is_plain = touch == hooks::Touch::kLoad || touch == hooks::Touch::kStore;
-  if (!may_conflict && is_plain && extends_coalesced_access(address, bytes, entry.return_address)) return;
+  if (!may_conflict && is_plain(touch) && extends_coalesced_access(address, bytes, entry.return_address)) return;
   check_marked_touch({address, address + bytes}, touch, marks, entry);
 }
 

@@ -54,6 +54,8 @@ struct ThreadState {
   bool is_listing_modules = false;
   // The thread's quarantine shard, or null until the thread has freed a block.
   void* quarantine_shard = nullptr;
+  // The id of the last origin that had to be searched for.
+  std::uint16_t last_searched_origin = 0;
 };
 
 // A thread-local variable of the MPI library, which lies at the same distance from every thread's pointer.

@@ -14,6 +14,10 @@ inline std::atomic<bool> is_instrumented = false;
 // Points to strictmpi_hook_is_watching, which counts the live marks. The hooks skip all accesses while the count is
 // zero.
 inline int* live_mark_count = nullptr;
+// Points to strictmpi_hook_filter.
+inline std::uint32_t* marks_by_page = nullptr;
+// Counts the marks that have ever been made.
+inline std::atomic<std::uint64_t> marks_made = 0;
 
 // Each kind of mark is counted in its own bit field of the shadow word. A carry into the next field only causes an
 // unnecessary trip through the slow path.
@@ -48,6 +52,7 @@ class ShadowMark {
   static inline constinit SparseArray<std::atomic<std::uint32_t>> lines;
 
   void add_to_lines(std::uint32_t amount) const;
+  void add_to_pages(std::uint32_t amount) const;
 
   // The buffer is empty if nothing has been marked.
   const Buffer buffer_;

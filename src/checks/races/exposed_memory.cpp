@@ -56,6 +56,7 @@ VectorClock ExposedMemory::add(const StridedInterval& interval, const WindowAcce
 }
 
 VectorClock ExposedMemory::add(const IncomingAccess& arrived) {
+  if (arrived.fragment.is_late && may_have_been_polled(arrived)) return {};
   const AccessInfo& info = arrived.fragment.info;
   Ref<Flush>& flush = origins_[info.origin].next_flush;
   if (!flush) flush = make_ref<Flush>();
@@ -82,6 +83,16 @@ VectorClock ExposedMemory::add(const IncomingAccess& arrived) {
     intervals.add(Interval{offset, offset + bytes}.shifted(window_.base));
   intervals.finish();
   return info.epoch == EpochKind::kLock ? propagate_through_data(arrived) : VectorClock();
+}
+
+// Polling has made the history forget the put that was repeated, and may have seen the value of the repeat.
+bool ExposedMemory::may_have_been_polled(const IncomingAccess& repeat) {
+  if (repeat.fragment.op == Builtin::kNoOp) return false;
+  const Address start = window_.base + repeat.segments.front().offset;
+  return !history_.has_any_within({start, start + 1}, [&](const AccessHistory::Record& record) {
+    const WindowAccess& access = record.access;
+    return !access.is_local() && access.effect.writes && access.origin == repeat.fragment.info.origin;
+  });
 }
 
 void ExposedMemory::compare_with_other_windows(const StridedInterval& interval, const WindowAccess& access) const {

@@ -50,6 +50,7 @@ class ExposedMemory {
   };
 
   STRICTMPI_RARE void compare_with_other_windows(const StridedInterval& interval, const WindowAccess& access) const;
+  STRICTMPI_RARE bool may_have_been_polled(const IncomingAccess& repeat);
   void forget_fetched(const StridedInterval& interval, const WindowAccess& fetch);
   VectorClock propagate_through_data(const IncomingAccess& arrived);
 

@@ -64,6 +64,13 @@ void AccessHistory::visit_concurrent(const StridedInterval& interval, const Wind
   });
 }
 
+bool AccessHistory::has_any_within(Interval memory, absl::FunctionRef<bool(const Record&)> is_wanted) {
+  bool is_found = false;
+  index_.search(StridedInterval::of(memory),
+                [&](IntervalIndex::Node& node) { return is_found = is_wanted(static_cast<Record&>(node)); });
+  return is_found;
+}
+
 void AccessHistory::forget_if(absl::FunctionRef<bool(const Record&)> is_obsolete) {
   for (Record* next = by_age_.front(); next != nullptr;) {
     Record& record = *std::exchange(next, next->links.next);

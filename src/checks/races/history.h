@@ -35,6 +35,7 @@ class AccessHistory {
   // Calls `visit` for each recorded access that overlaps the access and is concurrent with it, until it returns true.
   void visit_concurrent(const StridedInterval& interval, const WindowAccess& access,
                         absl::FunctionRef<bool(const Record& earlier, Interval common)> visit);
+  bool has_any_within(Interval memory, absl::FunctionRef<bool(const Record&)> is_wanted);
   void forget_if(absl::FunctionRef<bool(const Record&)> is_obsolete);
   void forget_within(Interval memory, absl::FunctionRef<bool(const Record&)> is_obsolete);
 

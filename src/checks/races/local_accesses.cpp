@@ -27,6 +27,8 @@ struct ExposedRegion : IntervalIndex::Node {
 struct ExposedRegions : ConstructedAtLoad {
   std::map<std::pair<Context, Address>, ExposedRegion> by_window;
   IntervalIndex index;
+  // The hull does not shrink until the index is empty.
+  Interval hull;
 };
 
 // A window, and the rank that owns a part of it.
@@ -51,6 +53,8 @@ void expose_memory(const Window& window, Address base, Count bytes, int owner) {
   if (!is_new) return;
   auto is_of_other_window = [&](const WindowPart& part) { return part.first != &window; };
   ExposedMemory::may_overlap |= std::ranges::any_of(parts_at({base, bytes}), is_of_other_window);
+  if (regions.index.empty()) regions.hull = {base, base};
+  regions.hull = {std::min(regions.hull.begin, base), std::max(regions.hull.end, base + bytes)};
   regions.index.insert(region->second);
 }
 
@@ -108,7 +112,10 @@ void add_local_access(const StridedInterval& interval, WindowAccess access, Logi
 }
 
 void note_buffer_use(const Buffer& buffer, Use use, Site site) {
-  if (!singleton<ExposedRegions>().index.empty()) add_buffer_use(buffer, use, site);
+  const auto& regions = singleton<ExposedRegions>();
+  if (regions.index.empty()) return;
+  const Interval hull = hull_of(buffer);
+  if (hull.begin < regions.hull.end && regions.hull.begin < hull.end) add_buffer_use(buffer, use, site);
 }
 
 void learn_from_windows_at(Address address, LogicalThread& logical_thread) {

@@ -20,8 +20,8 @@ Problem problem_of(const Difference& difference, const Text& source, const Text&
   return problem::TypeMismatch{element, sent, source, received, destination};
 }
 
-std::optional<Problem> compare_signatures(const Buffer& from, const char* from_parameter, const Buffer& to,
-                                          const char* to_parameter) {
+[[gnu::noinline]] std::optional<Problem> compare_signatures(const Buffer& from, const char* from_parameter,
+                                                            const Buffer& to, const char* to_parameter) {
   const Count bytes = std::min(from.bytes(), to.bytes());
   if (bytes == 0 || pattern_of(*from.layout) == pattern_of(*to.layout)) return std::nullopt;
 

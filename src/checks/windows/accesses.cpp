@@ -42,8 +42,8 @@ void has_unit(const Buffer& buffer, const char* parameter, const Layout& expecte
 
 }  // namespace
 
-RemoteBuffer remote_buffer(Window& window, int rank, Count displacement, Count count, const Datatype& type, Use use,
-                           Name name) {
+STRICTMPI_HOT RemoteBuffer remote_buffer(Window& window, int rank, Count displacement, Count count,
+                                         const Datatype& type, Use use, Name name) {
   if (rank == kProcNull) return {window, rank, {}};
   const Exposure& exposure = window.targets[rank].exposure;
   // In a dynamic window the displacement is an address, which may be negative.
@@ -72,12 +72,12 @@ RemoteBuffer remote_buffer(Window& window, int rank, Count displacement, Count c
   return {window, rank, buffer};
 }
 
-void put_fits(const Buffer& origin, const RemoteBuffer& target) {
+STRICTMPI_HOT void put_fits(const Buffer& origin, const RemoteBuffer& target) {
   signatures_match(origin, "origin_datatype", target.buffer, "target_datatype");
   fits(origin.bytes(), target.buffer.bytes(), target);
 }
 
-void get_fits(const Buffer& result, const char* datatype_parameter, const RemoteBuffer& target) {
+STRICTMPI_HOT void get_fits(const Buffer& result, const char* datatype_parameter, const RemoteBuffer& target) {
   signatures_match(target.buffer, "target_datatype", result, datatype_parameter);
   fits(target.buffer.bytes(), result.bytes(), target);
 }

@@ -24,6 +24,9 @@ struct KnownOrigin {
 // The table is constant-initialized, since a constructor would touch all of its megabytes.
 constinit std::array<KnownOrigin, 1 << kOriginBits> origins;
 std::array<std::atomic<OriginId>, 1 << kOriginBits> buckets;
+// The predicted origin, by the entry frame and the thread's previous origin. A library's wrapper of malloc is reached
+// through many stacks, but a program repeats its sequence of calls.
+std::array<std::atomic<OriginId>, 1 << kOriginBits> guesses;
 std::atomic<std::size_t> origins_made = 1;
 std::atomic<bool> is_capturing = false;
 
@@ -49,8 +52,7 @@ OriginId add_origin(Caller caller, std::size_t most_frames, std::atomic<OriginId
   return id;
 }
 
-[[gnu::noinline]] OriginId search_chain(const char* function, EntryFrame entry, ThreadState& thread) {
-  if (function == nullptr || !is_capturing.load(std::memory_order_relaxed)) return 0;
+OriginId search_chain(const char* function, EntryFrame entry, ThreadState& thread) {
   int stacks = 0;
   std::atomic<OriginId>* link = &buckets[entry.hash(kOriginBits)];
   for (OriginId id = 0; (id = link->load(std::memory_order_acquire)) != 0; link = &origins[id].next) {
@@ -58,6 +60,15 @@ OriginId add_origin(Caller caller, std::size_t most_frames, std::atomic<OriginId
     if (origins[id].caller.entry == entry) ++stacks;
   }
   return add_origin({function, entry}, stacks < kMaxStacksPerCall ? kMaxFrames : 1, *link, thread);
+}
+
+[[gnu::noinline]] OriginId guess_or_search(const char* function, EntryFrame entry, ThreadState& thread) {
+  if (function == nullptr || !is_capturing.load(std::memory_order_relaxed)) return 0;
+  std::atomic<OriginId>& guess = guesses[(entry.hash(kOriginBits) + thread.last_searched_origin) % guesses.size()];
+  OriginId id = guess.load(std::memory_order_acquire);
+  if (!is_current(origins[id], entry))
+    guess.store(id = search_chain(function, entry, thread), std::memory_order_release);
+  return thread.last_searched_origin = id;
 }
 
 }  // namespace
@@ -69,7 +80,7 @@ void start_capturing_origins() {
 OriginId capture_origin(Caller caller, ThreadState& thread) {
   // An empty bucket leads to the unknown origin, which no call's entry frame equals.
   const OriginId first = buckets[caller.entry.hash(kOriginBits)].load(std::memory_order_acquire);
-  return is_current(origins[first], caller.entry) ? first : search_chain(caller.function, caller.entry, thread);
+  return is_current(origins[first], caller.entry) ? first : guess_or_search(caller.function, caller.entry, thread);
 }
 
 Origin origin_of(OriginId id) {

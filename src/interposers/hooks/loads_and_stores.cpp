@@ -5,16 +5,16 @@
 
 using enum strictmpi::hooks::Touch;
 
-#define HOOK(name, bytes, touch)              \
-  extern "C" void name(const void* address) { \
-    STRICTMPI_TOUCH(address, bytes, touch);   \
+#define HOOK(name, bytes, touch)                 \
+  extern "C" void name(const void* address) {    \
+    STRICTMPI_TOUCH_WORD(address, bytes, touch); \
   }
 
 // A volatile store counts as a plain store, and also as one that may set a synchronization flag.
-#define VOLATILE_STORE_HOOK(name, bytes)         \
-  extern "C" void name(const void* address) {    \
-    STRICTMPI_TOUCH(address, bytes, kStore);     \
-    STRICTMPI_TOUCH(address, bytes, kFlagStore); \
+#define VOLATILE_STORE_HOOK(name, bytes)              \
+  extern "C" void name(const void* address) {         \
+    STRICTMPI_TOUCH_WORD(address, bytes, kStore);     \
+    STRICTMPI_TOUCH_WORD(address, bytes, kFlagStore); \
   }
 
 #define HOOKS_OF_SIZE(bytes)                                         \

@@ -69,6 +69,8 @@ struct AccessFragment {
   bool compares;
   // The origin has copied the data itself (small_accesses.h). The fragment is only for the observer, and has no data.
   bool is_done = false;
+  // The access has repeated the origin's previous one, and the fragment comes some time after it.
+  bool is_late = false;
 };
 
 // Announces a large, contiguous put or get whose data is copied directly between the two ranks' memories, as in a

@@ -52,7 +52,9 @@ STRICTMPI_RARE void send_record_of_repeat() {
   LogicalThread::before_sharing_hook = nullptr;
   const Peer peer = last.access.window->comm->members()[last.access.rank];
   piggyback_clock(peer, last.clock);
-  engine().outbox().send(peer, record_of(last.access, last.info), sizeof(Segment),
+  AccessFragment record = record_of(last.access, last.info);
+  record.is_late = true;
+  engine().outbox().send(peer, record, sizeof(Segment),
                          [&](std::byte* to) { std::memcpy(to, &last.access.segment, sizeof(Segment)); });
 }
 
