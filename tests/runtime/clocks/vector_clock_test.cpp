@@ -8,12 +8,10 @@
 namespace strictmpi {
 namespace {
 
-// Clocks of many actors are stored as differences.
-class VectorClockOf : public testing::TestWithParam<int> {};
-INSTANTIATE_TEST_SUITE_P(Actors, VectorClockOf, testing::Values(5, 100));
-
-TEST_P(VectorClockOf, KnowsTheLatestTickOfEachActor) {
-  expect_property(300, [actors = GetParam()] {
+TEST(VectorClock, KnowsTheLatestTickOfEachActor) {
+  expect_property(300, [] {
+    // Clocks of many actors are stored as differences.
+    const int actors = pick(0, 1) == 0 ? 5 : 100;
     std::array<VectorClock, 3> clocks;
     std::array<std::map<Actor, Count>, 3> models;
     auto any_clock_epoch = [&] { return ClockEpoch{static_cast<Actor>(pick(0, actors - 1)), pick(1, 9)}; };
