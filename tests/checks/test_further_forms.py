@@ -23,6 +23,24 @@ PACKED_BROADCAST = """
 + if (number != 7) return 1;
 """
 
+
+def beside_blocking_receive(name, finding, statements):
+    return variant(name, finding, definitions=THREADS, example=f"""
+  void *work(void *unused) {{
+    MPI_Recv(&value, 1, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE); // and here
+    return NULL;
+  }}
+  int main(void) {{
+    int provided;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
+    pthread_create(&thread, NULL, work, NULL);
+    usleep(300000);{statements}
+    pthread_join(thread, NULL);
+    MPI_Finalize();
+  }}
+""")
+
+
 VARIANTS = [
     variant("a handle from another rank", "handle.invalid", ranks=2, example="""
   int size;
@@ -32,39 +50,13 @@ VARIANTS = [
   MPI_Comm_size(copy, &size); // here
   MPI_Comm_free(&copy);
 """),
-    variant("a call on the buffer of another thread's blocking call", "buffer.in-use", definitions=THREADS, example="""
-  void *work(void *unused) {
-    MPI_Recv(&value, 1, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE); // and here
-    return NULL;
-  }
-  int main(void) {
-    int provided;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
-    pthread_create(&thread, NULL, work, NULL);
-    usleep(300000);
+    beside_blocking_receive("a call on the buffer of a blocking call", "buffer.in-use", """
 -   MPI_Send(&value, 1, MPI_INT, 0, 0, MPI_COMM_SELF); // here
-+   MPI_Send(&other, 1, MPI_INT, 0, 0, MPI_COMM_SELF);
-    pthread_join(thread, NULL);
-    MPI_Finalize();
-  }
-"""),
-    variant("a store to the buffer of a blocking call", "buffer.accessed", definitions=THREADS, example="""
-  void *work(void *unused) {
-    MPI_Recv(&value, 1, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE); // and here
-    return NULL;
-  }
-  int main(void) {
-    int provided;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
-    pthread_create(&thread, NULL, work, NULL);
-    usleep(300000);
++   MPI_Send(&other, 1, MPI_INT, 0, 0, MPI_COMM_SELF);"""),
+    beside_blocking_receive("a store to the buffer of a blocking call", "buffer.accessed", """
 -   value = 1; // here
-    MPI_Send(&other, 1, MPI_INT, 0, 0, MPI_COMM_SELF);
-    pthread_join(thread, NULL);
-+   value = 1;
-    MPI_Finalize();
-  }
-"""),
++   other = 1;
+    MPI_Send(&other, 1, MPI_INT, 0, 0, MPI_COMM_SELF);"""),
     variant("the world's thread level beside a session", "thread.not-main", definitions=THREADS, example="""
   static MPI_Comm own;
   void *work(void *unused) {
@@ -170,6 +162,15 @@ VARIANTS = [
 - MPI_File_write_at(file, 1, &real, 1, MPI_FLOAT, MPI_STATUS_IGNORE);
 + MPI_File_write_at(file, 0, &real, 1, MPI_FLOAT, MPI_STATUS_IGNORE);
   MPI_File_read_at(file, 0, &real, 1, MPI_FLOAT, MPI_STATUS_IGNORE); // here
+  MPI_File_close(&file);
+"""),
+    variant("another etype, unless the file was emptied", "file.format", example=OPEN_FILE + """
+  float real;
+  MPI_File_set_view(file, 0, MPI_INT, MPI_INT, "native", MPI_INFO_NULL);
+  MPI_File_write(file, &rank, 1, MPI_INT, MPI_STATUS_IGNORE); // and here
++ MPI_File_set_size(file, 0);
+  MPI_File_set_view(file, 0, MPI_FLOAT, MPI_FLOAT, "native", MPI_INFO_NULL);
+  MPI_File_read(file, &real, 1, MPI_FLOAT, MPI_STATUS_IGNORE); // here
   MPI_File_close(&file);
 """),
     variant("another precision", "type.alias", ranks=2, says=["MPI_Type_create_f90_real(12, 30)"], example="""

@@ -1,6 +1,7 @@
-"""With -fsanitize=mpi, the shortcuts for loops and for unwatched pages miss no pending buffer."""
+"""Loops under -fsanitize=mpi: the shortcuts miss no pending buffer, and the threads of an operation meet none."""
 
 import pytest
+from conftest import without_sanitizers
 from errmsgs.examples import check_variant, variant
 
 
@@ -38,3 +39,29 @@ VARIANTS = [
 @pytest.mark.parametrize("entry, says", VARIANTS)
 def test_variant(workspace, entry, says):
     check_variant(workspace, entry, says)
+
+
+@without_sanitizers
+@pytest.mark.parametrize("reduction", [
+    "MPI_Allreduce(own, all, 1000, MPI_INT, op, MPI_COMM_WORLD)",
+    "MPI_Iallreduce(own, all, 1000, MPI_INT, op, MPI_COMM_WORLD, &request), MPI_Wait(&request, MPI_STATUS_IGNORE)",
+])
+def test_an_operation_may_share_its_work_among_threads(workspace, reduction):
+    program = workspace.build(f"""
+#include <mpi.h>
+static int own[1000], all[1000];
+static void add(void *in, void *inout, int *length, MPI_Datatype *type) {{
+#pragma omp parallel for num_threads(2)
+  for (int index = 0; index < *length; index++) ((int *)inout)[index] += ((int *)in)[index];
+}}
+int main(void) {{
+  int provided;
+  MPI_Op op;
+  MPI_Request request;
+  MPI_Init_thread(0, 0, MPI_THREAD_FUNNELED, &provided);
+  MPI_Op_create(add, 1, &op);
+  {reduction};
+  MPI_Op_free(&op);
+  MPI_Finalize();
+}}""", "-fopenmp", "-fsanitize=mpi")
+    workspace.run("-n", 2, program).assert_clean()

@@ -3,6 +3,7 @@
 
 #include <absl/cleanup/cleanup.h>
 #include "api/c/callbacks.h"
+#include "checks/common/user_operation.h"
 #include "checks/files/accesses.h"
 #include "generated/catalogue.h"
 #include "runtime/files/file.h"
@@ -33,6 +34,7 @@ Representation::Convert make_converter(ConversionFunction<Items>* function, void
     // The program's function could not find the elements of a noncontiguous Fortran array section.
     if (conversion.data.layout->slicer()) require_conversion(MPI_ERR_CONVERSION, callback);
     const TemporaryHandle type(conversion.type);
+    const checks::BufferCallbackScope on_buffer;
     const Datatype* const outer = std::exchange(checks::converted_datatype, &conversion.type);
     const absl::Cleanup restore = [outer] { checks::converted_datatype = outer; };
     require_conversion(

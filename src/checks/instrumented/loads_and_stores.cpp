@@ -1,5 +1,6 @@
 #include "checks/instrumented/loads_and_stores.h"
 
+#include "checks/common/user_operation.h"
 #include "checks/happens_before/hook_scope.h"
 #include "checks/pending/pending_buffer.h"
 #include "checks/races/local_accesses.h"
@@ -54,7 +55,7 @@ void check_marked_touch(Interval memory, Touch touch, Marks marks, EntryFrame en
   // A callback, such as a reduction, is meant to work on pending buffers.
   if (is_in_library() || Unlocked::depth > 0) return;
   const HookScope scope;
-  if (!job().is_active()) return;
+  if (!job().is_active() || BufferCallbackScope::is_any_running()) return;
   const Use use = touch == Touch::kLoad || touch == Touch::kFlagLoad ? Use::kRead : Use::kWrite;
   if (report_if_pending(memory, use, entry) || !marks.has_window()) return;
 

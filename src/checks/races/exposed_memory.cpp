@@ -7,6 +7,7 @@
 #include "runtime/clocks/logical_thread.h"
 #include "runtime/errors/unchecked.h"
 #include "runtime/state/job.h"
+#include "runtime/windows/small_accesses.h"
 
 namespace strictmpi::checks {
 namespace {
@@ -116,6 +117,7 @@ void ExposedMemory::compare_with_other_windows(const StridedInterval& interval, 
 }
 
 [[gnu::noinline]] void ExposedMemory::note_polled(Address address) {
+  note_window_polled();
   history_.forget_within({address, address + 1},
                          [](const auto& record) { return sets_flag(record.interval, record.access); });
 }

@@ -21,6 +21,7 @@ struct StoreWatch {
 
   const Window& window;
   bool is_watching = false;
+  bool is_in_fence = false;
   bool has_been_asserted = false;
   Count budget = kBudgetBytes;
   // The site of the epoch's latest store, if instrumentation or an MPI call has shown one.
@@ -95,6 +96,7 @@ void judge_and_watch_for_stores(const Window& window) {
   StoreWatch& watch = watch_of(window);
   judge(watch);
   watch.is_watching = true;
+  watch.is_in_fence = false;
   watch.store = {};
   watch.direct_writes_before = direct_write_count();
   // Only after a fence can writes of the new epoch have arrived already.
@@ -106,6 +108,10 @@ void judge_and_watch_for_stores(const Window& window) {
   watch.checksums.resize(pays_for_checksums(watch, blocks) ? blocks.size() : 0);
   for (Count index = 0; index < std::ssize(watch.checksums); ++index)
     watch.checksums[index] = checksum_of_block(blocks, index);
+}
+
+void note_fence_entered(const Window& window) {
+  watch_of(window).is_in_fence = true;
 }
 
 void stop_watching_for_stores(const Window& window) {
@@ -121,17 +127,22 @@ void note_store(const Window& window, Site site) {
 // Windows can share memory, so the write is noted for all of them.
 void note_remote_write(const Window& window, const IncomingAccess& access) {
   const AccessInfo& info = access.fragment.info;
-  if (info.epoch == EpochKind::kFence) watch_of(window);
-  for (auto& [id, watch] : PerWindow<StoreWatch>::all()) {
-    const bool is_of_fence = &watch.window == &window && info.epoch == EpochKind::kFence;
-    if (!is_of_fence && watch.checksums.empty()) continue;
+  // A small put can be repeated without a record, after this rank has left the fence that it is still in.
+  const bool may_be_repeated = access.fragment.is_done;
+  auto mark = [&](StoreWatch& watch, Count fences) {
     const WindowBlocks blocks(watch.window);
-    std::vector<bool>& written = watch.remote_writes[(is_of_fence ? info.fences : watch.fences_before) % 2];
+    std::vector<bool>& written = watch.remote_writes[fences % 2];
     written.resize(blocks.size());
     for (const auto [offset, bytes] : access.segments) {
       const Interval memory = Interval{offset, offset + bytes}.shifted(window.base);
       blocks.for_each_within(memory, [&](Count index) { written[index] = true; });
     }
+  };
+  if (info.epoch == EpochKind::kFence) watch_of(window);
+  for (auto& [id, watch] : PerWindow<StoreWatch>::all()) {
+    const bool is_of_fence = &watch.window == &window && info.epoch == EpochKind::kFence;
+    if (is_of_fence || !watch.checksums.empty()) mark(watch, is_of_fence ? info.fences : watch.fences_before);
+    if (may_be_repeated && watch.is_in_fence) mark(watch, watch.fences_before + 1);
   }
 }
 

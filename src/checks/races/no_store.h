@@ -16,6 +16,7 @@ void look_for_stores(const Window& window, unsigned assertions);
 // result does not depend on which had arrived when the fence began.
 void judge_and_watch_for_stores(const Window& window);
 void stop_watching_for_stores(const Window& window);
+void note_fence_entered(const Window& window);
 
 void note_store(const Window& window, Site site);
 void note_remote_write(const Window& window, const IncomingAccess& access);

@@ -57,6 +57,7 @@ void report_for(const OpApplication& application, Problem problem) {
 
 void apply_and_check(const OpApplication& application) {
   const auto& [op, in, inout, type, reduction, is_final] = application;
+  const BufferCallbackScope callback;
   const Trials wanted = choose_trials(application);
   const Trials failed = wanted.any() ? run_trials(application, wanted) : Trials();
   const std::uint64_t input_before = may_take_checksums() ? checksum_of(in) : 0;

@@ -71,6 +71,7 @@ void memory_detached(const Window& window, Address base) {
 void before_fence(const Window& window, unsigned assertions) {
   report_window_memory_out_of_scope(window);
   look_for_stores(window, assertions);
+  note_fence_entered(window);
   assert_at_fence(window, assertions);
 }
 

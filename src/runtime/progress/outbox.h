@@ -58,10 +58,8 @@ class Outbox {
 
   // Sends one packet unless it would have to wait.
   template <class Header>
-  bool try_send_now(Peer peer, const Header& header, Count data_bytes, auto fill) {
-    if (has_backlog(peer) || !try_send(peer, header, data_bytes, fill)) return false;
-    transport_.push();
-    return true;
+  void send_unless_full(Peer peer, const Header& header, Count data_bytes, auto fill) {
+    if (!has_backlog(peer) && try_send(peer, header, data_bytes, fill)) transport_.push();
   }
 
   bool has_backlog(Peer peer) const { return !backlog_.empty() && backlog_.contains(peer.key()); }

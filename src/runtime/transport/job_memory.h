@@ -91,6 +91,9 @@ struct RankSlot {
   // Counts of the RMA writes that other ranks make straight into this rank's windows.
   std::atomic<std::uint64_t> outside_writes_begun;
   std::atomic<std::uint64_t> outside_writes_ended;
+  // How often the rank has polled its windows, and how many fetches from them are under way. See small_accesses.h.
+  std::atomic<std::uint64_t> window_polls;
+  std::atomic<std::uint32_t> pending_fetches;
   Inbox inbox;
   CrashRecord crash_record;
 };

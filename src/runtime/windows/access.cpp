@@ -70,6 +70,9 @@ class Access : public Request {
   Window& window() const { return target_.window; }
   Peer peer() const { return window().comm->members()[target_.rank]; }
 
+  RankSlot& slot_of_target() const { return job_memory().slot(static_cast<int>(peer().index)); }
+  bool is_counted_fetch() const { return operation_.result && window().allows_small_accesses; }
+
   STRICTMPI_HOT void begin() override {
     if (target_.rank == kProcNull) return complete();
     info_ = access_info_of(window(), operation_.is_atomic);
@@ -80,6 +83,7 @@ class Access : public Request {
 
     Target& target = window().targets[target_.rank];
     if (info_.is_observed) send_site_and_clock(target);
+    if (is_counted_fetch()) ++slot_of_target().pending_fetches;
     ++target.issued;
     ++target.unfinished;
     if (info_.is_observed) credit_.charge(0);
@@ -110,7 +114,7 @@ class Access : public Request {
     // The origin copies without waiting for the reply, since the target may be busy with a copy of its own.
     if (operation_.result) return read_early(pages, segment);
     if (pages == nullptr) return;
-    const DirectWrite counted(*window().targets[target_.rank].slot);
+    const DirectWrite counted(slot_of_target());
     std::memcpy(pages + segment.offset, pointer_to(local), segment.bytes);
   }
 
@@ -162,6 +166,7 @@ class Access : public Request {
   void finish_if_done() {
     if (sent_ < total_bytes() || (operation_.result && fetched_ < total_bytes())) return;
     --window().targets[target_.rank].unfinished;
+    if (is_counted_fetch()) --slot_of_target().pending_fetches;
     credit_.refund();
     if (is_tracing() && operation_.result)
       trace_order(EventType::kAwait, key_of_own_accesses(window(), target_.rank), operation());

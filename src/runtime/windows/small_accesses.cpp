@@ -28,6 +28,8 @@ struct LastAccess : ConstructedAtLoad {
   // The clock and the value of LogicalThread::shares at the access, or after its flush.
   VectorClock clock;
   std::uint64_t shares = 0;
+  // The target's RankSlot::window_polls before the access.
+  std::uint64_t polls = 0;
   std::array<std::byte, kLargestSmallGet> fetched = {};
 };
 
@@ -95,18 +97,25 @@ void store(const Target& target, Segment segment, const std::byte* data) {
   describe_site_to(peer, info.site);
   piggyback_clock(peer, clock);
   Target& target = put.window->targets[put.rank];
-  const bool is_stored =
-      engine().outbox().try_send_now(peer, record_of(put, info), sizeof(Segment), [&](std::byte* to) {
-        std::memcpy(to, &put.segment, sizeof(Segment));
-        store(target, put.segment, data);
-      });
+  bool is_stored = false;
+  // The fetches can be counted only once the room is claimed. A record without bytes stands for nothing.
+  auto store_and_describe = [&](std::byte* to) {
+    is_stored = target.slot->pending_fetches == 0;
+    const Segment stored = is_stored ? put.segment : Segment{};
+    std::memcpy(to, &stored, sizeof stored);
+    if (is_stored) store(target, put.segment, data);
+  };
+  if (target.slot->pending_fetches == 0)
+    engine().outbox().send_unless_full(peer, record_of(put, info), sizeof(Segment), store_and_describe);
   target.has_small_accesses |= is_stored;
   return is_stored;
 }
 
 bool try_to_store(const SmallAccess& put, const std::byte* data) {
-  if (!is_like_last(put) || !is_clock_unchanged()) return try_to_store_with_record(put, data);
   Target& target = put.window->targets[put.rank];
+  const bool is_repeat =
+      is_like_last(put) && singleton<LastAccess>().polls == target.slot->window_polls && is_clock_unchanged();
+  if (!is_repeat) return try_to_store_with_record(put, data);
   store(target, put.segment, data);
   hold_back_record(target);
   return true;
@@ -150,6 +159,7 @@ void note_recorded(const SmallAccess& access, const AccessInfo& info, const Vect
   last.state = is_alone && LogicalThread::forked == nullptr ? State::kAlone : State::kNone;
   last.access = access;
   last.info = info;
+  last.polls = target.slot->window_polls;
   last.clock = clock;
   last.shares = LogicalThread::shares;
 }
@@ -179,6 +189,10 @@ void note_flush(const Window& window, int only_rank, const VectorClock& before) 
   last.state = flushes_only_last && LogicalThread::forked == nullptr ? State::kFlushed : State::kNone;
   last.clock = last.state == State::kFlushed ? LogicalThread::root().known() : VectorClock();
   last.shares = LogicalThread::shares;
+}
+
+void note_window_polled() {
+  if (small_puts.begun != nullptr) ++own_slot().window_polls;
 }
 
 void expect_small_puts(int windows) {

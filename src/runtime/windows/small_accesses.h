@@ -1,11 +1,13 @@
 // Small puts and gets under a lock, in a window whose memory the origin can map.
 //
 // A put is a plain store. Its record for the target's observer goes into the target's inbox, where room for it is
-// claimed before the store. So the record comes before any packet that the store leads to, and nobody waits for it.
+// claimed before the store. So the record comes before any packet that the store leads to, and nobody waits for it. A
+// fetch that is already under way would see the store without its record, so a put then is sent as usual.
 //
 // An access that only repeats the last one needs no record of its own, as long as nobody has been told of the flush
 // between them: whatever races with one races with the other. The record is held back, and dropped at the next flush. A
-// get can be such a repeat only if it finds the same data, since new data would teach the origin of its writer.
+// get can be such a repeat only if it finds the same data, since new data would teach the origin of its writer. A put
+// is none once the target has polled, since that makes it forget the last put.
 #pragma once
 
 #include "runtime/windows/access.h"
@@ -35,6 +37,8 @@ bool merge_repeat(Window& window, RankRange ranks);
 // A flush calls this function after the tick that it tells the targets, with the clock before that tick. `only_rank`
 // is kProcNull if it tells several.
 void note_flush(const Window& window, int only_rank, const VectorClock& before);
+
+void note_window_polled();
 
 // Counts the windows in which other ranks can store.
 void expect_small_puts(int windows);

@@ -116,6 +116,7 @@ static void handle_access(Peer sender, const AccessFragment& fragment, Bytes dat
   const Window* window = find_window(fragment.window);
   if (window == nullptr) return;
   const Segments segments(reinterpret_cast<const Segment*>(data.data()), fragment.segments);
+  if (fragment.is_done && segments.front().bytes == 0) return;
   AccessReply reply{fragment, window->rank(), false, {}};
 
   // Only the target knows what is attached. For the other flavours, the origin has checked the range.

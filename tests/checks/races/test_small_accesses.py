@@ -5,6 +5,7 @@ from errmsgs.examples import check_variant, variant
 
 MAKERS = ["MPI_Win_allocate", "MPI_Win_allocate_shared"]
 SIGNALS = """
+  #include <unistd.h>
   static void tell(int to) { MPI_Send(NULL, 0, MPI_INT, to, 0, MPI_COMM_WORLD); }
   static void hear(int from) { MPI_Recv(NULL, 0, MPI_INT, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); }
 """
@@ -100,6 +101,18 @@ VARIANTS = [
     MPI_Put(&one, 1, MPI_INT, 2, 8, 1, MPI_INT, win); // and here
   }
 """),
+    case("repeats go on after the target has polled", "window.race", """
+  for (int round = 0; rank == 0 && round < 9; round++) {
+    MPI_Put(&round, 1, MPI_INT, 2, 0, 1, MPI_INT, win); // here
+    MPI_Win_flush(2, win);
+    if (round == 5) usleep(300000);
+  }
+  while (rank == 2 && *(volatile int *)cells < 5) continue;
+  if (rank == 2) MPI_Win_sync(win);
++ MPI_Barrier(MPI_COMM_WORLD);
+  if (rank == 1) usleep(150000);
+  if (rank == 1) MPI_Get(&value, 1, MPI_INT, 2, 0, 1, MPI_INT, win); // and here
+"""),
     case("a flag is set before its data is flushed", "window.race", """
   if (rank == 0) {
     MPI_Put(&one, 1, MPI_INT, 2, 8, 1, MPI_INT, win); // and here
@@ -135,6 +148,43 @@ def test_a_counter_that_was_polled_can_be_reset(workspace, flags):
   MPI_Barrier(MPI_COMM_WORLD);
 """)
     workspace.run("-n", 2, workspace.build_body(body, *flags, "-include", "unistd.h")).assert_clean()
+
+
+def test_a_racing_fetch_that_sees_a_flag_comes_after_its_writer(workspace):
+    body = under_lock("""
+  for (int round = 1; round < 300; round++) {
+    if (rank == 1) {
+      MPI_Put(&round, 1, MPI_INT, 1, 8, 1, MPI_INT, win), MPI_Win_flush(1, win);
+      MPI_Put(&round, 1, MPI_INT, 0, 0, 1, MPI_INT, win), MPI_Win_flush(0, win);
+    }
+    while (rank == 2 && value != round)
+      MPI_Fetch_and_op(0, &value, MPI_INT, 0, 0, MPI_NO_OP, win), MPI_Win_flush(0, win);
+    if (rank == 2) MPI_Get(&one, 1, MPI_INT, 1, 8, 1, MPI_INT, win), MPI_Win_flush(1, win);
+    MPI_Barrier(MPI_COMM_WORLD);
+  }
+""")
+    result = workspace.run("-n", 3, workspace.build_body(body))
+    assert result.ids == ["window.race"] and "MPI_Fetch_and_op" in result.findings[0]["message"], result.stderr
+
+
+def test_repeats_are_no_stores_of_a_target_that_is_still_in_its_fence(workspace):
+    program = workspace.build_body("""
+  int *cells;
+  MPI_Win win;
+  MPI_Win_allocate(64, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &cells, &win);
+  for (int round = 0; round < 300; round++) {
+    MPI_Win_fence(round > 0 ? MPI_MODE_NOSTORE : 0, win);
+    if (rank == round % 3) {
+      const int target = (rank + 1) % 3;
+      MPI_Win_lock(MPI_LOCK_SHARED, target, MPI_MODE_NOCHECK, win);
+      for (int value = round; value < 2 * round; value++)
+        MPI_Put(&value, 1, MPI_INT, target, 0, 1, MPI_INT, win), MPI_Win_flush(target, win);
+      MPI_Win_unlock(target, win);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+  }
+  MPI_Win_free(&win);""")
+    workspace.run("-n", 3, program).assert_clean()
 
 
 def test_a_repeated_get_sees_a_flag_and_comes_after_its_writer(workspace):

@@ -70,7 +70,8 @@ void ConsistencyChecker::add(int rank, const protocol::FileEvent& event, const F
 
   const protocol::FileEvent& open = handle->second;
   KnownFile& file = files_[open.file];
-  if (!event.is_about_size) {
+  // Resizing counts as a write that suits any format.
+  if (event.kind == kWrite || !event.is_about_size) {
     const FileCall call{rank, event.site, event.kind == kWrite};
     formats_.add(open, call, format_of(call), event.bytes, call.writes ? end : begin);
   }
