@@ -82,7 +82,7 @@ Type::Member first_indirect_component(Dwarf_Die type) {
     const std::optional<Dwarf_Word> offset = number_attribute(member, DW_AT_data_member_location);
     const std::optional<Dwarf_Die> inner = plain_type_of(member);
     if (!offset || !inner) continue;
-    const Type::Member own{string_attribute(member, DW_AT_name), static_cast<Count>(*offset)};
+    Type::Member own{string_attribute(member, DW_AT_name), static_cast<Count>(*offset)};
     // The compiler's own components, such as those of a polymorphic variable, begin with an underscore.
     if (own.name.starts_with('_')) return {};
     if (is_indirect(*inner)) return own;
