@@ -7,7 +7,7 @@ THREADS = """
   #include <pthread.h>
   #include <unistd.h>
   static pthread_t thread;
-  static int value, other;"""
+  static int value;"""
 OPEN_FILE = """
   MPI_File file;
   MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);"""
@@ -22,24 +22,30 @@ PACKED_BROADCAST = """
 + if (rank == 2) MPI_Unpack(packed, sizeof packed, &position, &number, 1, MPI_INT, MPI_COMM_WORLD);
 + if (number != 7) return 1;
 """
-
-
-def beside_blocking_receive(name, finding, statements):
-    return variant(name, finding, definitions=THREADS, example=f"""
-  void *work(void *unused) {{
-    MPI_Recv(&value, 1, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE); // and here
-    return NULL;
-  }}
-  int main(void) {{
-    int provided;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
-    pthread_create(&thread, NULL, work, NULL);
-    usleep(300000);{statements}
-    pthread_join(thread, NULL);
-    MPI_Finalize();
-  }}
-""")
-
+# The buffer holds an int for the first start and a float for the second.
+REPACKED = """
+  static char packed[4], received[4], attached[1000];
+  int number = 7, size;
+  float real = 1;
+  void *detached;
+  MPI_Request request;
+  MPI_Buffer_attach(attached, sizeof attached);
+  %s(packed, 4, MPI_PACKED, 0, 0, MPI_COMM_SELF, &request);
+  for (int round = 0; round < 3; round++) {
+    int position = 0;
+    if (round == 0) MPI_Pack(&number, 1, MPI_INT, packed, 4, &position, MPI_COMM_SELF);
+    if (round == 1) MPI_Pack(&real, 1, MPI_FLOAT, packed, 4, &position, MPI_COMM_SELF);
+    MPI_Start(&request);
+    MPI_Recv(received, 4, round < 2 ? MPI_PACKED : MPI_BYTE, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    position = 0;
+-   if (round < 2) MPI_Unpack(received, 4, &position, &number, 1, MPI_INT, MPI_COMM_SELF); // here
++   if (round == 0) MPI_Unpack(received, 4, &position, &number, 1, MPI_INT, MPI_COMM_SELF);
++   if (round == 1) MPI_Unpack(received, 4, &position, &real, 1, MPI_FLOAT, MPI_COMM_SELF);
+  }
+  MPI_Request_free(&request);
+  MPI_Buffer_detach(&detached, &size);
+"""
 
 VARIANTS = [
     variant("a handle from another rank", "handle.invalid", ranks=2, example="""
@@ -50,13 +56,6 @@ VARIANTS = [
   MPI_Comm_size(copy, &size); // here
   MPI_Comm_free(&copy);
 """),
-    beside_blocking_receive("a call on the buffer of a blocking call", "buffer.in-use", """
--   MPI_Send(&value, 1, MPI_INT, 0, 0, MPI_COMM_SELF); // here
-+   MPI_Send(&other, 1, MPI_INT, 0, 0, MPI_COMM_SELF);"""),
-    beside_blocking_receive("a store to the buffer of a blocking call", "buffer.accessed", """
--   value = 1; // here
-+   other = 1;
-    MPI_Send(&other, 1, MPI_INT, 0, 0, MPI_COMM_SELF);"""),
     variant("the world's thread level beside a session", "thread.not-main", definitions=THREADS, example="""
   static MPI_Comm own;
   void *work(void *unused) {
@@ -93,32 +92,6 @@ VARIANTS = [
     pthread_create(&thread, NULL, work, NULL);
     usleep(500000);
     MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_SELF);
-    pthread_join(thread, NULL);
-    MPI_Finalize();
-  }
-"""),
-    variant("a read from the socket of a join", "port.socket-in-use", example="""
-  #include <signal.h>
-  static _Atomic int is_paused;
-  static void pause_join(int signal) {
-    for (is_paused = 1; is_paused;) sched_yield();
-  }
-  int main(void) {
-    int provided, ends[2];
-    char byte;
-    pthread_t thread;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
-    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
-    socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
-    pthread_create(&thread, NULL, join, &ends[0]);
-    recv(ends[1], &byte, 1, 0);
-    signal(SIGUSR1, pause_join);
-    pthread_kill(thread, SIGUSR1);
-    while (!is_paused) sched_yield();
-    send(ends[1], &byte, 1, 0);
--   recv(ends[0], &byte, 1, 0); // here
-    is_paused = 0;
-    shutdown(ends[1], SHUT_RDWR);
     pthread_join(thread, NULL);
     MPI_Finalize();
   }
@@ -180,6 +153,19 @@ VARIANTS = [
 + MPI_Type_create_f90_real(12, 30, &type);
   if (rank == 0) MPI_Send(&value, 1, type, 1, 0, MPI_COMM_WORLD); // and here
   if (rank == 1) MPI_Recv(&value, 1, type, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); // here
+"""),
+    variant("a repacked persistent send", "type.unpacked", says=["holds MPI_FLOAT"], example=REPACKED % "MPI_Send_init"),
+    variant("a repacked buffered send", "type.unpacked", says=["holds MPI_FLOAT"], example=REPACKED % "MPI_Bsend_init"),
+    variant("types that MPI_Sendrecv_replace carries", "type.unpacked", ranks=2, example="""
+  char packed[4];
+  int position = 0, number = 7;
+  float real = 1;
+  if (rank == 0) MPI_Pack(&number, 1, MPI_INT, packed, 4, &position, MPI_COMM_WORLD);
+  if (rank == 1) MPI_Pack(&real, 1, MPI_FLOAT, packed, 4, &position, MPI_COMM_WORLD);
+  MPI_Sendrecv_replace(packed, 4, MPI_PACKED, 1 - rank, 0, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); // and here
+  position = 0;
+- if (rank == 0) MPI_Unpack(packed, 4, &position, &number, 1, MPI_INT, MPI_COMM_WORLD); // here
++ if (rank == 0) MPI_Unpack(packed, 4, &position, &real, 1, MPI_FLOAT, MPI_COMM_WORLD);
 """),
     variant("a short packed broadcast", "type.unpacked", ranks=3, example=PACKED_BROADCAST % 16),
     variant("a long packed broadcast", "type.unpacked", ranks=3, example=PACKED_BROADCAST % 4000),

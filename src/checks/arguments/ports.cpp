@@ -42,7 +42,6 @@ void not_published_while_closed(std::string_view port) {
 }
 
 void suits_join(int socket) {
-  if (socket == joining_socket) refuse(problem::PortSocketInUse{socket, current_function()});
   int type = SOCK_STREAM;
   socklen_t length = sizeof type;
   if (getsockopt(socket, SOL_SOCKET, SO_TYPE, &type, &length) != 0) return;

@@ -1,4 +1,4 @@
-// Checks the arguments of the calls that connect processes.
+// Checks the arguments of the calls that connect processes. Each check only reports.
 #pragma once
 
 #include <string_view>

@@ -18,9 +18,9 @@ namespace {
 
 using protocol::FileEvent;
 
-// The log is sent once it has about this many intervals, samples and entries of clocks. Waking the monitor can push
-// two ranks onto one core for a while, so that should be rare.
-constexpr std::size_t kFileLogWeight = 1 << 15;
+// The log is sent once it has about this many intervals, samples and entries of clocks. The monitor takes a rank's
+// core while it works through a log, so that has to be over before the other ranks stop spinning.
+constexpr std::size_t kFileLogWeight = 1 << 9;
 
 // A FileMoment whose clock has no index yet, since the log may be sent while an access is pending.
 struct OwnMoment {

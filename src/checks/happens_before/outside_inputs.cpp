@@ -7,7 +7,6 @@
 #include <limits>
 
 #include "checks/happens_before/forwarders.h"
-#include "checks/happens_before/joining_socket.h"
 #include "checks/happens_before/openmp_threads.h"
 #include "checks/memory/kernel_mappings.h"
 #include "runtime/clocks/logical_thread.h"
@@ -55,10 +54,6 @@ void note_mapped_shared_memory() {
 template <std::size_t kIndex>
 Word forward_input(Word first, Word second, Word third, Word fourth, Word fifth, Word sixth) {
   const Word result = original<&forward_input<kIndex>>()(first, second, third, fourth, fifth, sixth);
-  if constexpr (reads_descriptor(kInputFunctions[kIndex])) {
-    const auto descriptor = static_cast<int>(first);
-    if (descriptor == joining_socket && result > 0) report_read_during_join(descriptor, STRICTMPI_ENTRY_FRAME);
-  }
   note_input();
   return result;
 }

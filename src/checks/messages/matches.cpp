@@ -1,6 +1,5 @@
 #include "checks/messages/matches.h"
 
-#include <absl/strings/match.h>
 #include <bit>
 
 #include "checks/arguments/hint_values.h"
@@ -104,10 +103,7 @@ bool try_to_check(const Match& match) {
 }
 
 std::string details_of_send(const Call& send, const Layout& sent) {
-  const Location call = locate(send);
-  const bool is_packed =
-      absl::StrContains(call.call, "datatype=MPI_PACKED") || absl::StrContains(call.call, "sendtype=MPI_PACKED");
-  return to_wire(SendDetails{call, Signature::of(sent), locate_last_calls(), is_packed});
+  return to_wire(SendDetails{locate(send), Signature::of(sent), locate_last_calls(), is_of_packed_types(sent)});
 }
 
 SenderDetails check_with_details(const Match& match, std::string_view details) {

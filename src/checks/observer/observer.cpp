@@ -61,6 +61,7 @@ class CheckingObserver : public Observer {
   STRICTMPI_HOT Stamp stamp(const Layout& sent, StackId site, bool is_ready) override {
     return stamp_of(sent, site, is_ready);
   }
+  const Layout* packed_types(const Buffer& sent, StackId site) override { return layout_of_packed_types(sent, site); }
   void ready_send_starting() override { note_ready_send(); }
   STRICTMPI_HOT bool message_matched(const Match& match) override { return !try_to_check(match); }
   std::string mismatch_details(const Call& send, const Layout& sent) override { return details_of_send(send, sent); }

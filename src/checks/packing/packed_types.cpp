@@ -30,7 +30,8 @@ struct PackedPiece {
 struct PackedBuffers {
   // The pieces of a buffer are in order, and have no gaps.
   HashMap<Address, std::vector<PackedPiece>> by_address;
-  HashMap<StackId, HashSet<std::uint64_t>> signatures_of_site;
+  // The layouts that each send has had, by the hash of their signature.
+  HashMap<StackId, HashMap<std::uint64_t, LayoutRef>> layouts_of_site;
 };
 
 std::vector<PackedPiece>& pieces_for(Address packed) {
@@ -39,7 +40,7 @@ std::vector<PackedPiece>& pieces_for(Address packed) {
     note_unchecked(Unchecked::kPackedTypes);
     buffers.clear();
   }
-  knows_packed_types = true;
+  Observer::knows_packed_types = true;
   return buffers[packed];
 }
 
@@ -111,7 +112,7 @@ void note_packed_externally(Address packed, Interval positions) {
 
 void check_unpacking(const Buffer& data, Address packed, Count position, Count room) {
   const std::span<const PackedPiece> pieces =
-      knows_packed_types ? known_pieces(packed) : std::span<const PackedPiece>();
+      Observer::knows_packed_types ? known_pieces(packed) : std::span<const PackedPiece>();
   auto piece =
       std::ranges::partition_point(pieces, [&](const PackedPiece& each) { return each.positions.end <= position; });
   if (data.bytes() == 0 || piece == pieces.end()) return;
@@ -122,19 +123,12 @@ void check_unpacking(const Buffer& data, Address packed, Count position, Count r
   }
 }
 
-Buffer with_known_packed_types(const Buffer& sent) {
+const Layout* layout_of_packed_types(const Buffer& sent, StackId site) {
   const std::span<const PackedPiece> pieces = known_pieces(sent.address);
-  if (pieces.empty() || sent.count == 0 || !is_packed(*sent.layout)) return sent;
+  if (pieces.empty() || sent.count == 0 || !is_packed(*sent.layout)) return nullptr;
   if (pieces.front().is_external) {
     if (is_intact(pieces.front(), sent.address, sent.bytes())) report(problem::TypeExternal{pieces.front().origin});
-    return sent;
-  }
-  // A persistent send's buffer can be packed anew for each start.
-  const bool is_persistent = std::string_view(current_function()).find("_init") != std::string_view::npos;
-  auto& signatures = singleton<PackedBuffers>().signatures_of_site[current_call().site.stack];
-  if (is_persistent || signatures.size() == kMostSignaturesOfSite) {
-    note_unchecked(Unchecked::kPackedTypes);
-    return sent;
+    return nullptr;
   }
 
   std::vector<Layout::Block> blocks;
@@ -153,10 +147,24 @@ Buffer with_known_packed_types(const Buffer& sent) {
     leave_packed_up_to(piece.positions.begin);
     for_each_placed(piece.runs, piece.positions.begin, add);
   }
-  if (covered == 0) return sent;
+  if (covered == 0) return nullptr;
   if (covered < sent.bytes()) blocks.push_back({covered, sent.bytes() - covered, sent.layout});
-  signatures.insert(signature);
-  return {sent.address, 1, Layout::resized(Layout::blocks(std::move(blocks)), 0, sent.bytes())};
+
+  auto& layouts = singleton<PackedBuffers>().layouts_of_site[site];
+  if (layouts.size() == kMostSignaturesOfSite && !layouts.contains(signature)) {
+    note_unchecked(Unchecked::kPackedTypes);
+    return nullptr;
+  }
+  LayoutRef& layout = layouts[signature];
+  if (!layout) layout = Layout::resized(Layout::blocks(std::move(blocks)), 0, sent.bytes());
+  return layout.get();
+}
+
+bool is_of_packed_types(const Layout& layout) {
+  for (const auto& [site, layouts] : singleton<PackedBuffers>().layouts_of_site) {
+    if (std::ranges::any_of(layouts, [&](const auto& each) { return each.second.get() == &layout; })) return true;
+  }
+  return false;
 }
 
 void note_packed_message(const Buffer& buffer, Count bytes, const Signature& sent, const ShownCall& send) {
@@ -164,9 +172,14 @@ void note_packed_message(const Buffer& buffer, Count bytes, const Signature& sen
 }
 
 std::shared_ptr<const std::string> describe_known_packed_types(const Buffer& sent) {
-  const Buffer typed = with_known_packed_types(sent);
-  if (typed.layout.get() == sent.layout.get()) return nullptr;
-  return std::make_shared<std::string>(to_wire(Signature::of(*typed.layout)));
+  const Layout* types = layout_of_packed_types(sent, current_call().site.stack);
+  if (types == nullptr) return nullptr;
+  // A persistent broadcast's buffer can be packed anew for each start.
+  if (std::string_view(current_function()).find("_init") != std::string_view::npos) {
+    note_unchecked(Unchecked::kPackedTypes);
+    return nullptr;
+  }
+  return std::make_shared<std::string>(to_wire(Signature::of(*types)));
 }
 
 void note_packed_broadcast(const Buffer& buffer, std::string_view description, const Call& broadcast) {

@@ -8,11 +8,9 @@
 #include "checks/signatures/signature.h"
 #include "runtime/datatypes/buffer.h"
 #include "runtime/errors/problem.h"
+#include "runtime/objects/observer.h"
 
 namespace strictmpi::checks {
-
-// False until any buffer's types are known.
-inline bool knows_packed_types = false;
 
 // The first is called after packing, and the second before unpacking.
 void note_packed(const Buffer& data, Address packed, Count position);
@@ -21,17 +19,17 @@ void check_unpacking(const Buffer& data, Address packed, Count position, Count r
 // Called after MPI_Pack_external, whose data may not be sent as MPI_PACKED.
 void note_packed_externally(Address packed, Interval positions);
 
-STRICTMPI_RARE Buffer with_known_packed_types(const Buffer& sent);
-// Returns a buffer of the same bytes, with the types that were packed into it if those are known.
-inline Buffer with_packed_types(const Buffer& sent) {
-  return knows_packed_types ? with_known_packed_types(sent) : sent;
-}
+// Returns a layout of the buffer's bytes with the types that were packed into it, or null if those are unknown.
+STRICTMPI_RARE const Layout* layout_of_packed_types(const Buffer& sent, StackId site);
+
+// Whether the layout comes from layout_of_packed_types(), and so stands for MPI_PACKED.
+bool is_of_packed_types(const Layout& layout);
 
 // Returns the types in a buffer that the root broadcasts, in a form for note_packed_broadcast(), or null if they are
 // unknown.
 STRICTMPI_RARE std::shared_ptr<const std::string> describe_known_packed_types(const Buffer& sent);
 inline std::shared_ptr<const std::string> describe_packed_types(const Buffer& sent, bool is_root) {
-  return knows_packed_types && is_root ? describe_known_packed_types(sent) : nullptr;
+  return Observer::knows_packed_types && is_root ? describe_known_packed_types(sent) : nullptr;
 }
 void note_packed_broadcast(const Buffer& buffer, std::string_view description, const Call& broadcast);
 

@@ -6,13 +6,11 @@
 #include "checks/memory/heap.h"
 #include "checks/packing/packed_types.h"
 #include "checks/pending/memory_kinds.h"
-#include "checks/pending/pending_buffer_list.h"
 #include "checks/pending/unset_data.h"
 #include "checks/pending/window_buffers.h"
 #include "checks/races/local_accesses.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
-#include "runtime/state/job.h"
 #include "runtime/windows/small_accesses.h"
 #include "runtime/windows/synchronization.h"
 
@@ -39,22 +37,6 @@ STRICTMPI_RARE void report_call_in_operation() {
 void may_communicate(std::span<const BufferUse> uses, const ErrorTarget* owner) {
   if (running_user_operation != nullptr) report_call_in_operation();
   if (may_assert_memory_kinds) check_memory_kinds(uses, owner);
-}
-
-// Whether another thread's calls, or its loads and stores, can be seen to use a buffer during a blocking call.
-bool has_watched_threads() {
-  const ThreadLevel level = job().thread_level;
-  return level == ThreadLevel::kMultiple || job().open_sessions > 0 ||
-         (level != ThreadLevel::kSingle && is_instrumented);
-}
-
-// No checksums are taken, since they would double the cost of a large message.
-[[gnu::noinline]] Outcome run_with_pending_buffers(std::span<const BufferUse> uses, const Ref<Request>& request) {
-  PendingBufferList buffers;
-  for (const BufferUse& use : uses) {
-    if (!use.placement.has_finding) buffers.add(use, PendingBuffer::Purpose::kTransfer, current_call()).open();
-  }
-  return run(request);
 }
 
 }  // namespace
@@ -99,12 +81,12 @@ STRICTMPI_HOT Outcome CallBuffers::run(const Ref<Request>& request) const {
     if (use.must_be_set) report_if_unset(use.buffer, use.name, current_call());
     if (use.use == Use::kRead) note_buffer_use(use.buffer, use.use, current_call().site);
   }
-  Outcome outcome = has_watched_threads() ? run_with_pending_buffers(uses_, request) : strictmpi::run(request);
+  Outcome outcome = strictmpi::run(request);
   // A receive's write happens after whatever the receive has waited for, so the write is recorded last.
   for (const BufferUse& use : uses_) {
     if (use.use != Use::kWrite) continue;
     note_buffer_use(use.buffer, use.use, current_call().site);
-    if (knows_packed_types) note_overwritten(use.buffer);
+    if (Observer::knows_packed_types) note_overwritten(use.buffer);
   }
   return outcome;
 }

@@ -160,7 +160,7 @@ STRICTMPI_HOT void PendingOperation::collected() {
       pending.verify_checksum(pending.argument.use == Use::kRead);
     if (!has_data_ || pending.argument.use != Use::kWrite) continue;
     note_buffer_use(pending.argument.buffer, Use::kWrite, call_.site);
-    if (knows_packed_types) note_overwritten(pending.argument.buffer);
+    if (Observer::knows_packed_types) note_overwritten(pending.argument.buffer);
   }
   if (shortage_ && !is_refused_) warn_of_shortage();
   abandoned();

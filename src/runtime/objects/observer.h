@@ -13,6 +13,7 @@ class Comm;
 class Datatype;
 class File;
 class Layout;
+
 class Op;
 class Request;
 class Window;
@@ -66,6 +67,9 @@ class Observer {
 
   // Point-to-point messages. The sender calls stamp(), and the receiver message_matched().
   virtual Stamp stamp(const Layout& /*sent*/, StackId /*site*/, bool /*is_ready*/) { return 0; }
+  // Returns a layout of the types that the program has packed into the buffer, or null. It is called as each send
+  // starts, once `knows_packed_types` is set. The layout is never freed.
+  virtual const Layout* packed_types(const Buffer& /*sent*/, StackId /*site*/) { return nullptr; }
   // Called before a ready send takes the vector clock that it carries.
   virtual void ready_send_starting() {}
   // Returns whether the receive has to fetch mismatch details from the sender before it completes. The sender then
@@ -162,6 +166,7 @@ class Observer {
   virtual void ending() {}
 
   static Observer* installed;
+  static inline bool knows_packed_types = false;
 };
 
 inline constinit Observer null_observer;

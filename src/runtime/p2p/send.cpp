@@ -50,7 +50,7 @@ class Send : public Request {
   bool is_held() const { return mode_ == SendMode::kStandard || mode_ == SendMode::kReady; }
   Peer peer() const { return route_.peer(); }
   MatchKey key() const { return {route_.context(), route_.own_rank(), route_.tag}; }
-  const Layout& described() const { return copy_ ? *copy_->described : *data_.layout; }
+
   bool is_eager() const { return bytes_ <= kEagerBytes; }
   void send_eager(Peer receiver, Cookie transfer, Stamp stamp) const;
   ChoicePoint cancellation_point() const {
@@ -107,6 +107,15 @@ class Transfer final : public HeldSend, public Pooled {
   // Counts the message towards flow control, since the program will not wait for it.
   void charge_flow_control() { credit_.charge(send_->is_eager() || send_->copy_ ? bytes() : 0); }
 
+  // The layout that the checks compare with the receiver's.
+  const Layout& described() const {
+    if (packed_types_ != nullptr) return *packed_types_;
+    return send_->copy_ ? *send_->copy_->described : *send_->data_.layout;
+  }
+
+  // A persistent send's buffer can be packed anew while the transfer of an earlier start still exists.
+  STRICTMPI_RARE void note_packed_types() { packed_types_ = observer().packed_types(data(), send_->made().site.stack); }
+
   void send_envelope(Stamp stamp) {
     send_->is_eager() ? send_->send_eager(peer_, cookie(), stamp) : request_rendezvous(stamp);
   }
@@ -119,7 +128,7 @@ class Transfer final : public HeldSend, public Pooled {
   }
 
   void send_mismatch_details(Cookie receive) const {
-    send_fragmented(peer_, DetailsReply{receive}, observer().mismatch_details(send_->made(), send_->described()));
+    send_fragmented(peer_, DetailsReply{receive}, observer().mismatch_details(send_->made(), described()));
   }
 
   // Answers a ClearToSend with Data packets.
@@ -220,6 +229,7 @@ class Transfer final : public HeldSend, public Pooled {
   std::unique_ptr<OwnedBuffer> copy_;
   // The dependency of a released send, which the receiver's reply completes.
   Ref<Dependency> release_;
+  const Layout* packed_types_ = nullptr;
   FlowControlCredit credit_;
   // The receiver reads this word; see DataLocation::withdrawn.
   std::atomic<Word> withdrawn_ = 0;
@@ -248,7 +258,8 @@ STRICTMPI_HOT void Send::begin() {
   }
 
   auto transfer = std::make_unique<Transfer>(*this, receiver);
-  transfer->send_envelope(is_internal ? 0 : observer().stamp(described(), made().site.stack, is_ready));
+  if (Observer::knows_packed_types && !is_internal) transfer->note_packed_types();
+  transfer->send_envelope(is_internal ? 0 : observer().stamp(transfer->described(), made().site.stack, is_ready));
   transfer_ = transfer.release();
   if (is_internal) return;
   call_history.add(number_message(receiver, true));
@@ -318,7 +329,8 @@ STRICTMPI_HOT Ref<Request> make_send(SendMode mode, const Buffer& data, const Ro
 Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& route, ClockEpoch receipt) {
   OwnedBuffer packed = OwnedBuffer::packed_copy_of(route.rank == kProcNull ? Buffer() : data);
   const auto send = make_ref<Send>(mode, packed.buffer, route);
-  send->keep({std::move(packed.memory), data.layout, receipt});
+  const Layout* types = Observer::knows_packed_types ? observer().packed_types(data, send->made().site.stack) : nullptr;
+  send->keep({std::move(packed.memory), types != nullptr ? LayoutRef(types) : data.layout, receipt});
   return send;
 }
 

@@ -6,7 +6,6 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include <absl/cleanup/cleanup.h>
 #include <deque>
 
 #include "generated/catalogue.h"
@@ -182,8 +181,6 @@ Ref<Comm> comm_join(int socket) {
   constexpr std::string_view kMark = "StrictMPI joins:";
   const std::string greeting = std::string(kMark) + own.bytes();
   std::string reply = greeting;
-  joining_socket = socket;
-  const absl::Cleanup has_joined = [] { joining_socket = kNoSocket; };
   if (const int error = exchange_over_socket(socket, greeting, reply)) {
     refuse(problem::PortJoinFailed{socket, std::generic_category().message(error)});
   }

@@ -2,7 +2,6 @@
 // identifies the process that opened it. No socket listens: a client writes its request into that process's inbox.
 #pragma once
 
-#include <atomic>
 #include "runtime/communicators/comm.h"
 
 namespace strictmpi {
@@ -20,9 +19,5 @@ Ref<Comm> comm_accept(std::string_view name, int root, Comm& comm);
 Ref<Comm> comm_connect(std::string_view name, const Hints& hints, int root, Comm& comm);
 
 Ref<Comm> comm_join(int socket);
-
-// The socket of the latest comm_join(), until that returns. Any thread can read the value.
-inline constexpr int kNoSocket = -1;
-inline std::atomic<int> joining_socket = kNoSocket;
 
 }  // namespace strictmpi
