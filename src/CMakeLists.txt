@@ -34,7 +34,7 @@ endif()
 add_library(strictmpi_checks STATIC)
 strictmpi_layer(strictmpi_checks checks
   reports common signatures lifetimes intervals memory variables placement packing happens_before races pending
-  instrumented arguments crashes threads state files windows messages collectives hangs reductions observer)
+  instrumented arguments crashes threads state plans files windows messages collectives hangs reductions observer)
 target_link_libraries(strictmpi_checks PUBLIC strictmpi_engine PRIVATE cereal::cereal)
 
 strictmpi_precompile(strictmpi_engine strictmpi_checks)

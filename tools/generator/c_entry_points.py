@@ -40,6 +40,22 @@ def validation(parameter: Parameter, function: Function) -> list[str]:
     return statements + [guard + check for check in checks]
 
 
+def argument_words(function: Function) -> str:
+    return ", ".join(f"to_word({raw_name(parameter.name)})" for parameter in function.parameters)
+
+
+def repeated_call(function: Function) -> list[str]:
+    statements = ["entry.raise_on(plan->owner())"]
+    for parameter in function.parameters:
+        if parameter.name in function.form_parameters:
+            statements += validation(parameter, function)
+    block = "".join(f"      {statement};\n" for statement in [*statements, function.run_plan, "return entry.succeed()"])
+    return [
+        f"const checks::PlanSlot plan_slot(STRICTMPI_ENTRY_FRAME, std::array{{{argument_words(function)}}})",
+        f"if (const auto& plan = plan_slot.found) {{\n{block}    }}",
+    ]
+
+
 def body(function: Function) -> list[str]:
     statements = [] if function.is_always_available else ["checks::library_is_running()"]
     if function.needs_tools:
@@ -49,6 +65,7 @@ def body(function: Function) -> list[str]:
     # This needs the monitor, which MPI_Init has yet to find.
     from_fortran = ["checks::suits_fortran()"] if function.fortran != "none" else []
     statements += [] if function.is_always_available else from_fortran
+    statements += repeated_call(function) if function.run_plan else []
     statements += dict.fromkeys(each.kind.code("first") for each in function.parameters if each.kind.has("first"))
     for parameter in function.validation_order():
         statements += validation(parameter, function)
@@ -67,7 +84,6 @@ def tuning(function: Function) -> str:
 
 def entry_point(function: Function) -> str:
     name = function.name
-    arguments = ", ".join(f"to_word({raw_name(parameter.name)})" for parameter in function.parameters)
     statements = "".join(f"    {statement};\n" for statement in body(function))
     failure = "entry.fail();\n  return {};" if function.returns else "return entry.fail();"
     if function.is_for_tools:
@@ -77,7 +93,7 @@ def entry_point(function: Function) -> str:
         shortcut = f"  if ({function.lock_free_if} && !Entry::is_tracing()) return {function.run};\n"
     return f"""{description(function)}
 extern "C" {tuning(function)} [[gnu::visibility("default")]] {function.signature("P", raw_name)} {{
-{shortcut}  Entry entry(k{name}, STRICTMPI_ENTRY_FRAME, {{{arguments}}});
+{shortcut}  Entry entry(k{name}, STRICTMPI_ENTRY_FRAME, {{{argument_words(function)}}});
   try {{
 {statements}  }} catch (...) {{
     entry.note_failure();

@@ -11,7 +11,7 @@ __all__ = ["Function", "Parameter", "TableError", "load_chapters"]
 
 SETTINGS = {
     "ALSO", "ALWAYS_LARGE_IN", "FORMS", "FORTRAN", "HOT", "KEEPS_BUFFERS", "LARGE", "LIKE", "LOCK_FREE_IF", "MATCHES",
-    "OPERATION", "QUERIES", "RETURNS", "RULES", "RUN", "THREAD", "VARIADIC", "WHEN",
+    "OPERATION", "QUERIES", "RETURNS", "RULES", "RUN", "RUN_PLAN", "THREAD", "VARIADIC", "WHEN",
 }
 USE_OF_KIND = re.compile(r"(?P<kind>\w*)(\((?P<arguments>.*?)\))?( if (?P<condition>.*))?")
 # A name that is neither a member nor, with an @, the raw argument.
@@ -48,6 +48,9 @@ class Function:
     all_parameters: list[Parameter]
     rules: list[str]
     run: str
+    # What replaces the validators and `run` in a repeated call, apart from those of `form_parameters`. Can be empty.
+    run_plan: str
+    form_parameters: set[str]
     # Empty for the usual error code.
     returns: str
     # When its result can be returned without entering the library, if ever.
@@ -127,14 +130,19 @@ def make_parameter(name: str, use: str, kinds: Kinds, is_large: bool) -> Paramet
 def make_function(name: str, entry: Fields, kinds: Kinds, abi: str, is_twin: bool) -> Function:
     is_large = is_twin or abi in entry.get("ALWAYS_LARGE_IN", [])
     is_for_tools = entry.get("WHEN") in ("tools", "before tools")
+    is_hot = name in entry.get("HOT", []) and not is_twin
+    run_plan = entry.get("RUN_PLAN", "") if is_hot else ""
+    operation = entry.get("OPERATION", "")
+    if run_plan:
+        operation = f"plan_slot.offer({operation}, entry.buffers())"
 
     def fill(code: str) -> str:
-        return code.replace("$operation", entry.get("OPERATION", "")).replace("$large", str(is_large).lower())
+        return code.replace("$operation", operation).replace("$large", str(is_large).lower())
 
     parameters = []
     for key, use in entry.items():
         try:
-            if key not in SETTINGS | {"FORM"}:
+            if key not in SETTINGS | {"FORM", "FORM_PARAMETERS"}:
                 parameters.append(make_parameter(key, use, kinds, is_large))
         except TableError as error:
             raise TableError(f"{name}, parameter {key}: {error}") from error
@@ -145,6 +153,8 @@ def make_function(name: str, entry: Fields, kinds: Kinds, abi: str, is_twin: boo
         all_parameters=parameters,
         rules=[fill(rule) for rule in entry.get("RULES", [])],
         run=fill(entry["RUN"]),
+        run_plan=run_plan,
+        form_parameters=entry.get("FORM_PARAMETERS", set()),
         returns=entry.get("RETURNS", ""),
         lock_free_if=entry.get("LOCK_FREE_IF", ""),
         operation=entry["MATCHES"].replace("$function", name),
@@ -157,7 +167,7 @@ def make_function(name: str, entry: Fields, kinds: Kinds, abi: str, is_twin: boo
         is_twin=is_twin,
         keeps_buffers=entry.get("KEEPS_BUFFERS", False),
         is_query=name in entry.get("QUERIES", []),
-        is_hot=name in entry.get("HOT", []) and not is_twin,
+        is_hot=is_hot,
         fortran="none" if is_for_tools else entry.get("FORTRAN", "all"),
     )
 
@@ -169,7 +179,8 @@ def expand_forms(name: str, entry: Fields, forms: dict[str, Fields]) -> Iterator
         yield entry["ALSO"], entry
     for function, form in entry.get("FORMS", {}).items():
         rules = forms[form].get("RULES", []) + entry.get("RULES", [])
-        yield function, entry | forms[form] | {"FORM": form, "RULES": rules}
+        parameters = forms[form].keys() - SETTINGS
+        yield function, entry | forms[form] | {"FORM": form, "FORM_PARAMETERS": parameters, "RULES": rules}
 
 
 def load_chapter(path: Path, kinds: Kinds, forms: dict[str, Fields], abi: str) -> list[Function]:

@@ -31,6 +31,7 @@
 #include "checks/files/settings.h"
 #include "checks/packing/packed_types.h"
 #include "checks/pending/operation.h"
+#include "checks/plans/plan.h"
 #include "checks/races/locked_exposure.h"
 #include "checks/state/library.h"
 #include "checks/state/partitions.h"

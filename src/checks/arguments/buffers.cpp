@@ -35,9 +35,12 @@ Buffer check_memory(BufferPointer pointer, const Buffer& buffer, BufferRole role
                     Passing passing) {
   Buffer real = buffer;
   if (role.is_touched) {
-    if (pointer.descriptor != nullptr) real = in_section(*pointer.descriptor, buffer, role.reach, name);
-    // A descriptor has the type and the bounds itself.
-    if (pointer.descriptor != nullptr) passing.pointer = 0;
+    if (pointer.descriptor != nullptr) {
+      real = in_section(*pointer.descriptor, buffer, role.reach, name);
+      // A descriptor has the type and the bounds itself.
+      passing.pointer = 0;
+      all.note_descriptor();
+    }
     Placement placement = check_placement(real, role.use, role.reach, name, passing);
     if (pointer.descriptor != nullptr) check_against_descriptor(*pointer.descriptor, buffer, role, name, placement);
     all.add(real, role.use, name, placement);

@@ -25,6 +25,7 @@
 #include "checks/pending/attached_buffers.h"
 #include "checks/pending/pending_buffer.h"
 #include "checks/placement/python_arrays.h"
+#include "checks/plans/plan.h"
 #include "checks/races/assertions.h"
 #include "checks/races/exposed_memory.h"
 #include "checks/races/shared_accesses.h"
@@ -48,11 +49,17 @@ void expect_from_python(const char* id) {
   expect_finding(id);
 }
 
+[[gnu::noinline]] void note_freed(const Object& object) {
+  const Kind kind = object.kind();
+  if (kind == Kind::kComm || kind == Kind::kDatatype || kind == Kind::kOp) PlanSlot::forget_all();
+  if (kind == Kind::kWindow) window_freed(static_cast<const Window&>(object));
+}
+
 class CheckingObserver : public Observer {
  public:
   STRICTMPI_HOT void object_freed(const Object& object) override {
     add_tombstone(object);
-    if (object.kind() == Kind::kWindow) window_freed(static_cast<const Window&>(object));
+    if (object.kind() != Kind::kRequest) note_freed(object);
   }
 
   void allocated_for_program(Address start, Count bytes) override { track_allocation(start, bytes); }
@@ -77,9 +84,12 @@ class CheckingObserver : public Observer {
     return revealed;
   }
 
-  STRICTMPI_HOT std::uint64_t collective_started(const CollectiveArguments& arguments, const Call& call) override {
+  STRICTMPI_HOT void collective_started(const CollectiveArguments& arguments) override {
     no_other_collective(arguments.comm);
     if (converted_datatype != nullptr) report_call_in_conversion();
+  }
+
+  STRICTMPI_HOT std::uint64_t fingerprint_of(const CollectiveArguments& arguments, const Call& call) override {
     return fingerprint(arguments, *call.site.function);
   }
 
@@ -172,6 +182,7 @@ class CheckingObserver : public Observer {
 
   void finalizing(SessionId session) override {
     end_job_after_uncaught_exception();
+    PlanSlot::forget_all();
     if (session == kWorldModel) can_finalize_on_this_thread();
     note_all_detached(session);
     note_limits_of_heap_tracking();

@@ -100,6 +100,11 @@ STRICTMPI_HOT Outcome CallBuffers::run(const Ref<Request>& request) const {
   return request;
 }
 
+void CallBuffers::start_again(Request& request) const {
+  may_communicate(uses_, request.owner());
+  request.start();
+}
+
 STRICTMPI_HOT void CallBuffers::start_transfer(const RemoteBuffer& target,
                                                absl::FunctionRef<Ref<Request>()> make_request) const {
   may_communicate(uses_, &target.window);

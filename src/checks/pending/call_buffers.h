@@ -41,6 +41,11 @@ class CallBuffers {
   std::span<const ArrayArgument> arrays() const { return {arrays_.data(), array_count_}; }
   void note_in_place() { has_in_place_ = true; }
 
+  void note_descriptor() { has_descriptor_ = true; }
+
+  bool has_descriptor() const { return has_descriptor_; }
+  std::span<BufferUse> uses() { return uses_; }
+  std::span<const BufferUse> uses() const { return uses_; }
   bool have_finding() const;
 
   // Checks the buffers of a call that uses them immediately, without a request.
@@ -49,6 +54,8 @@ class CallBuffers {
   Outcome run(const Ref<Request>& request) const;
   Ref<Request> track_until_complete(Ref<Request> request,
                                     PendingBuffer::Purpose purpose = PendingBuffer::Purpose::kTransfer) const;
+  // Starts an inactive request that an earlier call with the same buffers has had tracked.
+  void start_again(Request& request) const;
   // Starts an RMA operation. The buffers stay pending until the request completes, or until a synchronization call
   // completes the accesses to `rank`.
   Ref<Request> start_access(Ref<Request> request, const Window& window, int rank) const;
@@ -64,6 +71,7 @@ class CallBuffers {
   std::array<ArrayArgument, 4> arrays_;
   std::uint8_t array_count_ = 0;
   bool has_in_place_ = false;
+  bool has_descriptor_ = false;
 };
 
 }  // namespace strictmpi::checks

@@ -69,6 +69,8 @@ class PlacementChecker {
     const Address first = first_byte_of(buffer);
     if (is_below_stack(first)) return report_dead_frame();
     const std::optional<ContainingObject> container = object_containing(first, name_);
+    // The bounds of a variable-length array can change, and so can memory of which nothing is known.
+    may_change |= container ? container->variable && !container->variable->is_fixed : !frame_holding(first);
     if (!container) return place_in_mapping(buffer, first);
     if (container->block && container->block->is_freed) return report_finding(use_after_free(*container->block, name_));
 
@@ -101,11 +103,15 @@ class PlacementChecker {
   // Checks what the program's source or its Python object says of the argument. Called after the buffer is placed.
   void check_argument(const Buffer& buffer, Address pointer) {
     if (is_in_python) return check_python_array(buffer, pointer);
-    if (use_ == Use::kWrite && note_if_receiving_pointers(buffer, name_)) validated.reset();
+    if (use_ == Use::kWrite && note_if_receiving_pointers(buffer, name_)) {
+      validated.reset();
+      may_change = true;
+    }
     std::optional<Problem> mismatch = has_own_type_ ? std::nullopt : mismatch_with_views(buffer, pointer, name_);
     if (mismatch) return report_finding(std::move(*mismatch));
     const std::optional<VectorSize> vector = block_ ? size_of_vector(*block_, name_) : std::nullopt;
     if (!vector) return;
+    may_change = true;
     if (validated) validated->vector_end_slot = vector->end_slot;
     if (hull_of(buffer).end <= vector->elements.end) return;
     validated.reset();
@@ -118,6 +124,8 @@ class PlacementChecker {
   Placement result;
   // Memory in which the next such buffer needs only its bounds compared.
   std::optional<ValidatedMemory> validated;
+  // Another check of the same buffer on the same call path can have another result.
+  bool may_change = false;
 
  private:
   void report_finding(Problem problem) {
@@ -160,6 +168,7 @@ class PlacementChecker {
 
   // The last elements are checked first, since they are the likeliest to be wrong.
   [[gnu::noinline]] void place_parts(const Buffer& buffer) {
+    may_change = true;
     const Reach reach = std::exchange(reach_, Reach::kAll);
     const Layout& layout = *buffer.layout;
     for (Count element = buffer.count - 1; element >= 0 && parts_left_ > 0; --element) {
@@ -229,11 +238,21 @@ bool is_already_validated(const Buffer& buffer, Use use) {
   return place != nullptr && (!place->is_untyped || pointers_plainly_agree(buffer));
 }
 
+bool is_still_validated(const Buffer& buffer, Use use) {
+  return is_already_validated(buffer, use);
+}
+
+bool stays_validated(const Buffer& buffer, Use use) {
+  const ValidatedMemory& place = *find_validated(buffer, use);
+  return place.vector_end_slot == 0 && (!place.is_untyped || live_pointers().empty());
+}
+
 Placement check_placement(const Buffer& buffer, Use use, Reach reach, Name name, Passing passing) {
   PlacementChecker checker(use, reach, name);
   passing.sibling != 0 ? checker.place_beside(buffer, passing.sibling) : checker.place(buffer);
   if (!checker.result.has_finding && passing.pointer != 0) checker.check_argument(buffer, passing.pointer);
   if (!checker.result.has_finding && checker.validated) remember_validated(buffer, use, *checker.validated);
+  checker.result.is_repeatable = !checker.result.has_finding && !checker.may_change && live_pointers().empty();
   return std::move(checker.result);
 }
 

@@ -34,6 +34,8 @@ struct Shortage : RefCounted {
 
 struct Placement {
   bool has_finding = false;
+  // The same buffer passes again on the same call path, until memory is freed or unmapped.
+  bool is_repeatable = false;
   Ref<Shortage> shortage = nullptr;
 };
 
@@ -43,6 +45,11 @@ std::string shortfall(Interval wanted, Interval memory, const std::string& owner
 // The fast path: whether the buffer lies in memory that has been validated for this call path. True implies that the
 // buffer is aligned.
 bool is_already_validated(const Buffer& buffer, Use use);
+// The same, for callers that would grow too much by inlining it.
+[[gnu::noinline]] bool is_still_validated(const Buffer& buffer, Use use);
+// Whether the answer for a validated buffer depends on the value of no variable.
+bool stays_validated(const Buffer& buffer, Use use);
+
 // How a buffer relates to the argument that it is a part of.
 struct Passing {
   // The argument, or zero if what that points to says nothing of this part.

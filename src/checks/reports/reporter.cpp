@@ -109,6 +109,7 @@ void report(Problem problem) {
 }
 
 void report_on(const RankSet& ranks, Problem problem) {
+  ++problems_reported;
   if (problem.is_reported) return;
   problem.blame(current_call());
   auto [position, is_new] = singleton<Tallies>().try_emplace(identity_of(problem));

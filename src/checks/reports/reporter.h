@@ -15,6 +15,9 @@ STRICTMPI_RARE void report_on(const RankSet& ranks, Problem problem);
 // Reports a problem with the call that ends this rank. The finding also shows the preceding calls.
 void report_ending(Problem problem);
 
+// Counts the calls of report() and report_on().
+inline std::uint64_t problems_reported = 0;
+
 // Implements strictmpi_expect. Returns false if no finding has that id.
 bool expect_finding(const char* id);
 

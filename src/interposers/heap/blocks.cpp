@@ -28,6 +28,9 @@ int level_of(Count bytes) {
   return std::max(magnitude - kSmallestBits, 0) / kBitsPerLevel;
 }
 
+// A program's static variables lie just below its heap, where a search for their block would be long.
+constinit std::atomic<Address> lowest_start = std::numeric_limits<Address>::max();
+
 std::uint64_t index_of(Address address, int level) {
   return static_cast<std::uint64_t>(address) >> (kSmallestBits + level * kBitsPerLevel);
 }
@@ -52,6 +55,9 @@ void add_record(Address start, Count bytes, OriginId allocation) {
   const int level = level_of(bytes);
   Record* record = levels[level].make(index_of(start, level));
   if (record == nullptr) return;
+  Address lowest = lowest_start.load(std::memory_order_relaxed);
+  while (start < lowest && !lowest_start.compare_exchange_weak(lowest, start)) {
+  }
   // A reader that sees the new size must also see that the record's earlier block is gone.
   std::atomic_thread_fence(std::memory_order_release);
   record->bytes_low = static_cast<std::uint32_t>(bytes);
@@ -70,6 +76,7 @@ Record* record_at(Address start) {
 }
 
 std::optional<Block> find_block(Address address) {
+  if (address < lowest_start.load(std::memory_order_relaxed)) return std::nullopt;
   std::atomic<const Record*>& hint = recent[index_of(address, 1) % recent.size()];
   if (const auto block = block_if_it_holds(hint.load(std::memory_order_relaxed), address)) return block;
 

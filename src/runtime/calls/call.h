@@ -125,6 +125,14 @@ class ActiveCall {
     return *path_;
   }
 
+  // Takes a cached path as the call's own if it is, which saves looking for it. The call must not come from Python.
+  bool try_path(const CallPath& path) {
+    if (!path.leads_to(frame_)) return false;
+    path_ = &path;
+    latest_stack = call_.site.stack = path.stack;
+    return true;
+  }
+
   const Function& function() const {
     return *call_.site.function;
   }

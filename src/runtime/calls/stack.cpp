@@ -43,14 +43,7 @@ struct Stacks : ConstructedAtLoad {
   // The predicted path, by the entry frame and the stack of the previous call. A library's wrapper is reached through
   // many paths, but a program repeats its sequence of calls.
   std::array<Ref<const CallPath>, 1 << kGuessBits> guesses;
-  StackId last = 0;
 };
-
-bool leads_to(const CallPath& path, EntryFrame entry) {
-  return path.entry == entry && are_unchanged(path.words) &&
-         (path.loose_frames.empty() || frames_unchanged(path.loose_frames)) &&
-         (!path.modules_unloaded || path.modules_unloaded == modules_unloaded());
-}
 
 KnownCode& known_code(Address address) {
   const auto [known, is_new] = singleton<Stacks>().code.try_emplace(address);
@@ -98,6 +91,7 @@ STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket,
   const bool is_worth_keeping = can_be_confirmed(path->frames) && !is_under_valgrind();
   describe(*path);
   if (is_worth_keeping) {
+    path->is_cached = true;
     path->words.resize(kSavedWordsPerFrame * path->frames.size());
     path->words.resize(list_saved_words(entry, path->frames, path->words));
     if (bucket.size() == kMaxPathsPerBucket) bucket.pop_back();
@@ -108,7 +102,7 @@ STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket,
 
 [[gnu::noinline]] Ref<const CallPath> correct_guess(EntryFrame entry, Ref<const CallPath>& guess) {
   Paths& bucket = singleton<Stacks>().paths[entry.hash(kBucketBits)];
-  const auto path = std::ranges::find_if(bucket, [entry](const auto& each) { return leads_to(*each, entry); });
+  const auto path = std::ranges::find_if(bucket, [entry](const auto& each) { return each->leads_to(entry); });
   if (path == bucket.end()) return capture_anew(entry, bucket, guess);
   guess = *path;
   // Paths that are in use move towards the front.
@@ -120,9 +114,9 @@ STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket,
 
 Ref<const CallPath> capture_path(EntryFrame entry) {
   auto& stacks = singleton<Stacks>();
-  Ref<const CallPath>& guess = stacks.guesses[(entry.hash(kGuessBits) + stacks.last) % stacks.guesses.size()];
-  Ref<const CallPath> path = guess && leads_to(*guess, entry) ? guess : correct_guess(entry, guess);
-  stacks.last = path->stack;
+  Ref<const CallPath>& guess = stacks.guesses[(entry.hash(kGuessBits) + latest_stack) % stacks.guesses.size()];
+  Ref<const CallPath> path = guess && guess->leads_to(entry) ? guess : correct_guess(entry, guess);
+  latest_stack = path->stack;
   return path;
 }
 

@@ -19,6 +19,14 @@ using StackId = std::uint32_t;
 
 // A chain of calls by which the program has reached an entry frame.
 struct CallPath : RefCounted {
+  // Whether a cached path is the one above an entry frame that is live on this thread.
+  bool leads_to(EntryFrame live) const {
+    return entry == live && are_unchanged(words) && (loose_frames.empty() || frames_unchanged(loose_frames)) &&
+           (!modules_unloaded || modules_unloaded == strictmpi::modules_unloaded());
+  }
+
+  // The path can be confirmed without unwinding.
+  bool is_cached = false;
   EntryFrame entry;
   // The words confirm `frames`, which are innermost first.
   std::vector<SavedWord> words;
@@ -34,6 +42,9 @@ struct CallPath : RefCounted {
   // Data that the observer caches for this path. The pointer is null until the observer sets it.
   mutable Ref<RefCounted> observer_cache;
 };
+
+// The stack of the latest call that has needed one.
+inline StackId latest_stack = 0;
 
 // Returns the program's stack above an entry frame, which must be live on this thread.
 Ref<const CallPath> capture_path(EntryFrame entry);

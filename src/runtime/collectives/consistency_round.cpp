@@ -64,7 +64,10 @@ ConsistencyRound::ConsistencyRound(CollectiveArguments&& arguments)
 void ConsistencyRound::begin_consistency_round(const Call& call, const Buffer& payload) {
   call_ = &call;
   id_.number = arguments_.comm.number_collective();
-  sum_.fingerprint_sum = observer().collective_started(arguments_, call);
+  observer().collective_started(arguments_);
+  // Where starts have to be in order, each has another fingerprint.
+  if (!fingerprint_ || arguments_.comm.ordered_by) fingerprint_ = observer().fingerprint_of(arguments_, call);
+  sum_.fingerprint_sum = *fingerprint_;
   sum_.payload.resize(payload.bytes());
   payload.pack(0, payload.bytes(), sum_.payload.data());
   if (arguments_.description) append_description();

@@ -70,6 +70,8 @@ class ConsistencyRound {
   // The awaited RoundMessage holds the sum over all ranks.
   bool awaits_result_ = false;
   int messages_missing_ = 0;
+  // The fingerprint of an earlier run.
+  std::optional<std::uint64_t> fingerprint_;
   RoundSum sum_;
   VectorClock own_releases_;
   std::vector<std::string> all_details_;

@@ -65,6 +65,8 @@ class Schedule : public Request, public ConsistencyRound {
   Outcome collect() override;
   void list_edges(WaitForEdges& wait_edges) const override;
   bool must_be_completed() const override { return true; }
+  // The tags of steps are those of one collective.
+  bool can_be_repeated() const override { return steps_.empty() && !mismatch_ && !input_copy_; }
 
  private:
   struct Join {};

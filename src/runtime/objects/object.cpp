@@ -21,7 +21,11 @@ std::string label_of(Handle handle) {
 }
 
 Object::~Object() {
-  if (handle_.serial != 0) handle_table(kind()).remove(handle_.serial);
+  withdraw_serial();
+}
+
+void Object::withdraw_serial() {
+  if (handle_.serial != 0) handle_table(kind()).remove(std::exchange(handle_.serial, 0));
 }
 
 void Object::take_serial() {

@@ -61,6 +61,8 @@ class Object : public RefCounted {
   void publish();
   // Takes a handle back from the program, which may destroy the object.
   void release();
+  // Takes a released object out of the handle table, so that publishing it again gives another handle.
+  void withdraw_serial();
   // Makes the object one of an ABI's predefined constants.
   void predefine(Word constant, const char* name);
   // Gives the program a handle that it never frees, as with the types that MPI_Type_create_f90_real returns.

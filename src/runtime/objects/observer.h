@@ -90,10 +90,11 @@ class Observer {
     return {};
   }
 
+  virtual void collective_started(const CollectiveArguments& /*arguments*/) {}
   // Returns this rank's fingerprint for the consistency round. The fingerprints of all ranks add up to zero if their
   // arguments agree. Otherwise each rank encodes its mismatch_details(), and the first rank passes them all to
   // check_collective().
-  virtual std::uint64_t collective_started(const CollectiveArguments& /*arguments*/, const Call& /*call*/) { return 0; }
+  virtual std::uint64_t fingerprint_of(const CollectiveArguments& /*arguments*/, const Call& /*call*/) { return 0; }
   virtual std::string mismatch_details(const CollectiveArguments& /*arguments*/, const Call& /*call*/) { return {}; }
   virtual Verdict check_collective(const CollectiveArguments& /*own*/,
                                    const std::vector<std::string>& /*all_details*/) {

@@ -18,6 +18,7 @@ class Exchange : public Request {
   }
 
   bool has_standard_send() const override { return true; }
+  bool can_be_repeated() const override { return send_->can_be_repeated(); }
 
   void list_edges(WaitForEdges& edges) const override {
     add_edges(*send_, edges);

@@ -68,6 +68,7 @@ class Receive : public Request, public PostedEntry {
   bool is_posted() const override { return order != 0; }
   bool can_compete() const override { return false; }
   bool is_local() const override { return key.source == kProcNull; }
+  bool can_be_repeated() const override { return is_programs_receive_ || is_local(); }
 
   void list_edges(WaitForEdges& edges) const override {
     if (is_posted()) edges.push_back(edge_for(*static_cast<const Comm*>(owner()), key, &made()));

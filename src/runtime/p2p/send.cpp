@@ -38,6 +38,7 @@ class Send : public Request {
   bool has_standard_send() const override { return is_held(); }
   void cancel() override;
   bool is_local() const override { return route_.rank == kProcNull; }
+  bool can_be_repeated() const override { return !copy_; }
   void abandon() override;
   void list_edges(WaitForEdges& edges) const override;
   void charge_flow_control();

@@ -207,7 +207,9 @@ Completion::Completion(Request& request, std::size_t index, CompletionMode mode)
       was_freed(mode != CompletionMode::kPeek && !request.is_persistent) {
   request.is_known_complete = mode == CompletionMode::kPeek;
   if (outcome.error) outcome.error->blame_operation(request.made());
-  if (was_freed) request.release();
+  if (!was_freed) return;
+  request.release();
+  request.withdraw_serial();
 }
 
 STRICTMPI_HOT Completions complete_requests(std::span<const Ref<Request>> requests, Quorum quorum,

@@ -108,6 +108,8 @@ class Request : public Task, public Pooled {
   virtual bool is_posted() const { return false; }
   // Returns whether the request can be neither cancelled nor freed while it is active.
   virtual bool must_be_completed() const { return false; }
+  // Returns whether a later call with the same arguments can start this request, instead of making another.
+  virtual bool can_be_repeated() const { return false; }
 
   bool is_persistent = false;
   // MPI_Request_get_status or one of its variants has shown the program that this run is complete.
