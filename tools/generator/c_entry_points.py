@@ -14,7 +14,7 @@ def description(function: Function) -> str:
         print_result = kind.code("print_result") if kind.has("print_result") else "nullptr"
         rows += f'    {{"{parameter.name}", {kind.code("print")}, {print_result}}},\n'
     keys = ", ".join(f"{zlib.crc32(text.encode())}U" for text in (function.operation, function.form))
-    flags = f"{not function.is_for_any_thread}, {function.is_query}".lower()
+    flags = f"{not function.is_for_any_thread}, {function.is_query}, {function.finishes_deferred_send}".lower()
     return f"""constexpr std::array<Parameter, {len(function.parameters)}> k{function.name}Parameters = {{{{
 {rows}}}}};
 constexpr Function k{function.name}{{"{function.name}", k{function.name}Parameters, {keys}, {flags}}};

@@ -10,8 +10,9 @@ from .kinds import Fields, Kind, Kinds, TableError, read_toml
 __all__ = ["Function", "Parameter", "TableError", "load_chapters"]
 
 SETTINGS = {
-    "ALSO", "ALWAYS_LARGE_IN", "FORMS", "FORTRAN", "HOT", "KEEPS_BUFFERS", "LARGE", "LIKE", "LOCK_FREE_IF", "MATCHES",
-    "OPERATION", "QUERIES", "RETURNS", "RULES", "RUN", "RUN_PLAN", "THREAD", "VARIADIC", "WHEN",
+    "ALSO", "ALWAYS_LARGE_IN", "FINISH_DEFERRED_SENDS", "FORMS", "FORTRAN", "HOT", "KEEPS_BUFFERS", "LARGE", "LIKE",
+    "LOCK_FREE_IF", "MATCHES", "OPERATION", "QUERIES", "RETURNS", "RULES", "RUN", "RUN_PLAN", "THREAD", "VARIADIC",
+    "WHEN",
 }
 USE_OF_KIND = re.compile(r"(?P<kind>\w*)(\((?P<arguments>.*?)\))?( if (?P<condition>.*))?")
 # A name that is neither a member nor, with an @, the raw argument.
@@ -69,6 +70,7 @@ class Function:
     keeps_buffers: bool
     is_hot: bool
     is_query: bool
+    finishes_deferred_send: bool
     # Its bindings: "all", "before f08" or "none".
     fortran: str
 
@@ -167,6 +169,7 @@ def make_function(name: str, entry: Fields, kinds: Kinds, abi: str, is_twin: boo
         is_twin=is_twin,
         keeps_buffers=entry.get("KEEPS_BUFFERS", False),
         is_query=name in entry.get("QUERIES", []),
+        finishes_deferred_send=name in entry.get("FINISH_DEFERRED_SENDS", []),
         is_hot=is_hot,
         fortran="none" if is_for_tools else entry.get("FORTRAN", "all"),
     )

@@ -44,6 +44,12 @@ void call_errhandler(ErrorTarget& target, int code) {
   invoke_handler(Ref(target.errhandler), target, raised_by_program(code), code);
 }
 
+// Any thread can make some calls at any time, which say nothing of where the sending thread is.
+[[gnu::noinline]] void Entry::finish_send() const {
+  const bool follows_send = active_.function().is_subject_to_thread_level || this_thread_tag() == job().main_thread;
+  if (follows_send && !active_.is_interrupting()) finish_deferred_send();
+}
+
 STRICTMPI_RARE void Entry::note_failure() {
   if (std::exchange(is_programs_exception, false)) throw;
   auto keep = [this](auto failure) { failure_ = std::make_unique<Failure>(std::move(failure)); };

@@ -10,6 +10,7 @@
 #include "checks/pending/freed_sends.h"
 #include "checks/reports/trace.h"
 #include "runtime/config/options.h"
+#include "runtime/p2p/deferred_send.h"
 #include "runtime/state/job.h"
 #include "runtime/windows/small_accesses.h"
 
@@ -40,6 +41,7 @@ class Entry {
   // The constructor is no template, so the entry points that are not hot share one copy of it.
   Entry(const Function& function, EntryFrame frame, std::initializer_list<Word> arguments)
       : active_(function, frame, arguments) {
+    if (!function.is_query && !function.finishes_deferred_send && deferred_send.request != nullptr) finish_send();
     if (!function.is_query) catch_up();
     if (checks::has_freed_send) checks::check_freed_send();
     if (is_traced_) checks::trace_entry(active_.call());
@@ -95,6 +97,7 @@ class Entry {
     if (small_puts.begun != nullptr && !active_.is_interrupting()) take_records_of_small_puts();
   }
 
+  void finish_send() const;
   int notify_handler(const Problem& problem, int code);
   int leave_with(int code);
 

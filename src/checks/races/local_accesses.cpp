@@ -101,6 +101,7 @@ void add_local_access(const StridedInterval& interval, WindowAccess access, Logi
 
 [[gnu::noinline]] static void add_buffer_use(const Buffer& buffer, Use use, Site site) {
   if (parts_at(StridedInterval::of(hull_of(buffer))).empty()) return;
+  ExposedMemory::look_for_stores();
   LogicalThread& logical_thread = LogicalThread::current();
   const WindowAccess access = local_access(WindowAccess::Source::kBuffer, use, site, logical_thread);
   auto add_interval = [&](const StridedInterval& interval) { add_local_access(interval, access, logical_thread); };

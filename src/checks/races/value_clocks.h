@@ -4,7 +4,8 @@
 //
 // Without instrumentation, the target's own stores are found by comparing the memory with a copy. A changed block gets
 // the target's current clock. The whole window is compared before that clock first grows after it has been shared, and
-// in MPI_Win_sync: a flag that is set, made known and reset would otherwise seem unchanged.
+// in MPI_Win_sync: a flag that is set, made known and reset would otherwise seem unchanged. The target's own accesses
+// make the clock grow too, so earlier stores are looked for before it locks, or passes window memory to a call.
 #pragma once
 
 #include <vector>

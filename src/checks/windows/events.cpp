@@ -75,6 +75,10 @@ void before_fence(const Window& window, unsigned assertions) {
   assert_at_fence(window, assertions);
 }
 
+void before_lock() {
+  ExposedMemory::look_for_stores();
+}
+
 void before_post(const Window& window, unsigned assertions) {
   report_window_memory_out_of_scope(window);
   look_for_stores(window, assertions);

@@ -12,6 +12,7 @@ void memory_attached(const Window& window, Address base, Count bytes);
 void memory_detached(const Window& window, Address base);
 
 void before_fence(const Window& window, unsigned assertions);
+void before_lock();
 void before_post(const Window& window, unsigned assertions);
 // Called at MPI_Win_fence, MPI_Win_post and MPI_Win_wait.
 void target_synchronized(const Window& window);

@@ -72,7 +72,7 @@ bool may_have_choices(const Dependencies& dependencies) {
 
 }  // namespace
 
-void log_blocking_point(const Dependencies& dependencies, Blocking blocking) {
+void log_blocking_point(const Dependencies& dependencies, Blocking blocking, const Call* waiting) {
   if (job().is_finalizing) return;
   protocol::BlockingPoint point{.dependencies = {}, .is_optional = blocking == Blocking::kOptional};
   VectorClock learnt;
@@ -96,7 +96,7 @@ void log_blocking_point(const Dependencies& dependencies, Blocking blocking) {
   ++position.points;
   note_thread_of_blocking_point();
 
-  point.site = describe_site(current_call().site);
+  point.site = describe_site(waiting != nullptr ? waiting->site : current_call().site);
   point.may_have_choices = may_have_choices(dependencies);
   unsent.log.points.push_back(std::move(point));
   note_record();

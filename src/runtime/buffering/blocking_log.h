@@ -65,8 +65,10 @@ enum class Blocking {
   kOptional,
 };
 
-// Logs that the current call has waited for these operations, and adds their releases to the rank's clock.
-STRICTMPI_RARE void log_blocking_point(const Dependencies& dependencies, Blocking blocking);
+// Logs that a call, by default the current one, has waited for these operations. Adds their releases to the rank's
+// clock.
+STRICTMPI_RARE void log_blocking_point(const Dependencies& dependencies, Blocking blocking,
+                                       const Call* waiting = nullptr);
 
 // Logs that a receive has matched a buffered send.
 STRICTMPI_RARE void log_late_match(Dependency& send, const VectorClock& after);

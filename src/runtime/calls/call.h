@@ -41,6 +41,8 @@ struct Function {
   bool is_subject_to_thread_level = false;
   // The function only returns a property of an object, and so takes no part in happens-before.
   bool is_query = false;
+  // The function's request finishes a deferred send (p2p/deferred_send.h), so its entry point must not.
+  bool finishes_deferred_send = false;
 };
 
 // Which function was called, and from where. A site is small enough to store with any object.

@@ -16,6 +16,7 @@ constexpr Count kFirstRunAheadBytes = 4 << 20;
 // The number of sends that are released at once after a timeout. It grows while no held send is matched in time.
 class RunAhead {
  public:
+  bool has_credit() const { return credit_ > 0; }
   bool take_credit() { return credit_ > 0 && credit_-- > 0; }
   void note_timeout() {
     credit_ = next_grant_;
@@ -138,6 +139,12 @@ Clock::time_point release_overdue_sends() {
     due = std::min(due, send.release_if_overdue(now));
   }
   return due;
+}
+
+bool are_small_sends_held_briefly() {
+  const auto& held = singleton<HeldSends>();
+  return held.buffered_bytes == 0 && !held.small_sends.has_credit() && !held.options.is_buffering_eager &&
+         !is_scheduling();
 }
 
 bool is_about_to_release_send() {

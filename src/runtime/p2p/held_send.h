@@ -66,6 +66,9 @@ class HeldSend {
 // Releases the sends whose timeout has expired. Returns the time at which the next call is due.
 Clock::time_point release_overdue_sends();
 
+// Returns whether an eager send would be held, and at most for the short timeout.
+bool are_small_sends_held_briefly();
+
 // Returns whether a timeout is going to release a send.
 bool is_about_to_release_send();
 

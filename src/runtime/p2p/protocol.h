@@ -2,7 +2,7 @@
 //
 // The eager protocol, for messages of up to kEagerBytes:
 //   sender -> receiver   EagerMessage: the envelope and the data
-//   receiver -> sender   SendReply, once a receive has matched the message
+//   receiver -> sender   SendReply, once a receive has matched the message, unless a receipt replaces it
 //
 // The rendezvous protocol, for larger messages:
 //   sender -> receiver   RendezvousRequest: the envelope and the address of the data
@@ -36,11 +36,14 @@ inline constexpr Count kLargestChunk = 16 << 10;
 inline constexpr Cookie kSynchronousBit = 1;
 // Marks the cookie of a send whose cancellation the scheduler wants to succeed, so that no receive may take it.
 inline constexpr Cookie kWithheldBit = 2;
+// Marks the cookie of a deferred send (deferred_send.h), for which a receipt can replace the reply.
+inline constexpr Cookie kDeferredBit = 4;
+inline constexpr Cookie kCookieBits = kSynchronousBit | kWithheldBit | kDeferredBit;
 
 // All of a message but its data.
 struct Envelope {
   MatchKey key;
-  // The sender's Transfer (send.cpp), or zero if the sender wants no reply. It can include the two bits above.
+  // The sender's Transfer (send.cpp), or zero if the sender wants no reply. It can include the bits above.
   Cookie transfer;
   Stamp stamp;
 };

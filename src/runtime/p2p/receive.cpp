@@ -5,6 +5,7 @@
 #include "runtime/base/no_destructor.h"
 #include "runtime/buffering/free_choices.h"
 #include "runtime/objects/handle_table.h"
+#include "runtime/p2p/deferred_send.h"
 #include "runtime/p2p/match.h"
 #include "runtime/p2p/numbering.h"
 #include "runtime/p2p/queues.h"
@@ -30,6 +31,8 @@ struct Replies : ConstructedAtLoad {
   std::vector<Cookie> acknowledgements;
   // The releases that happen before the posting of each receive of that batch.
   VectorClock acknowledged_releases;
+  // The receive that has been posted ahead of a deferred send's receipt, if any.
+  const PostedEntry* awaiting_receipt = nullptr;
 };
 
 [[gnu::noinline]] STRICTMPI_HOT void reply(Peer sender, SendReply::Result result, std::span<const Cookie> transfers,
@@ -64,6 +67,18 @@ class Receive : public Request, public PostedEntry {
   }
 
   STRICTMPI_HOT ~Receive() override = default;
+
+  STRICTMPI_HOT Outcome start_and_wait() override {
+    if (deferred_send.request == nullptr) {
+      start();
+    } else if (may_be_answer()) {
+      start_ahead_of_receipt();
+    } else {
+      finish_deferred_send();
+      start();
+    }
+    return wait_for(*this);
+  }
 
   bool is_posted() const override { return order != 0; }
   bool can_compete() const override { return false; }
@@ -122,7 +137,7 @@ class Receive : public Request, public PostedEntry {
     if ((envelope.transfer & kSynchronousBit) != 0 && LogicalThread::is_in_use) {
       piggyback_clock(sender, clock_for_sender());
       reply(sender, kReceived, {&envelope.transfer, 1}, posting_releases_);
-    } else if (envelope.transfer != 0) {
+    } else if (envelope.transfer != 0 && (early != nullptr || !give_receipt(sender, envelope))) {
       acknowledge(sender, envelope.transfer, posting_releases_);
     }
     // A rendezvous message is acknowledged at once, or its sender would wait while the next one is copied.
@@ -158,6 +173,35 @@ class Receive : public Request, public PostedEntry {
     if (matched_) return accept_unexpected(std::move(matched_));
     if (is_scheduling()) return post_as_scheduled();
     post(key);
+  }
+
+  bool may_be_answer() const {
+    return is_programs_receive_ && !is_wildcard_ &&
+           static_cast<const Comm*>(owner())->peers()[key.source] == deferred_send.receiver &&
+           queues().find(key) == nullptr;
+  }
+
+  void start_ahead_of_receipt() {
+    start();
+    singleton<Replies>().awaiting_receipt = this;
+    poll_for_receipt(this);
+    singleton<Replies>().awaiting_receipt = nullptr;
+    deferred_send.has_receipt ? finish_deferred_send() : post_again_after_send();
+  }
+
+  // The send may turn out to be a blocking point, which the posting has to follow.
+  [[gnu::noinline]] void post_again_after_send() {
+    if (is_posted()) queues().posted.remove(*this);
+    finish_deferred_send();
+    started_at_ = log_position().points;
+    begin();
+  }
+
+  // A receipt has no room for a clock, and does not keep the sender's transfer alive for mismatch details.
+  bool give_receipt(Peer sender, const Envelope& envelope) const {
+    if ((envelope.transfer & kDeferredBit) == 0) return false;
+    const bool is_enough = pending_answers_ == 0 && releases_from(sender).includes(posting_releases_);
+    return engine().transport().give_receipt(sender, is_enough);
   }
 
   void post(const MatchKey& wanted) {
@@ -325,6 +369,7 @@ class Receive : public Request, public PostedEntry {
   auto* message = new UnexpectedMessage(sender, envelope, bytes, end, data);
   message->was_delayed = queues().has_delayed && queues().posted.find(envelope.key) != nullptr;
   queues().unexpected.add(*message);
+  if ((envelope.transfer & kDeferredBit) != 0) engine().transport().give_receipt(sender, false);
 }
 
 void match_incoming(Peer sender, const Envelope& envelope, Count bytes, Bytes data) {
@@ -333,6 +378,8 @@ void match_incoming(Peer sender, const Envelope& envelope, Count bytes, Bytes da
   PostedEntry* posted = may_be_delayed ? queues().receive_for(envelope, nullptr) : receives.find(envelope.key);
   if (posted == nullptr) return queue_unexpected(sender, envelope, bytes, data);
   receives.remove(*posted);
+  if (posted == singleton<Replies>().awaiting_receipt && !has_receipt_for_deferred_send(true))
+    return queue_unexpected(sender, envelope, bytes, data);
   if (envelope.stamp != 0) call_history.add(number_message(sender, false));
   static_cast<Receive*>(posted)->accept(sender, envelope, bytes, data, nullptr);
   if (may_be_delayed) match_delayed_messages();

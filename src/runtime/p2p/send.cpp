@@ -3,6 +3,7 @@
 #include "runtime/buffering/blocking_log.h"
 #include "runtime/datatypes/numbers.h"
 #include "runtime/p2p/buffered.h"
+#include "runtime/p2p/deferred_send.h"
 #include "runtime/p2p/held_send.h"
 #include "runtime/p2p/numbering.h"
 #include "runtime/p2p/protocol.h"
@@ -34,6 +35,7 @@ class Send : public Request {
 
   STRICTMPI_HOT ~Send() override = default;
 
+  Outcome start_and_wait() override;
   void await() override;
   bool has_standard_send() const override { return is_held(); }
   void cancel() override;
@@ -72,6 +74,7 @@ class Send : public Request {
   std::optional<int> planned_cancellation_;
   // The scheduler has yet to be told how a cancellation ends.
   bool is_cancelling_ = false;
+  bool is_deferred_ = false;
 };
 
 void Send::send_eager(Peer receiver, Cookie transfer, Stamp stamp) const {
@@ -97,10 +100,11 @@ class Transfer final : public HeldSend, public Pooled {
     return sends;
   }
 
-  static Transfer& of(Cookie cookie) { return *pointer_to<Transfer>(cookie & ~(kSynchronousBit | kWithheldBit)); }
+  static Transfer& of(Cookie cookie) { return *pointer_to<Transfer>(cookie & ~kCookieBits); }
   Cookie cookie() const {
     return address_of(this) | (send_->mode_ == SendMode::kSynchronous ? kSynchronousBit : 0) |
-           (send_->planned_cancellation_ == protocol::kCancelled ? kWithheldBit : 0);
+           (send_->planned_cancellation_ == protocol::kCancelled ? kWithheldBit : 0) |
+           (send_->is_deferred_ ? kDeferredBit : 0);
   }
 
   bool is_matched() const { return is_matched_; }
@@ -294,6 +298,16 @@ void Send::list_edges(WaitForEdges& edges) const {
   edges.push_back({kind, &route_.comm, RankRange::only(route_.rank), route_.tag, {}, &made(), route_.channel});
 }
 
+// The first run waits, since a receiver that finds a mismatch has to ask the sender, who could have crashed by then.
+STRICTMPI_HOT Outcome Send::start_and_wait() {
+  is_deferred_ = has_run() && mode_ == SendMode::kStandard && is_eager() && !is_local() && begin_deferred_send(peer());
+  start();
+  if (!is_deferred_) return wait_for(*this);
+  add_reference();
+  deferred_send = {this, peer(), address_of(transfer_)};
+  return {};
+}
+
 STRICTMPI_HOT void Send::await() {
   if (transfer_ != nullptr && is_held()) transfer_->await();
 }
@@ -333,6 +347,10 @@ Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& r
   const Layout* types = Observer::knows_packed_types ? observer().packed_types(data, send->made().site.stack) : nullptr;
   send->keep({std::move(packed.memory), types != nullptr ? LayoutRef(types) : data.layout, receipt});
   return send;
+}
+
+void finish_received_transfer(Cookie transfer) {
+  Transfer::of(transfer).finish(false);
 }
 
 void charge_flow_control(Request& send) {

@@ -10,10 +10,12 @@
 // 5. Transfer::finish() completes the request, and MPI_Wait can return.
 //
 // A standard or ready send may be released, which completes the request before step 5; see held_send.h.
+// A repeated MPI_Send may return after step 2; see deferred_send.h.
 #pragma once
 
 #include "runtime/datatypes/buffer.h"
 #include "runtime/p2p/route.h"
+#include "runtime/progress/packet.h"
 #include "runtime/requests/request.h"
 
 namespace strictmpi {
@@ -31,6 +33,9 @@ enum class SendMode {
 Ref<Request> make_send(SendMode mode, const Buffer& data, const Route& route);
 // Like make_send(), but sends from a copy of the data that this call takes. The receiver also learns `receipt`.
 Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& route, ClockEpoch receipt = {});
+
+// Does what a SendReply would, for a message that has a receipt.
+void finish_received_transfer(Cookie transfer);
 
 // Counts a started send from make_send_of_copy() towards flow control, since the program will not wait for it.
 void charge_flow_control(Request& send);

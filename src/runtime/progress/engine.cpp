@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "runtime/base/own_threads.h"
+#include "runtime/base/processor.h"
 #include "runtime/base/system_calls.h"
 #include "runtime/base/thread_sanitizer.h"
 #include "runtime/config/timeouts.h"
@@ -26,14 +27,6 @@ constexpr std::uint64_t kBusyRoundsPerNote = 1024;
 
 ListLinks<Wait>& links_of(Wait& wait) {
   return wait.links;
-}
-
-void relax_processor() {
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  asm volatile("yield");
-#endif
 }
 
 }  // namespace

@@ -71,6 +71,11 @@ class Engine {
   // Makes one round of progress, which ends early if `goal` completes. Returns whether anything happened.
   bool progress(const Task* goal = nullptr);
 
+  // Like progress(), but only dispatches arrived packets and flushes the outbox.
+  bool exchange_packets(const Task* goal);
+  // Whether spinning would keep others from running.
+  bool shares_cores() const { return ranks_per_core_ > 1 || waiting_threads_ > 1; }
+
   // Does what the service thread does until `is_done()`, which has to depend only on packets that are being written.
   void receive_until(absl::FunctionRef<bool()> is_done);
 
@@ -119,8 +124,6 @@ class Engine {
     return true;
   }
 
-  // Dispatches arrived packets and flushes the outbox. Returns whether anything happened.
-  bool exchange_packets(const Task* goal);
   void progress_or_idle(Wait& wait, Clock::time_point deadline);
   // Reports the wait to the observer, and returns the latest time for the next report.
   Clock::time_point note_long_wait(Wait& wait);
@@ -131,7 +134,7 @@ class Engine {
   bool spin(Transport::Doorbell since, Clock::duration duration);
   bool spin_yielding(Transport::Doorbell since, Clock::duration duration, int most_yields = INT_MAX);
   bool spin_before_sleep(const Wait& wait, Transport::Doorbell since);
-  bool shares_cores() const { return ranks_per_core_ > 1 || waiting_threads_ > 1; }
+
   void note_unfinished_poll(absl::FunctionRef<bool()> is_done, absl::FunctionRef<Alternatives()> edges);
   // The body of the service thread.
   void serve();

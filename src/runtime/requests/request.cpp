@@ -29,7 +29,7 @@ void Request::start(Request* parent) {
   if (watching != nullptr) watching->started();
 }
 
-[[gnu::noinline]] void Request::forget_last_run() {
+void Request::forget_last_run() {
   outcome_ = {};
   completion_clock_ = {};
   dependencies_.clear();
@@ -121,7 +121,7 @@ void add_edges(const Request& request, WaitForEdges& edges) {
   if (request.is_active() && !request.is_complete()) request.list_edges(edges);
 }
 
-void block_until_complete(Request& request) {
+void block_until_complete(Request& request, const Call* waiting) {
   if (!request.is_complete()) request.await();
   auto edges = [&] {
     Alternatives only(1);
@@ -131,7 +131,7 @@ void block_until_complete(Request& request) {
   engine().wait_for(request, edges);
   Dependencies dependencies;
   request.take_dependencies(dependencies);
-  if (!dependencies.empty()) log_blocking_point(dependencies, Blocking::kCertain);
+  if (!dependencies.empty()) log_blocking_point(dependencies, Blocking::kCertain, waiting);
 }
 
 Outcome wait_for(Request& request) {
@@ -140,9 +140,9 @@ Outcome wait_for(Request& request) {
   return request.collect();
 }
 
-STRICTMPI_HOT Outcome run(const Ref<Request>& request) {
-  request->start();
-  return wait_for(*request);
+STRICTMPI_HOT Outcome Request::start_and_wait() {
+  start();
+  return wait_for(*this);
 }
 
 STRICTMPI_HOT Ref<Request> started(Ref<Request> request) {

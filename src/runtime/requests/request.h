@@ -65,6 +65,8 @@ class Request : public Task, public Pooled {
 
   // Starts a run. When the run completes, `parent` gets a call of child_completed().
   void start(Request* parent = nullptr);
+  // The run of a blocking call.
+  virtual Outcome start_and_wait();
   // Adds a further parent for the current run.
   void notify(Request& parent) { parents_.push_back(&parent); }
   ErrorTarget* owner() const { return owner_.get(); }
@@ -122,6 +124,7 @@ class Request : public Task, public Pooled {
  protected:
   virtual void begin() = 0;
   virtual void child_completed(Request& /*child*/) {}
+  bool has_run() const { return has_run_; }
   bool has_parent() const { return !parents_.empty(); }
   // Ends the run and notifies the parents, which may destroy the request.
   void complete();
@@ -158,13 +161,16 @@ class Request : public Task, public Pooled {
 // Adds the wait-for edges of a request, which has none unless it is running.
 void add_edges(const Request& request, WaitForEdges& edges);
 
-// Waits until a request that has been started is complete, but leaves it active.
-void block_until_complete(Request& request);
+// Waits until a request that has been started is complete, but leaves it active. The wait is logged as that of
+// `waiting`, or else of the current call.
+void block_until_complete(Request& request, const Call* waiting = nullptr);
 // Waits for a request that has been started.
 Outcome wait_for(Request& request);
 
 // The blocking, nonblocking and persistent forms of an operation.
-Outcome run(const Ref<Request>& request);
+inline Outcome run(const Ref<Request>& request) {
+  return request->start_and_wait();
+}
 Ref<Request> started(Ref<Request> request);
 Ref<Request> persistent(Ref<Request> request);
 

@@ -45,14 +45,14 @@ class SharedMemoryTransport : public Transport {
     link.awaited_head = position ? *position + 1 : slot.inbox.tail();
     if (!std::exchange(link.is_awaited, true)) awaited_.push_back(peer);
     if (!position) return nullptr;
-    reserved_ = {&slot, link.salt, *position, bytes};
+    reserved_ = {&slot, link.salt, *position, bytes, link.given_receipt};
     return slot.inbox.payload(*position);
   }
 
   STRICTMPI_HOT void commit() override {
     if (reserved_.slot == nullptr) return;
     RankSlot& slot = *reserved_.slot;
-    slot.inbox.publish(reserved_.position, reserved_.bytes, reserved_.salt);
+    slot.inbox.publish(reserved_.position, reserved_.bytes, reserved_.salt, reserved_.receipt);
     // No fence is needed, even with weak ordering: claiming and this load are sequentially consistent, so a sleeper
     // that is missed here has seen the claim. See sleep().
     if (slot.has_sleepers) ring_doorbell(slot);
@@ -88,6 +88,32 @@ class SharedMemoryTransport : public Transport {
       }
     }
     return true;
+  }
+
+  STRICTMPI_HOT bool expect_receipt(Peer receiver) override {
+    if (receiver.job != own_job_ || own_index_ >= own_.receipts.size()) return false;
+    ++link_to(receiver).expected_receipt;
+    return true;
+  }
+
+  STRICTMPI_HOT bool give_receipt(Peer sender, bool is_willing) override {
+    Link& link = link_to(sender);
+    const std::uint64_t number = ++link.requested_receipts;
+    const bool is_given = is_willing && advance(own_.receipts[sender.index], number);
+    link.given_receipt = is_given ? number : 0;
+    return is_given;
+  }
+
+  STRICTMPI_HOT bool has_receipt(Peer receiver, bool is_peeking) override {
+    const Link& link = links_[receiver];
+    const std::uint32_t copy = is_peeking ? own_.inbox.receipt_in_front() : 0;
+    return (copy != 0 && copy == static_cast<std::uint32_t>(link.expected_receipt)) ||
+           link.slot->receipts[own_index_] == link.expected_receipt;
+  }
+
+  bool cancel_receipt(Peer receiver) override {
+    const Link& link = links_[receiver];
+    return advance(link.slot->receipts[own_index_], link.expected_receipt);
   }
 
   bool wake_slow_peers(WakeUpScope scope) override {
@@ -155,6 +181,10 @@ class SharedMemoryTransport : public Transport {
     // The peer has consumed all that we sent once its head has reached this position.
     Inbox::Position awaited_head = 0;
     bool is_awaited = false;
+    // Both ends count the packets that ask for a receipt.
+    std::uint32_t given_receipt = 0;
+    std::uint64_t requested_receipts = 0;
+    std::uint64_t expected_receipt = 0;
   };
 
   struct Reservation {
@@ -162,7 +192,17 @@ class SharedMemoryTransport : public Transport {
     std::uint64_t salt = 0;
     Inbox::Position position = 0;
     Count bytes = 0;
+    std::uint32_t receipt = 0;
   };
+
+  // Whichever end advances the word to a receipt's number decides whether it is given or cancelled.
+  static bool advance(std::atomic<std::uint64_t>& word, std::uint64_t number) {
+    std::uint64_t latest = word.load();
+    while (latest < number) {
+      if (word.compare_exchange_weak(latest, number)) return true;
+    }
+    return false;
+  }
 
   Link& link_to(Peer peer) {
     Link& link = links_[peer];

@@ -76,6 +76,17 @@ class Transport {
   // transfer.
   virtual bool send_bulk(Peer /*peer*/, Ticket /*ticket*/, Bytes /*bytes*/) { return false; }
 
+  // A receipt confirms a packet without a reply. It is a word in the receiver's memory, and a copy travels with each
+  // later packet to the sender. The sender may expect one at a time, and calls the first function before it sends the
+  // packet. That returns false if the transport has no receipts for the peer.
+  virtual bool expect_receipt(Peer /*receiver*/) { return false; }
+  // The receiver calls this function for each such packet, in order. Returns false if it has to reply after all.
+  virtual bool give_receipt(Peer /*sender*/, bool /*is_willing*/) { return false; }
+  // `is_peeking` says that peek() has returned a packet from the receiver.
+  virtual bool has_receipt(Peer /*receiver*/, bool /*is_peeking*/) { return false; }
+  // Makes the receiver reply. Returns false if it has given the receipt already.
+  virtual bool cancel_receipt(Peer /*receiver*/) { return true; }
+
   // Wakes the service threads of peers that have not yet consumed our packets. Returns false if all have been consumed.
   virtual bool wake_slow_peers(WakeUpScope scope) = 0;
   // Publishes whether the service thread has recently had anything to answer.

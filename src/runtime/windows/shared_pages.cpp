@@ -70,12 +70,15 @@ std::optional<std::uint64_t> direct_write_count() {
 
 void between_direct_writes(absl::FunctionRef<void()> read) {
   constexpr int kAttempts = 1000;
-  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+  for (int attempt = 0; attempt < kAttempts;) {
+    const std::uint64_t ended = own_slot().outside_writes_ended;
     const std::optional<std::uint64_t> before = direct_write_count();
     read();
     if (before && before == direct_write_count()) return;
     // The writer may be waiting for this core.
     if (!before) sched_yield();
+    // One write always ends, however long its rank is kept from running.
+    if (own_slot().outside_writes_ended != ended || own_slot().commands.must_end) ++attempt;
   }
 }
 

@@ -62,7 +62,7 @@ class DirectWrite {
 
 // Returns how many writes other ranks have made to this rank's windows, or nullopt while a write is in progress.
 std::optional<std::uint64_t> direct_write_count();
-// Repeats `read` until no such write has overlapped it, or until that seems hopeless.
+// Repeats `read` until no such write has overlapped it, or until very many have.
 void between_direct_writes(absl::FunctionRef<void()> read);
 
 }  // namespace strictmpi
