@@ -66,26 +66,28 @@ void CallBuffers::use_now() const {
   for (const BufferUse& use : uses_) {
     report_if_in_use(use);
     if (use.must_be_set) report_if_unset(use.buffer, use.name, current_call());
-    note_buffer_use(use.buffer, use.use, current_call().site);
+    note_buffer_use(use.buffer, use.use);
   }
 }
 
 STRICTMPI_HOT Outcome CallBuffers::run(const Ref<Request>& request) const {
-  may_communicate(uses_, request->owner());
-  const bool may_fall_short =
-      std::ranges::any_of(uses_, [](const BufferUse& use) { return static_cast<bool>(use.placement.shortage); });
-  if (may_fall_short) return strictmpi::run(track_until_complete(request));
+  std::span<const BufferUse> unwatched = uses_;
+  if (has_shortage_) [[unlikely]] {
+    track_until_complete(request);
+    unwatched = {};
+  }
+  may_communicate(unwatched, request->owner());
 
-  for (const BufferUse& use : uses_) {
+  for (const BufferUse& use : unwatched) {
     report_if_in_use(use);
     if (use.must_be_set) report_if_unset(use.buffer, use.name, current_call());
-    if (use.use == Use::kRead) note_buffer_use(use.buffer, use.use, current_call().site);
+    if (use.use == Use::kRead) note_buffer_use(use.buffer, use.use);
   }
   Outcome outcome = strictmpi::run(request);
   // A receive's write happens after whatever the receive has waited for, so the write is recorded last.
-  for (const BufferUse& use : uses_) {
+  for (const BufferUse& use : unwatched) {
     if (use.use != Use::kWrite) continue;
-    note_buffer_use(use.buffer, use.use, current_call().site);
+    note_buffer_use(use.buffer, use.use);
     if (Observer::knows_packed_types) note_overwritten(use.buffer);
   }
   return outcome;

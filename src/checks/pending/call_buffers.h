@@ -19,6 +19,7 @@ class CallBuffers {
   ~CallBuffers() { uses_.clear(); }
 
   void add(const Buffer& buffer, Use use, Name name, Placement placement = {}) {
+    has_shortage_ |= static_cast<bool>(placement.shortage);
     uses_.emplace_back(buffer, use, name, std::move(placement));
     if (reports_unset_data) note_whether_read(uses_.back());
   }
@@ -72,6 +73,7 @@ class CallBuffers {
   std::uint8_t array_count_ = 0;
   bool has_in_place_ = false;
   bool has_descriptor_ = false;
+  bool has_shortage_ = false;
 };
 
 }  // namespace strictmpi::checks

@@ -103,7 +103,7 @@ STRICTMPI_HOT void PendingOperation::starting() {
     if (pending.purpose != PendingBuffer::Purpose::kTransfer) continue;
     if (pending.may_overlap_another()) has_conflict |= report_if_restricted(pending, is_persistent);
     if (pending.argument.must_be_set) report_if_unset(pending.argument.buffer, pending.argument.name, call_);
-    if (pending.argument.use == Use::kRead) note_buffer_use(pending.argument.buffer, Use::kRead, call_.site);
+    if (pending.argument.use == Use::kRead) note_buffer_use(pending.argument.buffer, Use::kRead, &call_);
   }
   for (PendingBuffer& pending : buffers_) {
     pending.open();
@@ -159,7 +159,7 @@ STRICTMPI_HOT void PendingOperation::collected() {
     if (!pending.report_if_out_of_scope() && !pending.report_if_scope_has_ended())
       pending.verify_checksum(pending.argument.use == Use::kRead);
     if (!has_data_ || pending.argument.use != Use::kWrite) continue;
-    note_buffer_use(pending.argument.buffer, Use::kWrite, call_.site);
+    note_buffer_use(pending.argument.buffer, Use::kWrite, &call_);
     if (Observer::knows_packed_types) note_overwritten(pending.argument.buffer);
   }
   if (shortage_ && !is_refused_) warn_of_shortage();

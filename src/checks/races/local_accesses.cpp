@@ -99,9 +99,10 @@ void add_local_access(const StridedInterval& interval, WindowAccess access, Logi
   }
 }
 
-[[gnu::noinline]] static void add_buffer_use(const Buffer& buffer, Use use, Site site) {
+[[gnu::noinline]] static void add_buffer_use(const Buffer& buffer, Use use, const Call* call) {
   if (parts_at(StridedInterval::of(hull_of(buffer))).empty()) return;
   ExposedMemory::look_for_stores();
+  const Site site = call != nullptr ? call->site : current_call().site;
   LogicalThread& logical_thread = LogicalThread::current();
   const WindowAccess access = local_access(WindowAccess::Source::kBuffer, use, site, logical_thread);
   auto add_interval = [&](const StridedInterval& interval) { add_local_access(interval, access, logical_thread); };
@@ -112,11 +113,11 @@ void add_local_access(const StridedInterval& interval, WindowAccess access, Logi
   intervals.finish();
 }
 
-void note_buffer_use(const Buffer& buffer, Use use, Site site) {
+void note_buffer_use(const Buffer& buffer, Use use, const Call* call) {
   const auto& regions = singleton<ExposedRegions>();
   if (regions.index.empty()) return;
   const Interval hull = hull_of(buffer);
-  if (hull.begin < regions.hull.end && regions.hull.begin < hull.end) add_buffer_use(buffer, use, site);
+  if (hull.begin < regions.hull.end && regions.hull.begin < hull.end) add_buffer_use(buffer, use, call);
 }
 
 void learn_from_windows_at(Address address, LogicalThread& logical_thread) {

@@ -19,7 +19,8 @@ void withdraw_memory(const Window& window, std::optional<Address> base = std::nu
 WindowAccess local_access(WindowAccess::Source source, Use use, Site site, LogicalThread& logical_thread);
 // add_local_access() and note_buffer_use() ignore memory that is in no window.
 void add_local_access(const StridedInterval& interval, WindowAccess access, LogicalThread& logical_thread);
-void note_buffer_use(const Buffer& buffer, Use use, Site site);
+// The call is the one that has passed the buffer, or null for the current one.
+void note_buffer_use(const Buffer& buffer, Use use, const Call* call = nullptr);
 
 // The acquire and release operations on a flag in window memory: the logical thread has read the flag, or the calling
 // thread is writing it.

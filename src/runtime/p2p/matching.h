@@ -26,6 +26,11 @@ struct MatchKey {
     return {context, (pattern & 1) != 0 ? kAnySource : source, (pattern & 2) != 0 ? kAnyTag : tag};
   }
 
+  bool matches(const MatchKey& message) const {
+    return context == message.context && (source == message.source || source == kAnySource) &&
+           (tag == message.tag || tag == kAnyTag);
+  }
+
   friend bool operator==(const MatchKey&, const MatchKey&) = default;
 
   std::uint64_t digest() const {
@@ -42,18 +47,24 @@ struct PostedEntry {
   ListLinks<PostedEntry> links = {};
 };
 
-// Receives that wait for a message. A message can match four keys, and takes the oldest receive among them.
+// Receives that wait for a message. A message can match four keys, and takes the oldest receive among them. The newest
+// receive is often the only one, so it enters the table only when another is added.
 class PostedReceives {
  public:
   void add(PostedEntry& receive) {
     receive.order = ++added_;
-    by_key_.add(receive);
+    if (newest_ != nullptr) by_key_.add(*newest_);
+    newest_ = &receive;
     ++size_;
     if (receive.key.pattern() != 0) ++wildcards_;
   }
 
   void remove(PostedEntry& receive) {
-    by_key_.remove(receive);
+    if (&receive == newest_) {
+      newest_ = nullptr;
+    } else {
+      by_key_.remove(receive);
+    }
     --size_;
     if (receive.key.pattern() != 0) --wildcards_;
     receive.order = 0;
@@ -62,6 +73,13 @@ class PostedReceives {
   bool empty() const { return size_ == 0; }
 
   PostedEntry* find(const MatchKey& message) const {
+    PostedEntry* older = size_ == 1 && newest_ != nullptr ? nullptr : find_in_table(message);
+    if (older != nullptr || newest_ == nullptr) return older;
+    return newest_->key.matches(message) ? newest_ : nullptr;
+  }
+
+ private:
+  PostedEntry* find_in_table(const MatchKey& message) const {
     PostedEntry* oldest = by_key_.find(message);
     if (wildcards_ == 0) return oldest;
     for (int pattern = 1; pattern < MatchKey::kPatterns; ++pattern) {
@@ -71,13 +89,13 @@ class PostedReceives {
     return oldest;
   }
 
- private:
   struct ByKey {
     static const MatchKey& key_of(const PostedEntry& entry) { return entry.key; }
     static ListLinks<PostedEntry>& links_of(PostedEntry& entry) { return entry.links; }
   };
 
   IntrusiveTable<PostedEntry, ByKey> by_key_;
+  PostedEntry* newest_ = nullptr;
   Count size_ = 0;
   Count wildcards_ = 0;
   std::uint64_t added_ = 0;

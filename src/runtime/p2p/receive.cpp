@@ -53,7 +53,7 @@ void acknowledge(Peer sender, Cookie transfer, const VectorClock& releases) {
   if (replies.acknowledgements.size() == kAcknowledgementBatch) send_acknowledgements();
 }
 
-class Receive : public Request, public PostedEntry {
+class Receive final : public Request, public PostedEntry {
  public:
   Receive(const Buffer& buffer, Comm* comm, MatchKey key, std::unique_ptr<UnexpectedMessage> matched = nullptr)
       : Request(comm),

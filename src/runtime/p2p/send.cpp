@@ -19,7 +19,7 @@ namespace {
 class Transfer;
 
 // The request of a send. Each run that needs a reply has a Transfer.
-class Send : public Request {
+class Send final : public Request {
  public:
   struct Copy {
     Memory memory;
@@ -29,7 +29,13 @@ class Send : public Request {
   };
 
   Send(SendMode mode, const Buffer& data, const Route& route)
-      : Request(&route.comm), mode_(mode), data_(data), bytes_(data.bytes()), route_(route) {
+      : Request(&route.comm),
+        mode_(mode),
+        data_(data),
+        bytes_(data.bytes()),
+        route_(route),
+        peer_(is_local() ? Peer() : route.peer()),
+        key_{route.context(), route.own_rank(), route.tag} {
     if (mode != SendMode::kInternal) record_creating_call();
   }
 
@@ -51,11 +57,9 @@ class Send : public Request {
 
   void begin() override;
   bool is_held() const { return mode_ == SendMode::kStandard || mode_ == SendMode::kReady; }
-  Peer peer() const { return route_.peer(); }
-  MatchKey key() const { return {route_.context(), route_.own_rank(), route_.tag}; }
 
   bool is_eager() const { return bytes_ <= kEagerBytes; }
-  void send_eager(Peer receiver, Cookie transfer, Stamp stamp) const;
+  void send_eager(Cookie transfer, Stamp stamp) const;
   ChoicePoint cancellation_point() const {
     return operation().point(ChoiceKind::kCancel, hash_of(route_.rank, route_.tag));
   }
@@ -66,6 +70,8 @@ class Send : public Request {
   const Buffer data_;
   const Count bytes_;
   const Route route_;
+  const Peer peer_;
+  const MatchKey key_;
   // `copy_` is null if the data is sent from the program's own buffer.
   std::unique_ptr<Copy> copy_;
   // The current run's transfer, or null once the run has completed.
@@ -77,8 +83,8 @@ class Send : public Request {
   bool is_deferred_ = false;
 };
 
-void Send::send_eager(Peer receiver, Cookie transfer, Stamp stamp) const {
-  engine().outbox().send(receiver, EagerMessage{{key(), transfer, stamp}}, bytes_,
+void Send::send_eager(Cookie transfer, Stamp stamp) const {
+  engine().outbox().send(peer_, EagerMessage{{key_, transfer, stamp}}, bytes_,
                          [this](std::byte* to) { data_.pack(0, bytes_, to); });
 }
 
@@ -86,7 +92,7 @@ void Send::send_eager(Peer receiver, Cookie transfer, Stamp stamp) const {
 // packets. A transfer deletes itself in finish(), and so outlasts the run of a send that is released.
 class Transfer final : public HeldSend, public Pooled {
  public:
-  Transfer(Send& send, Peer peer) : send_(send), peer_(peer) { all.push_back(*this, links_of); }
+  explicit Transfer(Send& send) : send_(send), peer_(send.peer_) { all.push_back(*this, links_of); }
 
   ~Transfer() override { all.erase(*this, links_of); }
 
@@ -122,11 +128,11 @@ class Transfer final : public HeldSend, public Pooled {
   STRICTMPI_RARE void note_packed_types() { packed_types_ = observer().packed_types(data(), send_->made().site.stack); }
 
   void send_envelope(Stamp stamp) {
-    send_->is_eager() ? send_->send_eager(peer_, cookie(), stamp) : request_rendezvous(stamp);
+    send_->is_eager() ? send_->send_eager(cookie(), stamp) : request_rendezvous(stamp);
   }
 
   [[gnu::noinline]] void request_rendezvous(Stamp stamp) {
-    const Envelope envelope{send_->key(), cookie(), stamp};
+    const Envelope envelope{send_->key_, cookie(), stamp};
     const DataLocation location{data().is_contiguous() ? data().start() : 0, address_of(&withdrawn_)};
     engine().outbox().send(peer_, RendezvousRequest{envelope, bytes()}, sizeof location,
                            [&](std::byte* to) { std::memcpy(to, &location, sizeof location); });
@@ -246,28 +252,28 @@ class Transfer final : public HeldSend, public Pooled {
 STRICTMPI_HOT void Send::begin() {
   outcome_.status.subject = Status::kSend;
   if (route_.rank == kProcNull) return complete();
-  const Peer receiver = peer();
+
   const bool is_ready = mode_ == SendMode::kReady;
   if (is_ready) observer().ready_send_starting();
   if (is_scheduling()) begin_as_scheduled();
   if (route_.channel != Channel::kCollective) {
     VectorClock clock = share_clock();
     if (copy_ && copy_->receipt.has_happened()) clock.add(copy_->receipt);
-    piggyback_clock(receiver, clock);
-    piggyback_releases(receiver, log_position().releases);
+    piggyback_clock(peer_, clock);
+    piggyback_releases(peer_, log_position().releases);
   }
   const bool is_internal = mode_ == SendMode::kInternal;
   if (is_internal && is_eager()) {
-    send_eager(receiver, 0, 0);
+    send_eager(0, 0);
     return complete();
   }
 
-  auto transfer = std::make_unique<Transfer>(*this, receiver);
+  auto transfer = std::make_unique<Transfer>(*this);
   if (Observer::knows_packed_types && !is_internal) transfer->note_packed_types();
   transfer->send_envelope(is_internal ? 0 : observer().stamp(transfer->described(), made().site.stack, is_ready));
   transfer_ = transfer.release();
   if (is_internal) return;
-  call_history.add(number_message(receiver, true));
+  call_history.add(number_message(peer_, true));
   ++counters.messages_sent;
   counters.bytes_sent += bytes_;
   // The receiver has to take a ready send at once, to check whether its receive is already posted.
@@ -279,9 +285,9 @@ STRICTMPI_HOT void Send::begin() {
   if (route_.channel != Channel::kProgram) return trace_order(EventType::kRelease, route_.context());
   const Decision decision = scheduler().is_following() ? scheduler().decide(cancellation_point()) : Decision();
   planned_cancellation_ = decision.is_forced() ? std::optional(decision.values.front()) : std::nullopt;
-  if (!is_tracing() || !is_in_own_job(peer())) return;
-  TraceEvent event = message_event(EventType::kSend, operation(), key(), mode_ == SendMode::kSynchronous);
-  event.peer = peer().index;
+  if (!is_tracing() || !is_in_own_job(peer_)) return;
+  TraceEvent event = message_event(EventType::kSend, operation(), key_, mode_ == SendMode::kSynchronous);
+  event.peer = peer_.index;
   scheduler().trace(event);
 }
 
@@ -300,12 +306,12 @@ void Send::list_edges(WaitForEdges& edges) const {
 
 // The first run waits, since a receiver that finds a mismatch has to ask the sender, who could have crashed by then.
 STRICTMPI_HOT Outcome Send::start_and_wait() {
-  is_deferred_ = has_run() && mode_ == SendMode::kStandard && is_eager() && !is_local() && begin_deferred_send(peer());
+  is_deferred_ = has_run() && mode_ == SendMode::kStandard && is_eager() && !is_local() && begin_deferred_send(peer_);
   start();
   if (!is_deferred_) return wait_for(*this);
   add_reference();
-  deferred_send = {this, peer(), address_of(transfer_)};
-  return {};
+  deferred_send = {this, peer_, address_of(transfer_)};
+  return {kEmptyStatus};
 }
 
 STRICTMPI_HOT void Send::await() {
@@ -330,7 +336,7 @@ void Send::cancel() {
     if (transfer_ == nullptr) note_cancellation(false);
   }
   if (transfer_ == nullptr) return;
-  engine().outbox().send(peer(), Cancel{key(), transfer_->cookie()});
+  engine().outbox().send(peer_, Cancel{key_, transfer_->cookie()});
   transfer_->keep_held();
 }
 

@@ -126,11 +126,14 @@ Indices await_first_come(std::span<const Ref<Request>> requests, Quorum quorum, 
   if (!reach_quorum(requests, quorum, mode)) return indices;
   const bool is_test = mode != CompletionMode::kWait;
   if (is_test && quorum == Quorum::kAll && std::ranges::count_if(requests, denies_test) > 0) return indices;
-  for (int index = 0; index < std::ssize(requests); ++index) {
-    if (!is_complete(requests[index]) || (is_test && quorum != Quorum::kAll && denies_test(requests[index]))) continue;
-    indices.push_back(index);
-    if (quorum == Quorum::kAny) break;
+  indices.resize(quorum == Quorum::kAny ? 1 : requests.size());
+  const std::span<int> room(indices);
+  std::size_t found = 0;
+  const bool may_deny = is_test && quorum != Quorum::kAll;
+  for (int index = 0; index < std::ssize(requests) && found < room.size(); ++index) {
+    if (is_complete(requests[index]) && !(may_deny && denies_test(requests[index]))) room[found++] = index;
   }
+  indices.resize(found);
   return indices;
 }
 

@@ -30,7 +30,8 @@ void Request::start(Request* parent) {
 }
 
 void Request::forget_last_run() {
-  outcome_ = {};
+  outcome_.status = kEmptyStatus;
+  outcome_.error.reset();
   completion_clock_ = {};
   dependencies_.clear();
   denied_tests_ = 0;

@@ -46,6 +46,9 @@ struct Status {
   Subject subject = kAnyData;
 };
 
+// Copying the constant is faster than building a status field by field and then copying that.
+inline constexpr Status kEmptyStatus;
+
 struct Outcome {
   Status status;
   std::shared_ptr<Problem> error = nullptr;
