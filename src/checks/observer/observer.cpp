@@ -138,6 +138,11 @@ class CheckingObserver : public Observer {
     checks::shared_access_arrived(window, access, clock);
   }
 
+  void describe_known_values(const Window& window, const IncomingAccess& fetch, const VectorClock& learnt,
+                             KnownValues& known) override {
+    known = ExposedMemory::of(window).known_after(fetch, learnt);
+  }
+
   void update_applied(const Window& window, const IncomingAccess& access) override {
     if (access.fragment.info.epoch == EpochKind::kLock) ExposedMemory::of(window).note_update_applied(access);
   }

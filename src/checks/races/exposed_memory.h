@@ -31,6 +31,9 @@ class ExposedMemory {
   // See Observer::access_arrived().
   VectorClock add(const IncomingAccess& arrived);
   void note_update_applied(const IncomingAccess& access) { values_.after_update(access); }
+  KnownValues known_after(const IncomingAccess& fetch, const VectorClock& learnt) const {
+    return values_.known_after(fetch, learnt);
+  }
   void note_flush(int origin, ClockEpoch clock_epoch);
   void forget(Interval memory);
 

@@ -6,6 +6,7 @@
 #include "checks/memory/shadow.h"
 #include "runtime/clocks/logical_thread.h"
 #include "runtime/errors/unchecked.h"
+#include "runtime/windows/mapped_accesses.h"
 
 namespace strictmpi::checks {
 namespace {
@@ -53,8 +54,10 @@ void ValueClocks::note_if_changed(Count block) {
   bool is_stored = true;
   between_direct_writes([&] { is_stored = is_stored && has_changed(memory); });
   if (!is_stored) return;
+  note_value_change();
   update_copy(memory);
   clocks_[block].add(LogicalThread::root().share());
+  of_any_block_.add(clocks_[block]);
 }
 
 void ValueClocks::look_for_stores() {
@@ -65,7 +68,7 @@ void ValueClocks::compare_with_copy() {
   if (is_instrumented || !is_tracked()) return;
   const Interval memory = blocks().memory();
   if (!pays_for(memory.length())) {
-    is_stale_ = true;
+    if (!std::exchange(is_stale_, true)) note_value_change();
     return;
   }
   if (std::exchange(is_stale_, false)) unlocated_.add(LogicalThread::root().share());
@@ -97,12 +100,22 @@ VectorClock ValueClocks::before_fetch(const IncomingAccess& access) {
   return read;
 }
 
+KnownValues ValueClocks::known_after(const IncomingAccess& fetch, const VectorClock& learnt) const {
+  if (is_instrumented || !blocks_ || is_stale_) return {};
+  VectorClock known = fetch.clock;
+  known.add(learnt);
+  const Segment first = fetch.segments.front();
+  const Interval fetched{first.offset, first.offset + first.bytes};
+  return {known.includes(of_any_block_) ? Interval{0, window_.own().size} : fetched, blocks_->block_bytes()};
+}
+
 // A large update is left out of the copy, so its changes are later taken for the target's own.
 bool ValueClocks::is_followed(const IncomingAccess& update) const {
   return is_tracked() && update.fragment.bytes <= kBytesEarned;
 }
 
 void ValueClocks::before_update(const IncomingAccess& access) {
+  if (!access.fragment.is_done) note_value_change();
   if (!is_followed(access)) {
     if (is_instrumented) unlocated_.add(access.clock);
     return;
@@ -113,6 +126,7 @@ void ValueClocks::before_update(const IncomingAccess& access) {
       clocks_[block].add(access.clock);
     });
   }
+  of_any_block_.add(access.clock);
 }
 
 void ValueClocks::after_update(const IncomingAccess& access) {

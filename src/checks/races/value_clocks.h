@@ -25,6 +25,8 @@ class ValueClocks {
   void compare_with_copy();
   // Returns the clock of the values that the access is about to read.
   VectorClock before_fetch(const IncomingAccess& access);
+  // Returns where another fetch would add nothing to what the origin of this one knows, once it has `learnt`.
+  KnownValues known_after(const IncomingAccess& fetch, const VectorClock& learnt) const;
   void before_update(const IncomingAccess& access);
   void after_update(const IncomingAccess& access);
   // With instrumentation, the target says when it may have stored a flag.
@@ -50,6 +52,8 @@ class ValueClocks {
   std::vector<std::byte> own_copy_;
   // The clock of the writes whose place is not known, which every fetch learns.
   VectorClock unlocated_;
+  // The join of all the blocks' clocks.
+  VectorClock of_any_block_;
   // The value of LogicalThread::shares at the last comparison.
   std::optional<std::uint64_t> compared_at_;
   // The bytes that may still be compared. A comparison that is left out makes the copy stale.

@@ -19,6 +19,7 @@ class WindowBlocks {
   }
 
   Interval memory() const { return memory_; }
+  Count block_bytes() const { return block_bytes_; }
   Count size() const { return (memory_.length() + block_bytes_ - 1) / block_bytes_; }
 
   Interval block(Count index) const {

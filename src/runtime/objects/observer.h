@@ -20,6 +20,7 @@ class Window;
 struct Buffer;
 struct FileData;
 struct IncomingAccess;
+struct KnownValues;
 struct Match;
 struct MatchAfterWildcards;
 struct MatchKey;
@@ -124,6 +125,9 @@ class Observer {
   // Called at the target of an RMA access, before the access is applied. Returns the clock that the origin learns from
   // the data, if it fetches any.
   virtual VectorClock access_arrived(const Window& /*window*/, const IncomingAccess& /*access*/) { return {}; }
+  // Called after access_arrived() for a fetch, which has learnt `learnt`. Sets the bytes and the size of blocks.
+  virtual void describe_known_values(const Window& /*window*/, const IncomingAccess& /*fetch*/,
+                                     const VectorClock& /*learnt*/, KnownValues& /*known*/) {}
   // Called after an access has changed the window. Data that is copied directly is not reported.
   virtual void update_applied(const Window& /*window*/, const IncomingAccess& /*access*/) {}
   virtual void signal_arrived(const Window& /*window*/, const WindowSignal& /*signal*/, const VectorClock& /*clock*/) {}

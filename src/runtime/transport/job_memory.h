@@ -94,6 +94,9 @@ struct RankSlot {
   // How often the rank has polled its windows, and how many fetches from them are under way. See small_accesses.h.
   std::atomic<std::uint64_t> window_polls;
   std::atomic<std::uint32_t> pending_fetches;
+  // See mapped_accesses.h.
+  std::atomic<std::uint64_t> value_changes;
+  std::atomic<bool> is_in_atomic_access;
   // For each sender, the number of the latest receipt that this rank has given or the sender has cancelled.
   alignas(kCacheLine) std::array<std::atomic<std::uint64_t>, 1024> receipts;
   Inbox inbox;

@@ -8,6 +8,7 @@
 #include "runtime/progress/remote_sites.h"
 #include "runtime/state/job.h"
 #include "runtime/windows/access_order.h"
+#include "runtime/windows/mapped_accesses.h"
 #include "runtime/windows/protocol.h"
 #include "runtime/windows/small_accesses.h"
 
@@ -42,11 +43,11 @@ class Access : public Request {
 
   bool must_be_completed() const override { return true; }
 
-  void accept(const AccessFragment& fragment, Bytes data) {
-    if (may_write_data(0)) operation_.result->unpack(fragment.position, std::ssize(data), data.data());
-    note_fetched(info_.number, data);
+  void accept(const AccessReply& reply, Bytes data) {
+    deliver(reply.fragment.position, data);
     merge_target_clock();
-    fetched_ += fragment.bytes;
+    window().targets[target_.rank].known_values = reply.known_values;
+    fetched_ += reply.fragment.bytes;
     finish_if_done();
   }
 
@@ -83,12 +84,43 @@ class Access : public Request {
 
     Target& target = window().targets[target_.rank];
     if (info_.is_observed) send_site_and_clock(target);
+    if (suits_mapped_access() && try_in_mapped_memory()) return complete();
     if (is_counted_fetch()) ++slot_of_target().pending_fetches;
     ++target.issued;
     ++target.unfinished;
     if (info_.is_observed) credit_.charge(0);
     if (target.allows_direct_access && suits_direct_access()) return send_direct_access();
     send_fragments();
+  }
+
+  void deliver(Count position, Bytes data) {
+    if (may_write_data(0)) operation_.result->unpack(position, std::ssize(data), data.data());
+    note_fetched(info_.number, data);
+  }
+
+  bool suits_mapped_access() const {
+    const Count bytes = total_bytes();
+    const bool is_one_fragment =
+        bytes > 0 && bytes <= kLargestMappedAccess && (only_fetches() || operation_.bytes == bytes);
+    return (operation_.is_atomic || operation_.result) && info_.is_observed && is_one_fragment &&
+           target_.buffer.is_contiguous() && is_mapped_under_lock(target_);
+  }
+
+  [[gnu::noinline]] bool try_in_mapped_memory() {
+    const Segment segment{target_.buffer.start(), total_bytes()};
+    std::array<std::byte, 2 * kLargestMappedAccess> operands;
+    std::array<std::byte, kLargestMappedAccess> fetched;
+    pack_operands(operation_.bytes, operands.data());
+    if (!try_mapped_access(window(), target_.rank, next_fragment(segment.bytes, 1), segment, operands.data(),
+                           fetched.data()))
+      return false;
+    if (operation_.result) deliver(0, Bytes(fetched).first(segment.bytes));
+    return true;
+  }
+
+  void pack_operands(Count origin_bytes, std::byte* to) const {
+    operation_.origin.pack(sent_, origin_bytes, to);
+    operation_.compare.pack(0, operation_.compare.bytes(), to + origin_bytes);
   }
 
   void merge_target_clock() {
@@ -217,8 +249,7 @@ class Access : public Request {
     const Count origin_bytes = only_fetches() ? 0 : bytes;
     auto fill = [&](std::byte* to) {
       std::memcpy(to, segments.data(), segment_bytes);
-      operation_.origin.pack(sent_, origin_bytes, to + segment_bytes);
-      operation_.compare.pack(0, operation_.compare.bytes(), to + segment_bytes + origin_bytes);
+      pack_operands(origin_bytes, to + segment_bytes);
     };
     if (!engine().outbox().try_send(peer(), fragment, segment_bytes + origin_bytes + operation_.compare.bytes(),
                                     fill)) {
@@ -294,7 +325,7 @@ void on_packet(Peer /*sender*/, const AccessReply& reply, Bytes data) {
                                                         .rank = reply.target_rank,
                                                         .accessed = fragment.info.site};
   }
-  if (fragment.fetcher != 0) pointer_to<Access>(fragment.fetcher)->accept(fragment, data);
+  if (fragment.fetcher != 0) pointer_to<Access>(fragment.fetcher)->accept(reply, data);
 }
 
 }  // namespace strictmpi

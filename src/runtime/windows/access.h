@@ -1,6 +1,7 @@
 // The origin's side of RMA operations: put, get and the atomic operations. Each is a request that completes when the
 // origin's buffers can be reused; completion at the target is left to synchronization.h. An operation is sent in
-// self-contained fragments, except that a large, contiguous put or get on one host is copied directly.
+// self-contained fragments, except that a large, contiguous put or get on one host is copied directly, and that the
+// origin carries out most small ones itself (mapped_accesses.h).
 #pragma once
 
 #include "runtime/datatypes/buffer.h"

@@ -67,11 +67,16 @@ struct AccessFragment {
   Builtin op;
   Operand operand;
   bool compares;
-  // The origin has copied the data itself (small_accesses.h). The fragment is only for the observer, and has no data.
+  // The origin has made the access itself (small_accesses.h, mapped_accesses.h). The fragment is only for the observer,
+  // and has no data.
   bool is_done = false;
   // The access has repeated the origin's previous one, and the fragment comes some time after it.
   bool is_late = false;
 };
+
+// Changes the segments of the memory at `base` as the fragment says. `operands` is the data that follows its segments.
+void apply_update(Address base, const AccessFragment& fragment, std::span<const Segment> segments,
+                  const std::byte* operands);
 
 // Announces a large, contiguous put or get whose data is copied directly between the two ranks' memories, as in a
 // rendezvous: the target reads a put's data, and the origin a get's. The fragment has only `segment`, and no data
@@ -118,6 +123,7 @@ struct AccessReply {
   int target_rank;
   bool is_refused;
   Segment refused;
+  KnownValues known_values = {};
 };
 
 // A synchronization message: a step of the lock protocol, a flush, or a post or complete of an active-target epoch.

@@ -82,13 +82,6 @@ void hold_back_record(Target& target) {
   LogicalThread::before_sharing_hook = send_record_of_repeat;
 }
 
-void store(const Target& target, Segment segment, const std::byte* data) {
-  const DirectWrite counted(*target.slot);
-  // The mirror comes first, since the target may react to the store by one of its own.
-  if (target.mirror != nullptr) copy_run(target.mirror + segment.offset, data, segment.bytes);
-  copy_run(target.memory + segment.offset, data, segment.bytes);
-}
-
 [[gnu::noinline]] STRICTMPI_HOT bool try_to_store_with_record(const SmallAccess& put, const std::byte* data) {
   const AccessInfo info = access_info_of(*put.window, false);
   const VectorClock clock = share_clock();
@@ -103,7 +96,7 @@ void store(const Target& target, Segment segment, const std::byte* data) {
     is_stored = target.slot->pending_fetches == 0;
     const Segment stored = is_stored ? put.segment : Segment{};
     std::memcpy(to, &stored, sizeof stored);
-    if (is_stored) store(target, put.segment, data);
+    if (is_stored) store_in_target(target, put.segment, data);
   };
   if (target.slot->pending_fetches == 0)
     engine().outbox().send_unless_full(peer, record_of(put, info), sizeof(Segment), store_and_describe);
@@ -116,7 +109,7 @@ bool try_to_store(const SmallAccess& put, const std::byte* data) {
   const bool is_repeat =
       is_like_last(put) && singleton<LastAccess>().polls == target.slot->window_polls && is_clock_unchanged();
   if (!is_repeat) return try_to_store_with_record(put, data);
-  store(target, put.segment, data);
+  store_in_target(target, put.segment, data);
   hold_back_record(target);
   return true;
 }
@@ -133,14 +126,27 @@ bool try_to_load(const SmallAccess& get, std::byte* data) {
 
 }  // namespace
 
+bool is_mapped_under_lock(const RemoteBuffer& target) {
+  Window& window = target.window;
+  return window.allows_small_accesses && window.epochs.is_passive() && target.rank != kProcNull &&
+         target.rank != window.rank() && window.map_target(target.rank) != nullptr;
+}
+
+void store_in_target(Target& target, Segment segment, const std::byte* data) {
+  const DirectWrite counted(*target.slot);
+  // A rank has nothing to learn from its own store.
+  ++target.known_values.changes;
+  // The mirror comes first, since the target may react to the store by one of its own.
+  if (target.mirror != nullptr) copy_run(target.mirror + segment.offset, data, segment.bytes);
+  copy_run(target.memory + segment.offset, data, segment.bytes);
+}
+
 std::optional<SmallAccess> as_small_access(const Buffer& local, const RemoteBuffer& target, bool is_put) {
   Window& window = target.window;
   const Count bytes = is_put ? local.bytes() : target.buffer.bytes();
   const bool is_small = bytes > 0 && bytes <= (is_put ? kLargestSmallPut : kLargestSmallGet) && local.is_contiguous() &&
                         target.buffer.is_contiguous();
-  const bool is_reachable = window.allows_small_accesses && window.epochs.is_passive() && target.rank != kProcNull &&
-                            target.rank != window.rank();
-  if (!is_small || !is_reachable || window.map_target(target.rank) == nullptr) return std::nullopt;
+  if (!is_small || !is_mapped_under_lock(target)) return std::nullopt;
   return SmallAccess{
       &window, target.rank, {target.buffer.address + target.buffer.layout->first_offset(), bytes}, is_put};
 }

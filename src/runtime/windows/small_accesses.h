@@ -18,6 +18,11 @@ namespace strictmpi {
 // Carries out a put or get. Returns false if it has to be sent as usual.
 bool try_small_access(const Buffer& local, const RemoteBuffer& target, bool is_put);
 
+// Whether this rank can reach the target's memory by itself, in the current epoch.
+bool is_mapped_under_lock(const RemoteBuffer& target);
+// Writes to the mapped memory of a target, and to its mirror.
+void store_in_target(Target& target, Segment segment, const std::byte* data);
+
 struct SmallAccess {
   Window* window;
   int rank;

@@ -1,6 +1,6 @@
 // The target's side of RMA (one-sided communication): applies accesses, grants locks and handles the other signals. The
 // code runs on whichever thread receives a packet, the service thread included, and always under the library's lock,
-// which is what makes accumulates atomic.
+// which makes accumulates atomic. Where origins can apply their own, an AtomicAccessLock is needed too.
 
 #include <algorithm>
 
@@ -10,7 +10,9 @@
 #include "runtime/progress/engine.h"
 #include "runtime/progress/fragmentation.h"
 #include "runtime/progress/remote_sites.h"
+#include "runtime/state/job.h"
 #include "runtime/windows/access_order.h"
+#include "runtime/windows/mapped_accesses.h"
 #include "runtime/windows/synchronization.h"
 
 namespace strictmpi {
@@ -19,35 +21,17 @@ namespace {
 using enum WindowSignal::Meaning;
 using Segments = std::span<const Segment>;
 
-void gather(const Window& window, Segments segments, std::byte* to) {
+void gather(Address base, Segments segments, std::byte* to) {
   for (const Segment& segment : segments) {
-    std::memcpy(to, pointer_to(window.base + segment.offset), segment.bytes);
+    std::memcpy(to, pointer_to(base + segment.offset), segment.bytes);
     to += segment.bytes;
   }
 }
 
-void scatter(const Window& window, Segments segments, const std::byte* from) {
+void scatter(Address base, Segments segments, const std::byte* from) {
   for (const Segment& segment : segments) {
-    std::memcpy(pointer_to(window.base + segment.offset), from, segment.bytes);
+    std::memcpy(pointer_to(base + segment.offset), from, segment.bytes);
     from += segment.bytes;
-  }
-}
-
-void update(const Window& window, const AccessFragment& fragment, Segments segments, const std::byte* origin) {
-  if (fragment.op == Builtin::kReplace && !fragment.compares) return scatter(window, segments, origin);
-
-  const Count elements = fragment.bytes / fragment.operand.stride;
-  if (!fragment.compares && segments.size() == 1) {
-    return reduce_elements(fragment.op, fragment.operand, origin, pointer_to(window.base + segments[0].offset),
-                           elements);
-  }
-  std::array<std::byte, AccessFragment::kMaxBytes> current;
-  gather(window, segments, current.data());
-  if (!fragment.compares) {
-    reduce_elements(fragment.op, fragment.operand, origin, current.data(), elements);
-    scatter(window, segments, current.data());
-  } else if (std::memcmp(current.data(), origin + fragment.bytes, fragment.bytes) == 0) {
-    scatter(window, segments, origin);
   }
 }
 
@@ -95,6 +79,23 @@ void release_lock(Window& window, const VectorClock& holders_clock) {
 
 }  // namespace
 
+void apply_update(Address base, const AccessFragment& fragment, Segments segments, const std::byte* operands) {
+  if (fragment.op == Builtin::kReplace && !fragment.compares) return scatter(base, segments, operands);
+
+  const Count elements = fragment.bytes / fragment.operand.stride;
+  if (!fragment.compares && segments.size() == 1) {
+    return reduce_elements(fragment.op, fragment.operand, operands, pointer_to(base + segments[0].offset), elements);
+  }
+  std::array<std::byte, AccessFragment::kMaxBytes> current;
+  gather(base, segments, current.data());
+  if (!fragment.compares) {
+    reduce_elements(fragment.op, fragment.operand, operands, current.data(), elements);
+    scatter(base, segments, current.data());
+  } else if (std::memcmp(current.data(), operands + fragment.bytes, fragment.bytes) == 0) {
+    scatter(base, segments, operands);
+  }
+}
+
 void send_signal(const Window& window, int rank, WindowSignal signal) {
   const Peer peer = window.comm->members()[rank];
   signal.window = window.id();
@@ -131,12 +132,17 @@ static void handle_access(Peer sender, const AccessFragment& fragment, Bytes dat
   const VectorClock data_clock =
       fragment.info.is_observed ? observer().access_arrived(*window, {fragment, segments, clock}) : VectorClock();
   if (fragment.is_done) return;
+  const AtomicAccessLock lock(window->allows_small_accesses && fragment.info.is_atomic ? &own_slot() : nullptr);
   if (fragment.fetcher != 0) {
+    if (window->allows_small_accesses && fragment.info.is_observed && fragment.info.epoch == EpochKind::kLock) {
+      observer().describe_known_values(*window, {fragment, segments, clock}, data_clock, reply.known_values);
+      reply.known_values.changes = count_value_changes(own_slot());
+    }
     piggyback_clock(sender, data_clock);
-    engine().outbox().send(sender, reply, fragment.bytes, [&](std::byte* to) { gather(*window, segments, to); });
+    engine().outbox().send(sender, reply, fragment.bytes, [&](std::byte* to) { gather(window->base, segments, to); });
   }
   if (fragment.op == Builtin::kNoOp) return;
-  update(*window, fragment, segments, data.data() + segments.size_bytes());
+  apply_update(window->base, fragment, segments, data.data() + segments.size_bytes());
   if (fragment.info.is_observed) observer().update_applied(*window, {fragment, segments, clock});
 }
 

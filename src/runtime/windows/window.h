@@ -37,6 +37,15 @@ struct Exposure {
   Count pages_offset = 0;
 };
 
+// The bytes of a target's memory whose values would teach this rank nothing new; see mapped_accesses.h.
+struct KnownValues {
+  Interval bytes;
+  // The target keeps one clock for each block of this size.
+  Count block_bytes = 1;
+  // The knowledge holds while count_value_changes() has this value.
+  std::uint64_t changes = 0;
+};
+
 // The state that this rank keeps for each rank of the window, mostly as the origin of accesses to that rank.
 struct Target {
   Exposure exposure;
@@ -81,6 +90,9 @@ struct Target {
   VectorClock releases_before_post;
   VectorClock releases_before_complete;
   ClockEpoch last_fetch;
+  KnownValues known_values;
+  // A hash of the place and the value of the last atomic fetch that was tried directly.
+  std::uint64_t last_atomic_fetch = 0;
   // The clock epochs of flushes by forked logical threads. One thread's flush can have completed another's accesses.
   VectorClock flushes;
 };
