@@ -101,6 +101,20 @@ VARIANTS = [
     MPI_Put(&one, 1, MPI_INT, 2, 8, 1, MPI_INT, win); // and here
   }
 """),
+    case("a race of a get that follows others", "window.race", """
+  for (int cell = 0; rank == 0 && cell < 16; cell++) {
+    MPI_Get(&value, 1, MPI_INT, 2, cell, 1, MPI_INT, win); // here
+    MPI_Win_flush(2, win);
+  }
++ MPI_Barrier(MPI_COMM_WORLD);
+  if (rank == 1) usleep(50000), MPI_Put(&one, 1, MPI_INT, 2, 12, 1, MPI_INT, win); // and here
+"""),
+    case("a race of an accumulate", "window.race", """
+  if (rank == 0) MPI_Accumulate(&one, 1, MPI_INT, 2, 3, 1, MPI_INT, MPI_SUM, win); // here
++ if (rank == 0) MPI_Win_flush(2, win);
+  if (rank == 0) tell(1);
+  if (rank == 1) hear(0), MPI_Get(&value, 1, MPI_INT, 2, 3, 1, MPI_INT, win); // and here
+"""),
     case("repeats go on after the target has polled", "window.race", """
   for (int round = 0; rank == 0 && round < 9; round++) {
     MPI_Put(&round, 1, MPI_INT, 2, 0, 1, MPI_INT, win); // here
@@ -231,4 +245,69 @@ def test_more_puts_than_the_inbox_has_room_for(workspace, maker):
   if (rank == 2) MPI_Bcast(cells, 20000, MPI_INT, 0, MPI_COMM_SELF);
   for (int index = 0; rank == 2 && index < 20000; index++) if (cells[index] != index) return 1;
 """, maker, 20000)
+    workspace.run("-n", 3, workspace.build_body(body, "-include", "unistd.h")).assert_clean()
+
+
+def test_atomic_operations_and_gets_complete_while_their_target_is_stopped(workspace):
+    body = under_lock("""
+  int target = getpid(), expected = 2, compared = 1;
+  MPI_Bcast(&target, 1, MPI_INT, 1, MPI_COMM_WORLD);
+  if (rank == 0) MPI_Get(&value, 1, MPI_INT, 1, 0, 1, MPI_INT, win), MPI_Win_flush(1, win);
+  if (rank == 0) kill(target, SIGSTOP);
+  for (int cell = 1; rank == 0 && cell < 16; cell++) {
+    MPI_Accumulate(&one, 1, MPI_INT, 1, cell, 1, MPI_INT, MPI_SUM, win), MPI_Win_flush(1, win);
+    MPI_Compare_and_swap(&expected, &compared, &value, MPI_INT, 1, cell, win), MPI_Win_flush(1, win);
+    if (value != 1) return 1;
+    MPI_Fetch_and_op(&cell, &value, MPI_INT, 1, cell, MPI_SUM, win), MPI_Win_flush(1, win);
+    if (value != expected) return 1;
+    MPI_Get(&value, 1, MPI_INT, 1, cell, 1, MPI_INT, win), MPI_Win_flush(1, win);
+    if (value != expected + cell) return 1;
+  }
+  if (rank == 0) kill(target, SIGCONT);
+""")
+    workspace.run("-n", 2, workspace.build_body(body, "-include", "unistd.h", "-include", "signal.h")).assert_clean()
+
+
+@pytest.mark.parametrize("ranks", [2, 4])
+@pytest.mark.parametrize("maker", MAKERS)
+def test_the_atomic_operations_of_origins_and_target_exclude_each_other(workspace, maker, ranks):
+    body = under_lock(f"""
+  long long sum = 0;
+  for (int round = 0; round < 20000; round++) {{
+    MPI_Accumulate(&one, 1, MPI_INT, 0, 0, 1, MPI_INT, MPI_SUM, win);
+    if (round % 10 == 0) MPI_Fetch_and_op(&one, &value, MPI_INT, 0, 1, MPI_SUM, win);
+    MPI_Win_flush(0, win);
+    if (round % 10 == 0) sum += value;
+  }}
+  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_LONG_LONG, MPI_SUM, MPI_COMM_WORLD);
+  MPI_Win_sync(win);
+  if (sum != {sum(range(2000 * ranks))} || (rank == 0 && cells[0] != {20000 * ranks})) return 1;
+""", maker)
+    workspace.run("-n", ranks, workspace.build_body(body)).assert_clean()
+
+
+FLAG_WRITERS = {
+    "the target's store": (1, "cells[round] = 1, MPI_Win_sync(win)"),
+    "the target's accumulate": (1, "MPI_Accumulate(&one, 1, MPI_INT, 1, round, 1, MPI_INT, MPI_SUM, win)"),
+    "another rank's accumulate": (2, "MPI_Accumulate(&one, 1, MPI_INT, 1, round, 1, MPI_INT, MPI_SUM, win)"),
+}
+
+
+@pytest.mark.parametrize("writer, statement", FLAG_WRITERS.values(), ids=FLAG_WRITERS)
+def test_a_fetch_that_follows_others_comes_after_the_writer_of_its_flag(workspace, writer, statement):
+    body = under_lock(f"""
+  for (int round = 1; round < 16; round++) {{
+    if (rank == 0) MPI_Get(&value, 1, MPI_INT, 1, 0, 1, MPI_INT, win), MPI_Win_flush(1, win);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == {writer}) {{
+      MPI_Put(&one, 1, MPI_INT, 2, round, 1, MPI_INT, win), MPI_Win_flush(2, win);
+      {statement};
+      MPI_Win_flush(1, win);
+    }}
+    if (rank == 0) usleep(2000);
+    while (rank == 0 && value == 0)
+      MPI_Fetch_and_op(NULL, &value, MPI_INT, 1, round, MPI_NO_OP, win), MPI_Win_flush(1, win);
+    if (rank == 0) MPI_Put(&one, 1, MPI_INT, 2, round, 1, MPI_INT, win), MPI_Win_flush(2, win);
+  }}
+""")
     workspace.run("-n", 3, workspace.build_body(body, "-include", "unistd.h")).assert_clean()
