@@ -158,6 +158,10 @@ void ExposedMemory::look_for_stores() {
   for (auto& [id, exposed] : PerWindow<ExposedMemory>::all()) exposed.values_.look_for_stores();
 }
 
+void ExposedMemory::look_for_earlier_stores() {
+  for (auto& [id, exposed] : PerWindow<ExposedMemory>::all()) exposed.values_.look_for_earlier_stores();
+}
+
 void ExposedMemory::note_flush(int origin, ClockEpoch clock_epoch) {
   if (const Ref<Flush> flush = std::exchange(origins_[origin].next_flush, nullptr)) flush->clock_epoch = clock_epoch;
 }

@@ -17,8 +17,9 @@ class ExposedMemory {
   // See Observer::all_have_synchronized().
   static void forget_synchronized(const Comm& comm, const VectorClock& clock);
 
-  // See ValueClocks::look_for_stores().
+  // Each calls ValueClocks' function of its name for all windows.
   static void look_for_stores();
+  static void look_for_earlier_stores();
 
   // Set once two windows expose the same memory of this rank.
   static inline bool may_overlap = false;

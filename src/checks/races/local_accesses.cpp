@@ -101,7 +101,7 @@ void add_local_access(const StridedInterval& interval, WindowAccess access, Logi
 
 [[gnu::noinline]] static void add_buffer_use(const Buffer& buffer, Use use, const Call* call) {
   if (parts_at(StridedInterval::of(hull_of(buffer))).empty()) return;
-  ExposedMemory::look_for_stores();
+  ExposedMemory::look_for_earlier_stores();
   const Site site = call != nullptr ? call->site : current_call().site;
   LogicalThread& logical_thread = LogicalThread::current();
   const WindowAccess access = local_access(WindowAccess::Source::kBuffer, use, site, logical_thread);

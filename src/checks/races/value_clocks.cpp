@@ -64,6 +64,16 @@ void ValueClocks::look_for_stores() {
   if (compared_at_ != LogicalThread::shares) compare_with_copy();
 }
 
+void ValueClocks::look_for_earlier_stores() {
+  if (is_instrumented || !is_tracked()) return;
+  const Count bytes = window_.own().size;
+  budget_of_own_accesses_ += kBytesEarned;
+  if (compared_at_ == LogicalThread::shares || budget_of_own_accesses_ < bytes) return;
+  budget_of_own_accesses_ -= bytes;
+  budget_ += bytes;
+  compare_with_copy();
+}
+
 void ValueClocks::compare_with_copy() {
   if (is_instrumented || !is_tracked()) return;
   const Interval memory = blocks().memory();

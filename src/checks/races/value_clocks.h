@@ -21,6 +21,8 @@ class ValueClocks {
 
   // Called before the target's clock grows.
   void look_for_stores();
+  // Called before an access of the target's own.
+  void look_for_earlier_stores();
   // Called where the program says that it may have stored a flag.
   void compare_with_copy();
   // Returns the clock of the values that the access is about to read.
@@ -58,6 +60,8 @@ class ValueClocks {
   std::optional<std::uint64_t> compared_at_;
   // The bytes that may still be compared. A comparison that is left out makes the copy stale.
   Count budget_ = 64 << 20;
+  // The target's own accesses have a budget of their own, so that they never make the copy stale.
+  Count budget_of_own_accesses_ = budget_;
   bool is_stale_ = false;
 };
 

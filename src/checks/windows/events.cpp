@@ -76,7 +76,7 @@ void before_fence(const Window& window, unsigned assertions) {
 }
 
 void before_lock() {
-  ExposedMemory::look_for_stores();
+  ExposedMemory::look_for_earlier_stores();
 }
 
 void before_post(const Window& window, unsigned assertions) {

@@ -3,10 +3,12 @@
 import pytest
 from errmsgs.examples import check_variant, variant
 
+# A plan is looked up by the call before it too, so SAME_CALL() makes that the same in all rounds.
 HELPERS = """
   #include <sys/mman.h>
   #define WORLD MPI_COMM_WORLD
   #define IGNORE MPI_STATUS_IGNORE
+  #define SAME_CALL() MPI_Barrier(MPI_COMM_SELF)
   static int sent[4], received[4];
   static volatile int rounds = 10;
 """
@@ -23,6 +25,7 @@ def repeated(name, finding, before, each_round, after="", **fields):
 def freed_before_last_round(name, before, free, call):
     return repeated(name, "handle.freed", before, f"""
 -   if (is_last) {free};
+    SAME_CALL();
     {call}; // here
 +   if (is_last) {free};
 """)
@@ -53,7 +56,8 @@ VARIANTS = [
 +   if (is_last) free(block);
 """),
     repeated("a freed buffer of a derived datatype, optimized", "buffer.freed", PAIR + """
-  int *volatile block = calloc(2, sizeof(int));""", f"""
+  static int *volatile block;
+  block = calloc(2, sizeof(int));""", f"""
 -   if (is_last) free(block);
     {to_self("block", datatype="copy")}; // here
 +   if (is_last) free(block);
@@ -74,6 +78,7 @@ VARIANTS = [
   MPI_Info_create(&info);
   MPI_Info_set(info, "mpi_assert_no_any_tag", "true");""", """
 -   if (is_last) MPI_Comm_set_info(WORLD, info);
+    SAME_CALL();
     MPI_Sendrecv(sent, 1, MPI_INT, 0, 0, received, 1, MPI_INT, 0, MPI_ANY_TAG, WORLD, IGNORE); // here
 """, "  MPI_Info_free(&info);\n"),
     repeated("a modified buffer", "buffer.modified", "  MPI_Request request;", """
@@ -85,6 +90,7 @@ VARIANTS = [
 """),
     repeated("a buffer that has become pending", "buffer.in-use", "  MPI_Request request;", f"""
 -   if (is_last) MPI_Irecv(received, 1, MPI_INT, 0, 1, WORLD, &request); // and here
+    SAME_CALL();
     {to_self()}; // here
 +   if (is_last) MPI_Irecv(received, 1, MPI_INT, 0, 1, WORLD, &request);
 """, "  MPI_Send(sent, 1, MPI_INT, 0, 1, WORLD);\n  MPI_Wait(&request, IGNORE);\n"),

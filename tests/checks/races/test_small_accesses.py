@@ -101,6 +101,17 @@ VARIANTS = [
     MPI_Put(&one, 1, MPI_INT, 2, 8, 1, MPI_INT, win); // and here
   }
 """),
+    case("the target's access comes before the first fetch arrives", "window.race", """
+  if (rank == 2) MPI_Sendrecv(&one, 1, MPI_INT, 2, 0, &cells[8], 1, MPI_INT, 2, 0, MPI_COMM_WORLD, // here
+                              MPI_STATUS_IGNORE);
++ MPI_Barrier(MPI_COMM_WORLD);
+  if (rank == 1) {
+    usleep(100000);
+    MPI_Get(&value, 1, MPI_INT, 2, 0, 1, MPI_INT, win);
+    MPI_Win_flush(2, win);
+    MPI_Put(&one, 1, MPI_INT, 2, 8, 1, MPI_INT, win); // and here
+  }
+"""),
     case("a race of a get that follows others", "window.race", """
   for (int cell = 0; rank == 0 && cell < 16; cell++) {
     MPI_Get(&value, 1, MPI_INT, 2, cell, 1, MPI_INT, win); // here
