@@ -1,5 +1,7 @@
 #include "checks/variables/argument_sources.h"
 
+#include <deque>
+
 #include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
 #include "runtime/state/job.h"
@@ -10,9 +12,17 @@ namespace {
 
 constexpr std::size_t kMostTracedSources = 64;
 
+struct KnownSources {
+  const Function* function;
+  const char* parameter;
+  const ArgumentSources* sources;
+};
+
 struct Traces {
   HashMap<std::tuple<PinnedAddress, std::string, int>, protocol::ArgumentTrace> by_frame;
-  HashMap<std::tuple<StackId, const Function*, const char*>, ArgumentSources> by_stack;
+  // The index is the stack's id.
+  std::vector<absl::InlinedVector<KnownSources, 2>> by_stack;
+  std::deque<ArgumentSources> sources;
 };
 
 const protocol::ArgumentTrace& trace_in_frame(std::size_t frame, protocol::TraceArgument question) {
@@ -63,10 +73,15 @@ STRICTMPI_RARE ArgumentSources find_sources(std::string_view name) {
   // While MPI is not active, there may be no monitor to ask.
   if (!job().is_active()) return none;
   ActiveCall& call = *ActiveCall::current;
-  const auto [known, is_new] =
-      singleton<Traces>().by_stack.try_emplace({call.path().stack, &call.function(), parameter.parameter()});
-  if (is_new) known->second = find_sources(parameter.parameter());
-  return known->second;
+  auto& traces = singleton<Traces>();
+  const StackId stack = call.path().stack;
+  if (traces.by_stack.size() <= stack) traces.by_stack.resize(stack + 1);
+  for (const KnownSources& known : traces.by_stack[stack]) {
+    if (known.function == &call.function() && known.parameter == parameter.parameter()) return *known.sources;
+  }
+  const ArgumentSources& sources = traces.sources.emplace_back(find_sources(parameter.parameter()));
+  traces.by_stack[stack].push_back({&call.function(), parameter.parameter(), &sources});
+  return sources;
 }
 
 std::optional<TypedMemory> traced_local_at(Address address, Name parameter) {

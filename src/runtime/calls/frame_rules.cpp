@@ -18,6 +18,9 @@ class SelfAddressedMemory {
     for (Address& word : words_) word = address_of(&word);
   }
 
+  // libunwind looks for the code at the return address that it finds, through all modules, unless that is zero.
+  void clear_return_address_below_middle() { words_[words_.size() / 2 - 1] = 0; }
+
   Address middle() const { return address_of(&words_[words_.size() / 2]); }
   bool has(Address address) const {
     return address >= address_of(words_.begin()) && address < address_of(words_.end());
@@ -79,7 +82,8 @@ FrameRule derive_rule(Address return_address, Address stack_pointer) {
   // No call instruction is one byte long, so this is the trampoline through which a signal handler returns.
   if (frame.function() == return_address - 1) return {};
 
-  const SelfAddressedMemory by_stack_pointer;
+  SelfAddressedMemory by_stack_pointer;
+  by_stack_pointer.clear_return_address_below_middle();
   const SelfAddressedMemory by_frame_pointer;
   const SelfAddressedMemory by_others;
   const Address frame_pointer = by_frame_pointer.middle();
@@ -95,8 +99,8 @@ FrameRule derive_rule(Address return_address, Address stack_pointer) {
   const SelfAddressedMemory& memory = follows_frame_pointer ? by_frame_pointer : by_stack_pointer;
   const bool keeps_frame_pointer = !follows_frame_pointer && trial.frame_pointer == frame_pointer;
   const bool saves_frame_pointer = memory.has(trial.frame_pointer) && trial.frame_pointer < trial.top;
-  if (trial.return_address != trial.top - Count{sizeof(Address)} || !(keeps_frame_pointer || saves_frame_pointer))
-    return {};
+  const bool returns_by_top = trial.return_address == (follows_frame_pointer ? trial.top - Count{sizeof(Address)} : 0);
+  if (!returns_by_top || !(keeps_frame_pointer || saves_frame_pointer)) return {};
   return {follows_frame_pointer ? kFromFramePointer : kFromStackPointer,
           static_cast<std::uint16_t>(keeps_frame_pointer ? 0 : trial.top - trial.frame_pointer),
           static_cast<std::uint32_t>(distance)};
