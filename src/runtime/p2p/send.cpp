@@ -306,6 +306,7 @@ void Send::list_edges(WaitForEdges& edges) const {
 
 // The first run waits, since a receiver that finds a mismatch has to ask the sender, who could have crashed by then.
 STRICTMPI_HOT Outcome Send::start_and_wait() {
+  if (!is_local()) engine().transport().prefetch_room(peer_);
   is_deferred_ = has_run() && mode_ == SendMode::kStandard && is_eager() && !is_local() && begin_deferred_send(peer_);
   start();
   if (!is_deferred_) return wait_for(*this);

@@ -34,6 +34,9 @@ class Inbox {
     return start;
   }
 
+  // A reader that polls has the next packet's cache line, which takes longer to fetch than a packet takes to make.
+  void prefetch_room(Position known_head) { prepare_for_writing(tail_.load(std::memory_order_relaxed), known_head); }
+
   std::byte* payload(Position position) { return ring_ + position % kCapacity + sizeof(Frame); }
 
   void publish(Position position, Count bytes, std::uint64_t salt, std::uint32_t receipt = 0) {

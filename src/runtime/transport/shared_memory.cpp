@@ -58,6 +58,11 @@ class SharedMemoryTransport : public Transport {
     if (slot.has_sleepers) ring_doorbell(slot);
   }
 
+  STRICTMPI_HOT void prefetch_room(Peer peer) override {
+    const Link& link = links_[peer];
+    if (link.slot != nullptr) link.slot->inbox.prefetch_room(link.known_head);
+  }
+
   Bytes peek() override {
     if (!own_.inbox.has_packet(salt_)) {
       packets_in_a_row_ = 0;

@@ -52,6 +52,8 @@ class Transport {
   // once it has.
   virtual std::byte* reserve(Peer peer, Count bytes) = 0;
   virtual void commit() = 0;
+  // Says that a packet is about to be sent, so that the processor can fetch its room meanwhile.
+  virtual void prefetch_room(Peer /*peer*/) {}
   // Sends committed packets, which may be held back until this call so that they travel together.
   virtual void push() {}
   // Like push(), but the packets may wait a little longer, to be piggybacked on the program's answer, or until the next
