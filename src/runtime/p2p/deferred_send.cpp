@@ -25,7 +25,7 @@ bool begin_deferred_send(Peer receiver) {
 
 bool has_receipt_for_deferred_send(bool is_receivers_packet) {
   DeferredSend& send = deferred_send;
-  send.has_receipt = send.has_receipt || engine().transport().has_receipt(send.receiver, is_receivers_packet);
+  send.has_receipt = send.has_receipt || engine().transport().has_receipt(is_receivers_packet);
   return send.has_receipt;
 }
 
@@ -48,12 +48,12 @@ void poll_for_receipt(const Request* receive) {
 STRICTMPI_HOT void finish_deferred_send() {
   if (!deferred_send.has_receipt) poll_for_receipt(nullptr);
   const DeferredSend send = std::exchange(deferred_send, {});
-  const Ref<Request> request = send.request;
-  request->drop_reference();
-  if (!request->is_complete() && (send.has_receipt || !engine().transport().cancel_receipt(send.receiver)))
+  Request* const request = send.request;
+  if (!request->is_complete() && (send.has_receipt || !engine().transport().cancel_receipt()))
     finish_received_transfer(send.transfer);
   block_until_complete(*request, &request->made());
   request->collect();
+  request->drop_reference();
 }
 
 }  // namespace strictmpi

@@ -60,6 +60,7 @@ class Receive final : public Request, public PostedEntry {
         PostedEntry{.key = key},
         buffer_(buffer),
         capacity_(buffer.bytes()),
+        subject_(buffer.layout ? Status::subject_of(*buffer.layout) : Status::kAnyData),
         is_wildcard_(has_wildcard_source(key)),
         is_programs_receive_(channel_of(key.context) == Channel::kProgram && key.source != kProcNull && !matched),
         matched_(std::move(matched)) {
@@ -112,7 +113,7 @@ class Receive final : public Request, public PostedEntry {
     if (is_scheduling()) note_match(envelope.key);
     const Count fitting = std::min(sent_bytes, capacity_);
     const Count bytes = may_write_data(fitting) ? fitting : 0;
-    outcome_.status = {envelope.key.source, envelope.key.tag, bytes, false, Status::subject_of(*buffer_.layout)};
+    outcome_.status = {envelope.key.source, envelope.key.tag, bytes, false, subject_};
     const bool was_unexpected = early != nullptr && !early->was_delayed;
     const Match match{sender, envelope.stamp, sent_bytes,     was_unexpected,    buffer_,
                       made(), posted_,        posting_clock_, completion_clock_, owner()};
@@ -344,6 +345,7 @@ class Receive final : public Request, public PostedEntry {
 
   const Buffer buffer_;
   const Count capacity_;
+  const Status::Subject subject_;
   const bool is_wildcard_;
   const bool is_programs_receive_;
   bool has_noted_cancellation_ = false;

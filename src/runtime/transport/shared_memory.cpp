@@ -97,7 +97,8 @@ class SharedMemoryTransport : public Transport {
 
   STRICTMPI_HOT bool expect_receipt(Peer receiver) override {
     if (receiver.job != own_job_ || own_index_ >= own_.receipts.size()) return false;
-    ++link_to(receiver).expected_receipt;
+    Link& link = link_to(receiver);
+    expected_ = {&link.slot->receipts[own_index_], ++link.expected_receipts};
     return true;
   }
 
@@ -109,17 +110,12 @@ class SharedMemoryTransport : public Transport {
     return is_given;
   }
 
-  STRICTMPI_HOT bool has_receipt(Peer receiver, bool is_peeking) override {
-    const Link& link = links_[receiver];
+  STRICTMPI_HOT bool has_receipt(bool is_peeking) override {
     const std::uint32_t copy = is_peeking ? own_.inbox.receipt_in_front() : 0;
-    return (copy != 0 && copy == static_cast<std::uint32_t>(link.expected_receipt)) ||
-           link.slot->receipts[own_index_] == link.expected_receipt;
+    return (copy != 0 && copy == static_cast<std::uint32_t>(expected_.number)) || *expected_.word == expected_.number;
   }
 
-  bool cancel_receipt(Peer receiver) override {
-    const Link& link = links_[receiver];
-    return advance(link.slot->receipts[own_index_], link.expected_receipt);
-  }
+  bool cancel_receipt() override { return advance(*expected_.word, expected_.number); }
 
   bool wake_slow_peers(WakeUpScope scope) override {
     std::erase_if(awaited_, [this, scope](Peer peer) {
@@ -189,7 +185,12 @@ class SharedMemoryTransport : public Transport {
     // Both ends count the packets that ask for a receipt.
     std::uint32_t given_receipt = 0;
     std::uint64_t requested_receipts = 0;
-    std::uint64_t expected_receipt = 0;
+    std::uint64_t expected_receipts = 0;
+  };
+
+  struct ExpectedReceipt {
+    std::atomic<std::uint64_t>* word = nullptr;
+    std::uint64_t number = 0;
   };
 
   struct Reservation {
@@ -265,6 +266,7 @@ class SharedMemoryTransport : public Transport {
   std::vector<std::byte> dropped_;
   std::vector<Peer> awaited_;
   Reservation reserved_;
+  ExpectedReceipt expected_;
   std::uint64_t packets_in_a_row_ = 0;
   std::uint32_t wake_ups_seen_ = 0;
   bool can_read_peers_;

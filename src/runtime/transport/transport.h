@@ -85,9 +85,9 @@ class Transport {
   // The receiver calls this function for each such packet, in order. Returns false if it has to reply after all.
   virtual bool give_receipt(Peer /*sender*/, bool /*is_willing*/) { return false; }
   // `is_peeking` says that peek() has returned a packet from the receiver.
-  virtual bool has_receipt(Peer /*receiver*/, bool /*is_peeking*/) { return false; }
+  virtual bool has_receipt(bool /*is_peeking*/) { return false; }
   // Makes the receiver reply. Returns false if it has given the receipt already.
-  virtual bool cancel_receipt(Peer /*receiver*/) { return true; }
+  virtual bool cancel_receipt() { return true; }
 
   // Wakes the service threads of peers that have not yet consumed our packets. Returns false if all have been consumed.
   virtual bool wake_slow_peers(WakeUpScope scope) = 0;
