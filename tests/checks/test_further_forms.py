@@ -154,8 +154,8 @@ VARIANTS = [
   if (rank == 0) MPI_Send(&value, 1, type, 1, 0, MPI_COMM_WORLD); // and here
   if (rank == 1) MPI_Recv(&value, 1, type, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); // here
 """),
-    variant("a repacked persistent send", "type.unpacked", says=["holds MPI_FLOAT"], example=REPACKED % "MPI_Send_init"),
-    variant("a repacked buffered send", "type.unpacked", says=["holds MPI_FLOAT"], example=REPACKED % "MPI_Bsend_init"),
+    variant("repacked MPI_Send_init", "type.unpacked", says=["holds MPI_FLOAT"], example=REPACKED % "MPI_Send_init"),
+    variant("repacked MPI_Bsend_init", "type.unpacked", says=["holds MPI_FLOAT"], example=REPACKED % "MPI_Bsend_init"),
     variant("types that MPI_Sendrecv_replace carries", "type.unpacked", ranks=2, example="""
   char packed[4];
   int position = 0, number = 7;

@@ -6,9 +6,9 @@
 
 namespace strictmpi::checks {
 
-Plan::Plan(Ref<Request> request, CallBuffers buffers)
+Plan::Plan(Ref<Request> request, const CallBuffers& buffers)
     : request_(std::move(request)),
-      buffers_(std::move(buffers)),
+      buffers_(buffers),
       call_(current_call()),
       path_(ActiveCall::current->path()),
       changes_(PlanSlot::changes()) {}
@@ -24,7 +24,7 @@ Ref<Plan> Plan::of_current_call(const Ref<Request>& request, const CallBuffers& 
     if (!is_already_validated(use.buffer, use.use)) return nullptr;
     use.placement.is_repeatable = stays_validated(use.buffer, use.use);
   }
-  return make_ref<Plan>(request, std::move(kept));
+  return make_ref<Plan>(request, kept);
 }
 
 STRICTMPI_HOT bool Plan::applies() const {

@@ -15,7 +15,7 @@ class Plan : public RefCounted {
   // Returns null if the current call cannot be repeated without its validators.
   static Ref<Plan> of_current_call(const Ref<Request>& request, const CallBuffers& buffers);
 
-  Plan(Ref<Request> request, CallBuffers buffers);
+  Plan(Ref<Request> request, const CallBuffers& buffers);
 
   template <std::size_t kCount>
   bool has_arguments(const std::array<Word, kCount>& arguments) const {

@@ -1,5 +1,5 @@
-// Two ranks follow a script, in which each step is a letter and the rank that acts. All sends are one repeated call, and
-// so are all receives. A message holds its number, which the receiver checks.
+// Two ranks follow a script, in which each step is a letter and the rank that acts. All sends are one repeated call,
+// and so are all receives. A message holds its number, which the receiver checks.
 #include <mpi.h>
 #include <unistd.h>
 
