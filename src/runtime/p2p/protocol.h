@@ -12,8 +12,9 @@
 //   receiver -> sender   ClearToSend
 //   sender -> receiver   Data, once for each chunk, or a bulk transfer and one empty Data
 //
-// Unlike in most MPIs, the program's send waits for the reply even if it is eager; held_send.h says why, and for how
-// long. The SendReply or ClearToSend is the receiver's final reply, after which it must not use the sender's cookie.
+// Unlike in most MPIs, the program's send waits for its match even if it is eager; held_send.h says why, and for how
+// long. A repeated MPI_Send leaves that wait to the next call (deferred_send.h). The SendReply, receipt or ClearToSend
+// is the receiver's final answer, after which it must not use the sender's cookie.
 #pragma once
 
 #include "runtime/objects/observer.h"
