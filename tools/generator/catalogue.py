@@ -60,6 +60,8 @@ class Entry:
     ranks: int
     # Each rank has a host of its own, and a cluster's launcher starts it.
     needs_hosts: bool
+    # The finding is reported only with --pedantic, which is then among the options.
+    is_pedantic: bool
     options: list[str]
     # For the compiler.
     flags: list[str]
@@ -109,6 +111,7 @@ class Catalogue:
 
 
 def make_entry(finding: str, fields: Fields, default_role: str) -> Entry:
+    is_pedantic = fields.get("pedantic", False)
     try:
         return Entry(
             id=finding,
@@ -124,7 +127,8 @@ def make_entry(finding: str, fields: Fields, default_role: str) -> Entry:
             related=fields.get("related", []),
             ranks=fields.get("ranks", 1),
             needs_hosts=fields.get("hosts", False),
-            options=fields.get("options", []),
+            is_pedantic=is_pedantic,
+            options=fields.get("options", []) + (["--pedantic"] if is_pedantic else []),
             flags=fields.get("flags", []),
             suits_sanitizers=fields.get("sanitizers", True),
             status=fields.get("status", 66),
@@ -143,6 +147,8 @@ def load_catalogue(folder: Path) -> Catalogue:
         family = read_toml(path)
         defaults = family.pop("DEFAULTS", {})
         for name, fields in family.items():
+            if "definitions_of" in fields:
+                fields["definitions"] = family[fields["definitions_of"]]["definitions"]
             entries.append(make_entry(f"{path.stem}.{name}", defaults | fields, general["roles"]["default"]))
     unchecked = [
         Unchecked(name, fields["text"], fields.get("limit", False))

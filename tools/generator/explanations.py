@@ -49,7 +49,8 @@ std::span<const Explanation> explanations() {{ return kExplanations; }}
 
 def manual_row(entry: Entry) -> str:
     message = entry.message.format_map({name: f"*{name}*" for name in entry.placeholders})
-    cells = [f"`{entry.id}`", entry.severity, message.replace("**", "* *"), entry.fix, entry.section]
+    severity = f"{entry.severity}, with `--pedantic`" if entry.is_pedantic else entry.severity
+    cells = [f"`{entry.id}`", severity, message.replace("**", "* *"), entry.fix, entry.section]
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |\n"
 
 

@@ -11,9 +11,9 @@ from .kinds import TableError, read_toml
 
 INTRODUCTION = """# The standard's rules
 
-StrictMPI checks {checked} of the {all} rules that MPI 5.0 sets for programs. That is {share:.0%} of the {decidable}
-that a run can decide. This page lists [those that are tolerated](#tolerated),
-[those that no run can decide](#undecidable), and [how the rest are reported](#checked).
+StrictMPI checks {checked} of the {all} rules that MPI 5.0 sets for programs, which is {share:.0%}. This page lists
+[the {pedantic} of them that need `--pedantic`](#pedantic), [the rules that no run can decide](#undecidable), and
+[how the rest are reported](#checked).
 
 A rule is a statement that something is erroneous, must hold or may not be done. The list is model-written from the text
 of each chapter, so it can have gaps, and another reader would split the rules differently. A checked rule can still
@@ -28,11 +28,17 @@ class Rule:
     findings: list[str] = field(default_factory=list)
     undecidable: str = ""
     refused: str = ""
-    tolerated: str = ""
+    pedantic: str = ""
 
     def __post_init__(self) -> None:
-        if sum(map(bool, (self.findings, self.refused, self.undecidable, self.tolerated))) != 1:
-            raise TableError(f"section {self.section}: give one of findings, refused, undecidable and tolerated")
+        if sum(map(bool, (self.findings, self.refused, self.undecidable))) != 1:
+            raise TableError(f"section {self.section}: give one of findings, refused and undecidable")
+        if self.pedantic and not self.findings:
+            raise TableError(f"section {self.section}: a pedantic rule needs findings")
+
+    @property
+    def report(self) -> str:
+        return self.refused or ", ".join(f"`{each}`" for each in self.findings)
 
     @property
     def chapter(self) -> str:
@@ -52,10 +58,10 @@ def load_rules(path: Path) -> RuleFile:
 
 
 def counts(rules: list[Rule]) -> tuple[int, int, int]:
-    """How many rules are checked, tolerated and undecidable."""
-    tolerated = sum(bool(rule.tolerated) for rule in rules)
+    """How many rules are checked by default, checked with --pedantic and undecidable."""
+    pedantic = sum(bool(rule.pedantic) for rule in rules)
     undecidable = sum(bool(rule.undecidable) for rule in rules)
-    return len(rules) - tolerated - undecidable, tolerated, undecidable
+    return len(rules) - pedantic - undecidable, pedantic, undecidable
 
 
 def table(headings: list[str], rows: list[list[str]]) -> str:
@@ -63,24 +69,24 @@ def table(headings: list[str], rows: list[list[str]]) -> str:
     return "\n" + "".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |\n" for line in lines)
 
 
-def section(title: str, last_heading: str, rules: list[tuple[Rule, str]]) -> str:
-    rows = [[rule.section, rule.text, last_cell] for rule, last_cell in rules if last_cell]
-    return f"\n## {title}\n" + table(["Section", "Rule", last_heading], rows)
+def section(title: str, headings: list[str], rules: list[tuple[Rule, list[str]]]) -> str:
+    rows = [[rule.section, rule.text, *cells] for rule, cells in rules if all(cells)]
+    return f"\n## {title}\n" + table(["Section", "Rule", *headings], rows)
 
 
 def manual(file: RuleFile) -> str:
-    checked, tolerated, _ = counts(file.rules)
-    decidable = checked + tolerated
-    text = INTRODUCTION.format(checked=checked, all=len(file.rules), decidable=decidable, share=checked / decidable)
+    by_default, pedantic, _ = counts(file.rules)
+    checked = by_default + pedantic
+    text = INTRODUCTION.format(checked=checked, all=len(file.rules), pedantic=pedantic, share=checked / len(file.rules))
     chapters = []
     for number, title in file.chapters.items():
         own = [rule for rule in file.rules if rule.chapter == number]
         chapters.append([f"{number}. {title}", *map(str, counts(own))])
-    text += table(["Chapter", "Checked", "Tolerated", "Undecidable"], chapters)
-    text += section("Tolerated", "Why a breach is not reported", [(rule, rule.tolerated) for rule in file.rules])
-    text += section("Undecidable", "Why", [(rule, rule.undecidable) for rule in file.rules])
-    findings = [(rule, rule.refused or ", ".join(f"`{each}`" for each in rule.findings)) for rule in file.rules]
-    return text + section("Checked", "Findings", findings)
+    text += table(["Chapter", "Checked", "Pedantic", "Undecidable"], chapters)
+    on_request = [(rule, [rule.report, rule.pedantic]) for rule in file.rules]
+    text += section("Pedantic", ["Findings", "Why it needs the option"], on_request)
+    text += section("Undecidable", ["Why"], [(rule, [rule.undecidable]) for rule in file.rules])
+    return text + section("Checked", ["Findings"], [(rule, [rule.report]) for rule in file.rules if not rule.pedantic])
 
 
 if __name__ == "__main__":

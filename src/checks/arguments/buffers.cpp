@@ -1,9 +1,8 @@
 #include "checks/arguments/buffers.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
+#include "checks/arguments/addresses.h"
 #include "checks/arguments/overlaps.h"
 #include "checks/arguments/sections.h"
 #include "checks/reports/reporter.h"
@@ -12,17 +11,12 @@
 namespace strictmpi::checks {
 namespace {
 
-// A null pointer is also MPI_BOTTOM, from which the displacements are the addresses of real memory.
-[[gnu::noinline]] bool is_mapped(Address address) {
-  static const Address page_bytes = sysconf(_SC_PAGESIZE);
-  return address >= page_bytes && usable_memory({address, address + 1}, Use::kRead).end > address;
-}
-
 bool is_in_place(BufferPointer pointer, bool may_be_in_place, Name name) {
   if (pointer.is_in_place && !may_be_in_place) refuse(problem::BufferInPlace{.parameter = name.text()});
   return pointer.is_in_place;
 }
 
+// A null pointer is also MPI_BOTTOM, from which the displacements are the addresses of real memory.
 void refuse_if_null(Address pointer, const Buffer& buffer, Name name) {
   const Count bytes = checked_multiply(buffer.count, buffer.layout->size());
   if (bytes == 0) return;
@@ -83,6 +77,7 @@ STRICTMPI_HOT Buffer buffer(const BufferPointer& pointer, Count count, const Dat
     all.add(given, role.use, name);
   } else {
     given = check_buffer(pointer, given, role, name, all);
+    if (is_pedantic && pointer.address == 0 && !pointer.is_in_place && count > 0) has_no_address_as_count(type, name);
   }
   return given;
 }

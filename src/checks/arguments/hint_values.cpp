@@ -142,6 +142,12 @@ void hints_well_formed(const Hints& hints) {
   }
 }
 
+void keeps_memory_kinds(const Comm& comm, const Hints& hints) {
+  const std::optional<std::string> given = hints.get(kMemoryKindsKey);
+  if (comm.is_predefined() && given && given != comm.hints.get(kMemoryKindsKey))
+    report(problem::InfoReadOnly{kMemoryKindsKey, comm.label()});
+}
+
 void hints_agree(Comm& comm, const Hints& hints, HintsOf owner) {
   std::vector<std::string> given;
   for (const StandardHint& hint : kStandardHints) {

@@ -10,6 +10,9 @@ inline bool may_assert_exact_length = false;
 
 void hints_well_formed(const Hints& hints);
 
+// Reports an attempt to change mpi_memory_alloc_kinds on a predefined communicator.
+void keeps_memory_kinds(const Comm& comm, const Hints& hints);
+
 enum class HintsOf { kComm, kWindow, kFile };
 
 // Compares the hints that have to be the same on all ranks. The call is collective.

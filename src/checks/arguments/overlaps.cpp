@@ -95,17 +95,30 @@ std::optional<Overlap> overlap_between(std::span<const Buffer> sent, std::span<c
   }
 }
 
+std::optional<std::pair<Count, Count>> first_overlapping_parts(std::span<const Buffer> parts) {
+  if (lie_in_order(parts)) return std::nullopt;
+  IndexedParts earlier;
+  for (Count part = 0; part < std::ssize(parts); ++part) {
+    if (const std::optional<Overlap> overlap = earlier.overlap_with(parts[part])) return std::pair(overlap->part, part);
+    earlier.add(parts[part], part);
+  }
+  return std::nullopt;
+}
+
+bool overlaps_itself(const Buffer& part) {
+  return part.bytes() > 0 && !part.is_contiguous() && find_overlap(*part.layout, part.count);
+}
+
 }  // namespace
 
 void parts_disjoint(std::span<const Buffer> parts, Name name) {
-  if (lie_in_order(parts)) return;
-  IndexedParts earlier;
-  for (Count part = 0; part < std::ssize(parts); ++part) {
-    if (const std::optional<Overlap> overlap = earlier.overlap_with(parts[part])) {
-      return report(problem::BufferPartsOverlap{.first = overlap->part, .second = part, .parameter = name.text()});
-    }
-    earlier.add(parts[part], part);
-  }
+  if (const auto pair = first_overlapping_parts(parts))
+    report(problem::BufferPartsOverlap{.first = pair->first, .second = pair->second, .parameter = name.text()});
+}
+
+void scattered_once(const Buffers& sent) {
+  if (is_pedantic && (first_overlapping_parts(sent.by_rank) || std::ranges::any_of(sent.by_rank, overlaps_itself)))
+    report(problem::BufferScatteredTwice{});
 }
 
 bool entries_disjoint(const Buffer& buffer, Name name) {

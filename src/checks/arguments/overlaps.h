@@ -10,6 +10,8 @@ namespace strictmpi::checks {
 // other MPIs.
 bool entries_disjoint(const Buffer& buffer, Name name);
 void parts_disjoint(std::span<const Buffer> parts, Name name);
+// With --pedantic, reports memory that the root of a scatter would read twice.
+void scattered_once(const Buffers& sent);
 
 inline std::span<const Buffer> parts_of(const Buffer& buffer) {
   return {&buffer, 1};

@@ -6,10 +6,13 @@
 #include <ifaddrs.h>
 #include <sys/socket.h>
 
+#include "checks/common/pedantic.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
+#include "runtime/comm_constructors/connections.h"
 #include "runtime/processes/names.h"
 #include "runtime/processes/ports.h"
+#include "runtime/state/job.h"
 
 namespace strictmpi::checks {
 namespace {
@@ -23,6 +26,14 @@ bool may_be_own_address(in_addr wanted) {
     if (address != nullptr && address->sin_family == AF_INET && address->sin_addr.s_addr == wanted.s_addr) return true;
   }
   return false;
+}
+
+void suits_join(int socket) {
+  int type = SOCK_STREAM;
+  socklen_t length = sizeof type;
+  if (getsockopt(socket, SOL_SOCKET, SO_TYPE, &type, &length) != 0) return;
+  if (type != SOCK_STREAM || (fcntl(socket, F_GETFL) & (O_NONBLOCK | O_ASYNC)) != 0)
+    report(problem::PortUnsuitableSocket{socket});
 }
 
 }  // namespace
@@ -41,12 +52,15 @@ void not_published_while_closed(std::string_view port) {
   }
 }
 
-void suits_join(int socket) {
-  int type = SOCK_STREAM;
-  socklen_t length = sizeof type;
-  if (getsockopt(socket, SOL_SOCKET, SO_TYPE, &type, &length) != 0) return;
-  if (type != SOCK_STREAM || (fcntl(socket, F_GETFL) & (O_NONBLOCK | O_ASYNC)) != 0)
-    report(problem::PortUnsuitableSocket{socket});
+Ref<Comm> checked_join(int socket) {
+  suits_join(socket);
+  const std::vector<Peer> connected = connected_processes_of_other_jobs();
+  Ref<Comm> joined = comm_join(socket);
+  if (!joined || !is_pedantic) return joined;
+  const Peer other = joined->whole()[joined->remote_ranks().begin];
+  const bool is_of_own_world = is_in_own_job(other) && world_members().contains(other);
+  if (is_of_own_world || std::ranges::count(connected, other) > 0) report(problem::PortAlreadyConnected{});
+  return joined;
 }
 
 }  // namespace strictmpi::checks

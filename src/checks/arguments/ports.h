@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "runtime/communicators/comm.h"
 #include "runtime/objects/info.h"
 
 namespace strictmpi::checks {
@@ -11,6 +12,7 @@ namespace strictmpi::checks {
 void names_own_address(const Hints& hints);
 // Called after a port has been closed or a name published for it.
 void not_published_while_closed(std::string_view port);
-void suits_join(int socket);
+// Carries MPI_Comm_join out, since whether the processes were connected shows only afterwards.
+Ref<Comm> checked_join(int socket);
 
 }  // namespace strictmpi::checks

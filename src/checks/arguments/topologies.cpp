@@ -2,6 +2,8 @@
 
 #include <climits>
 #include "checks/arguments/values.h"
+#include "checks/common/pedantic.h"
+#include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
 
 namespace strictmpi::checks {
@@ -22,6 +24,10 @@ void can_be_balanced(Count nodes, const Counts& sizes) {
   for (const Count size : sizes) product = checked_multiply(product, std::max<Count>(size, 1));
   const bool fits = std::ranges::count(sizes, 0) > 0 ? nodes % product == 0 : nodes == product;
   if (!fits) refuse(problem::TopologyIndivisible{nodes, product});
+}
+
+void shifts_somewhere(Count displacement) {
+  if (is_pedantic && displacement == 0) report(problem::TopologyZeroShift{});
 }
 
 Counts coordinates(Counts values, const Grid& grid, Name name) {

@@ -11,6 +11,7 @@ Comm& with_topology(Comm& comm, TopologyKind kind, Name name);
 
 void has_nodes(const Comm& comm, Count nodes);
 void can_be_balanced(Count nodes, const Counts& sizes);
+void shifts_somewhere(Count displacement);
 Counts coordinates(Counts values, const Grid& grid, Name name);
 
 // graph_ends() and graph_edges() validate the `index` and `edges` arrays of MPI_Graph_create.

@@ -48,6 +48,10 @@ void refuse_if_shorter(const void* array, Count length, Count element_bytes, Nam
   if (auto problem = too_short_array(address_of(array), length, element_bytes, name)) refuse(std::move(*problem));
 }
 
+void report_if_scalar(const void* array, Name name) {
+  not_a_fortran_scalar(address_of(array), name);
+}
+
 void report_if_shorter(const void* array, Count length, Count element_bytes, Name name) {
   if (auto problem = too_short_array(address_of(array), length, element_bytes, name)) report(std::move(*problem));
 }

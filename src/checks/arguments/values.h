@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "checks/common/name.h"
+#include "checks/common/pedantic.h"
 #include "generated/error_classes.h"
 #include "runtime/objects/info.h"
 
@@ -44,12 +45,14 @@ std::span<T> room(T* raw, Count length, Name name) {
 
 void refuse_if_shorter(const void* array, Count length, Count element_bytes, Name name);
 void report_if_shorter(const void* array, Count length, Count element_bytes, Name name);
+STRICTMPI_RARE void report_if_scalar(const void* array, Name name);
 
 template <class T>
 std::span<T> array(T* raw, Count length, Name name) {
   const std::span<T> elements = room(raw, length, name);
   // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers
   if (length > 1) refuse_if_shorter(raw, length, sizeof(T), name);
+  if (length == 1 && is_pedantic) report_if_scalar(raw, name);
   return elements;
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <numeric>
 
+#include "checks/common/pedantic.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
 #include "runtime/collectives/movement.h"
@@ -68,6 +69,13 @@ void weights_agree(Comm& graph) {
     const auto [here, there] = std::ranges::mismatch(own, at_sources.at(source));
     if (here != own.end()) return report(problem::TopologyWeights{source, graph.rank(), *there, *here});
   }
+}
+
+void freed_by_all(Comm& comm) {
+  // Another job may run without the option.
+  if (!is_pedantic || !std::ranges::all_of(comm.whole().peers(), is_in_own_job)) return;
+  const OperationsOfCheck scope;
+  run(barrier_on({.comm = comm, .essential = RankRange()})).throw_if_failed();
 }
 
 TagInUse::TagInUse(const Members& group, std::uint64_t tag) : tag_(tag) {

@@ -1,4 +1,4 @@
-// Rules for the constructors of communicators that their consistency rounds cannot express.
+// Rules for making and freeing communicators that the calls' own consistency rounds cannot express.
 #pragma once
 
 #include "runtime/communicators/comm.h"
@@ -12,6 +12,9 @@ namespace strictmpi::checks {
 void groups_agree(Comm& parent, const Members& group);
 // For MPI_Dist_graph_create_adjacent: both ends of an edge give it the same weight.
 void weights_agree(Comm& graph);
+
+// With --pedantic, makes MPI_Comm_free wait for the other ranks, as the standard allows.
+void freed_by_all(Comm& comm);
 
 // Marks a constructor's tag as taken while the call lasts, and reports another thread's call that has the same one.
 class TagInUse {

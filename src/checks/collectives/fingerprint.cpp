@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "checks/common/pedantic.h"
 #include "checks/signatures/signature.h"
 #include "runtime/state/job.h"
 
@@ -72,6 +73,10 @@ std::uint64_t identity_of_op(const CollectiveArguments& arguments) {
 
 }  // namespace
 
+bool takes_file_offset(std::string_view function) {
+  return function.find("_at_all") != function.npos;
+}
+
 std::uint64_t fingerprint(const CollectiveArguments& arguments, const Function& function) {
   const int rank = arguments.rank();
   const std::uint64_t common =
@@ -79,7 +84,8 @@ std::uint64_t fingerprint(const CollectiveArguments& arguments, const Function& 
               arguments.has_remote_root ? 0 : identity_of_op(arguments), arguments.is_in_place, arguments.setting.value,
               arguments.claim ? arguments.claim->key : 0);
   const Count position = arguments.comm.ordered_by ? count_ordered_start(arguments.comm) : 0;
-  std::uint64_t sum = for_all_alike(common + position, rank, rank + 1 < arguments.size() ? rank + 1 : 0);
+  const int variant = is_pedantic && takes_file_offset(function.name) ? 1 : 0;
+  std::uint64_t sum = for_all_alike(common + position + variant, rank, rank + 1 < arguments.size() ? rank + 1 : 0);
   sum += sum_of_transfers(arguments.sent, rank, Way::kOut) - sum_of_transfers(arguments.received, rank, Way::kIn);
   if (arguments.has_remote_root) sum += of_remote_root(arguments);
   return arguments.group ? sum + of_group(*arguments.group) : sum;

@@ -10,4 +10,7 @@ namespace strictmpi::checks {
 // fingerprints add up to zero if the ranks agree, and otherwise almost certainly do not.
 std::uint64_t fingerprint(const CollectiveArguments& arguments, const Function& function);
 
+// Whether the function is a file access with an explicit offset. Only --pedantic asks the ranks to agree on that.
+STRICTMPI_RARE bool takes_file_offset(std::string_view function);
+
 }  // namespace strictmpi::checks

@@ -2,8 +2,10 @@
 
 #include <absl/strings/str_join.h>
 
+#include "checks/collectives/fingerprint.h"
 #include "checks/collectives/rank_groups.h"
 #include "checks/collectives/transfers.h"
+#include "checks/common/pedantic.h"
 #include "generated/catalogue.h"
 #include "runtime/state/job.h"
 
@@ -172,6 +174,8 @@ Verdict report_collective_mismatches(const CollectiveArguments& own, const std::
   if (std::optional<Problem> problem = check_feasible(all_details, own)) return {std::move(problem), true};
 
   check_alike<problem::CollectiveNonblocking>(all_details, &CallDetails::form, called);
+  auto has_offset = [](const CallDetails& each) { return takes_file_offset(each.call.function()); };
+  if (is_pedantic) check_alike<problem::FileOtherAccess>(all_details, has_offset, called);
   AllDetails active = all_details;
   std::erase_if(active, is_idle);
   if (!check_alike<problem::CollectiveOp>(active, &CallDetails::op, gave_op) && !active.empty())
@@ -179,8 +183,8 @@ Verdict report_collective_mismatches(const CollectiveArguments& own, const std::
   if (own.comm.ordered_by) check_order_of_starts(all_details, *own.comm.ordered_by);
   check_alike<problem::CollectiveInPlace>(all_details, &CallDetails::is_in_place, gave_buffer);
   check_setting(all_details, own.setting.parameter);
-  if (own.claim) check_claims(all_details, *own.claim);
   std::optional<Problem> problem = check_transfers(all_details);
+  if (!problem && own.claim) check_claims(all_details, *own.claim);
   if (!problem) check_operands(active);
   return {std::move(problem)};
 }

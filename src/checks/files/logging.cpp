@@ -1,9 +1,11 @@
 #include "checks/files/logging.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <filesystem>
 
+#include "checks/common/pedantic.h"
 #include "checks/files/footprint.h"
 #include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
@@ -58,12 +60,16 @@ class FileLogger {
  public:
   OwnMoment now() { return {++moments_, LogicalThread::root().now().tick, LogicalThread::root().known()}; }
 
-  FileEvent event_of_call(FileEvent::Kind kind, const File& file, Format format = {}) {
+  int site_of_call(Format format = {}) {
     const Site site = current_call().site;
     const auto [known, is_new] =
         sites_.try_emplace(std::tuple(site.function, site.stack, format.representation, format.etype), sites_.size());
     if (is_new) log_.new_sites.push_back({locate(Call(site)), described(format)});
-    return {.kind = kind, .open = file.comm().context, .site = known->second, .is_atomic = file.is_atomic};
+    return known->second;
+  }
+
+  FileEvent event_of_call(FileEvent::Kind kind, const File& file, Format format = {}) {
+    return {.kind = kind, .open = file.comm().context, .site = site_of_call(format), .is_atomic = file.is_atomic};
   }
 
   void add(FileEvent event, const OwnMoment& begin, const OwnMoment& end) {
@@ -137,6 +143,12 @@ class FileLogger {
   HashMap<std::tuple<const Function*, StackId, const Representation*, const Basic*>, int> sites_;
 };
 
+std::uint64_t identity_of_file(const std::string& path, std::uint64_t inode, int host) {
+  std::error_code error;
+  const std::string canonical = std::filesystem::canonical(path, error);
+  return hash_of(hash_of_text(error ? path : canonical), inode, host);
+}
+
 // Files on two hosts can have the same path and inode. So opens are compared only if they are on the same host, or both
 // span hosts.
 std::uint64_t identity_among_opens(const File& file) {
@@ -146,9 +158,7 @@ std::uint64_t identity_among_opens(const File& file) {
   const bool is_on_one_host =
       std::ranges::all_of(file.comm().members().peers(), [&](Peer peer) { return host_of(peer) == own_slot().host; });
   if (is_on_one_host && job_memory().spans_hosts()) note_unchecked(Unchecked::kFilesOfOtherHosts);
-  std::error_code error;
-  const std::string path = std::filesystem::canonical(file.path, error);
-  return hash_of(hash_of_text(error ? file.path : path), file.inode(), is_on_one_host ? own_slot().host : -1);
+  return identity_of_file(file.path, file.inode(), is_on_one_host ? own_slot().host : -1);
 }
 
 std::uint64_t version_of(const File& file) {
@@ -204,6 +214,20 @@ void log_close(const File& file) {
 void log_progress() {
   singleton<FileLogger>().add_now({});
   flush_file_log();
+}
+
+void log_deletion(std::string_view name) {
+  if (!is_pedantic) return;
+  const std::string path = path_of(name);
+  // Deleting a symbolic link leaves its file alone.
+  const Descriptor descriptor(open(path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
+  if (descriptor.get() < 0) return;
+  auto& logger = singleton<FileLogger>();
+  logger.add_now({.kind = FileEvent::Kind::kDelete,
+                  .site = logger.site_of_call(),
+                  .file = identity_of_file(path, inode_of(descriptor), own_slot().host),
+                  .name = std::string(name)});
+  logger.flush();
 }
 
 void log_access_start(const Request& access, const FileData& data) {

@@ -13,6 +13,9 @@ void log_close(const File& file);
 // Tells the monitor what the rank has learnt in closing a file, so that the monitor can forget what is synchronized.
 void log_progress();
 
+// Called before the file is deleted. Does nothing without --pedantic.
+void log_deletion(std::string_view name);
+
 void log_access_start(const Request& access, const FileData& data);
 void log_access_bytes(const Request& access, const FileData& data, Count position);
 void log_access_end(const Request& access);

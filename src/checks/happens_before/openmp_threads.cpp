@@ -6,11 +6,14 @@
 #include "runtime/calls/call.h"
 #include "runtime/clocks/logical_thread.h"
 #include "runtime/errors/unchecked.h"
+#include "runtime/state/job.h"
 
 namespace strictmpi {
 
 struct hooks::Fork {
   VectorClock clock;
+  // The number of an outermost team.
+  std::optional<Count> team;
 };
 
 namespace checks {
@@ -24,6 +27,7 @@ struct ThreadSynchronization {
   VectorClock barriers;
   VectorClock locks;
   int forks = 0;
+  Count teams = 0;
 };
 
 // A thread's share of a parallel region, or a task.
@@ -32,6 +36,7 @@ struct Work {
   // Sections are concurrent even if one thread happens to run them all.
   Ref<LogicalThread> section;
   VectorClock after_sections;
+  std::optional<Count> team;
   Work* outer;
 };
 
@@ -57,21 +62,25 @@ void switch_section(Work& work, bool has_next) {
 }  // namespace
 
 hooks::Fork* fork_logical_thread() {
-  if (!LogicalThread::times_postings || is_in_library()) return nullptr;
+  const bool may_call_at_once = job().is_active() && job().thread_level == ThreadLevel::kMultiple;
+  if ((!LogicalThread::times_postings && !may_call_at_once) || is_in_library()) return nullptr;
   const HookScope scope;
+  LogicalThread::is_in_use = true;
   if (has_uninstrumented_code()) {
     note_unchecked(Unchecked::kThreadOrder);
     LogicalThread::has_unseen_synchronization = true;
   }
-  ++singleton<ThreadSynchronization>().forks;
-  return new hooks::Fork{LogicalThread::current().share()};
+  auto& synchronization = singleton<ThreadSynchronization>();
+  const bool is_outermost = ++synchronization.forks == 1;
+  return new hooks::Fork{LogicalThread::current().share(),
+                         is_outermost ? std::optional(++synchronization.teams) : std::nullopt};
 }
 
 void begin_forked_work(hooks::Fork& fork) {
   const HookScope scope;
   // Record the thread's coalesced accesses so far, which belong to the previous logical thread.
   share_clock();
-  current_work = new Work{LogicalThread::after(fork.clock), nullptr, {}, current_work};
+  current_work = new Work{LogicalThread::after(fork.clock), nullptr, {}, fork.team, current_work};
   switch_logical_thread();
 }
 
@@ -113,6 +122,10 @@ void note_unseen_thread_order() {
 
 bool has_forked_threads() {
   return singleton<ThreadSynchronization>().forks > 0;
+}
+
+std::optional<Count> outermost_team() {
+  return current_work == nullptr || current_work->section ? std::nullopt : current_work->team;
 }
 
 }  // namespace checks

@@ -1,10 +1,12 @@
 // Tracks happens-before within a rank, by giving each OpenMP thread, section and task a logical thread with its own
-// vector clock. All functions but has_forked_threads() are called without the library's lock.
+// vector clock. All functions but the last two are called without the library's lock.
 #pragma once
 
 #include <atomic>
+#include <optional>
 
 #include "checks/happens_before/hook_interface.h"
+#include "runtime/base/types.h"
 
 namespace strictmpi::checks {
 
@@ -20,5 +22,8 @@ void follow_thread_event(hooks::ThreadEvent event);
 void note_unseen_thread_order();
 
 bool has_forked_threads();
+// Returns the number of the team that the calling thread runs its share of, unless it is in a task, a section or a
+// nested team.
+std::optional<Count> outermost_team();
 
 }  // namespace strictmpi::checks

@@ -30,7 +30,7 @@ Count pending_bytes_of_word(Interval memory) {
   return pending;
 }
 
-bool report_if_pending(Interval memory, Use use, EntryFrame entry) {
+bool report_if_in_pending_buffer(Interval memory, Use use, EntryFrame entry) {
   PendingBuffer* pending = conflicting_pending_buffer(Buffer::of_bytes(pointer_to(memory.begin), memory.length()), use);
   if (pending == nullptr) return false;
   if (use == Use::kRead && may_be_widened_load(memory.length(), pending_bytes_of_word(memory))) return false;
@@ -43,6 +43,10 @@ bool report_if_pending(Interval memory, Use use, EntryFrame entry) {
   touch.arguments = {memory.begin, memory.length()};
   Problem problem =
       problem::BufferAccessed{touch.site.function->name, pending->argument.name.text(), pending->user_description()};
+  if (use == Use::kRead && pending->argument.use == Use::kRead) {
+    problem = problem::FileBufferShared{phrase::a_load(), pending->user_description(), {}};
+    problem.places.clear();
+  }
   problem.show(use == Use::kWrite ? role::kWritten : role::kRead, touch);
   problem.show(role::kStarted, pending->call);
   report(std::move(problem));
@@ -57,7 +61,7 @@ void check_marked_touch(Interval memory, Touch touch, Marks marks, EntryFrame en
   const HookScope scope;
   if (!job().is_active() || BufferCallbackScope::is_any_running()) return;
   const Use use = touch == Touch::kLoad || touch == Touch::kFlagLoad ? Use::kRead : Use::kWrite;
-  if (report_if_pending(memory, use, entry) || !marks.has_window()) return;
+  if (report_if_in_pending_buffer(memory, use, entry) || !marks.has_window()) return;
 
   if (touch == Touch::kFlagLoad) return note_flag_load(memory.begin, entry.return_address);
   if (touch == Touch::kFlagStore) return note_flag_store(memory.begin, entry.return_address);

@@ -91,8 +91,12 @@ void start_tracking_heap(ReleaseCheck check) {
   tracker->capture_origins();
 }
 
+bool is_tracking_heap() {
+  return tracker != nullptr && tracker->is_tracking();
+}
+
 void note_limits_of_heap_tracking() {
-  if (tracker == nullptr || !tracker->is_tracking()) return note_unchecked(Unchecked::kHeap);
+  if (!is_tracking_heap()) return note_unchecked(Unchecked::kHeap);
   note_unchecked(Unchecked::kReusedBlocks, tracker->take_reused_blocks());
 }
 

@@ -18,6 +18,7 @@ inline bool reports_unset_data = false;
 
 void start_tracking_heap(ReleaseCheck check);
 void stop_tracking_heap();
+bool is_tracking_heap();
 // Notes what has gone unchecked so far, because tracking is off or freed blocks have been reused.
 void note_limits_of_heap_tracking();
 void track_allocation(Address start, Count bytes);

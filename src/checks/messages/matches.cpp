@@ -63,7 +63,8 @@ void check(const Match& match, const KnownSend& send, const std::vector<Location
   if (was_sent_too_early(match)) {
     report_with_history(problem::MessageNotReady{match.sender.index, job_rank(), send.call, match.receive});
   }
-  if (send.to_unpack) note_packed_message(match.buffer, match.bytes, *send.to_unpack, send.call);
+  if (send.to_unpack)
+    note_packed_message(match.buffer, match.bytes, *send.to_unpack, send.call, static_cast<const Comm*>(match.owner));
   if (!send.differences) return;
   const std::optional<Difference> difference = send.differences->within(std::min(match.bytes, match.buffer.bytes()));
   if (!difference) return;

@@ -3,6 +3,7 @@
 #include "checks/collectives/call_details.h"
 #include "checks/collectives/fingerprint.h"
 #include "checks/collectives/mismatches.h"
+#include "checks/common/pedantic.h"
 #include "checks/crashes/crash.h"
 #include "checks/files/accesses.h"
 #include "checks/files/logging.h"
@@ -10,6 +11,7 @@
 #include "checks/hangs/exited_peers.h"
 #include "checks/hangs/polling_loops.h"
 #include "checks/hangs/wait_reporter.h"
+#include "checks/happens_before/library_locks.h"
 #include "checks/happens_before/outside_inputs.h"
 #include "checks/happens_before/uninstrumented_code.h"
 #include "checks/lifetimes/leaks.h"
@@ -22,8 +24,11 @@
 #include "checks/messages/ready_sends.h"
 #include "checks/messages/rivals.h"
 #include "checks/packing/packed_types.h"
+#include "checks/packing/units.h"
 #include "checks/pending/attached_buffers.h"
+#include "checks/pending/inactive_buffers.h"
 #include "checks/pending/pending_buffer.h"
+#include "checks/pending/thread_buffers.h"
 #include "checks/placement/python_arrays.h"
 #include "checks/plans/plan.h"
 #include "checks/races/assertions.h"
@@ -35,8 +40,10 @@
 #include "checks/state/tools.h"
 #include "checks/threads/cancellation.h"
 #include "checks/threads/rules.h"
+#include "checks/threads/single_level.h"
 #include "checks/windows/events.h"
 #include "runtime/calls/python_exception.h"
+#include "runtime/config/options.h"
 #include "runtime/objects/observer.h"
 #include "runtime/progress/engine.h"
 
@@ -53,6 +60,14 @@ void expect_from_python(const char* id) {
   const Kind kind = object.kind();
   if (kind == Kind::kComm || kind == Kind::kDatatype || kind == Kind::kOp) PlanSlot::forget_all();
   if (kind == Kind::kWindow) window_freed(static_cast<const Window&>(object));
+}
+
+bool check_release(Interval memory, absl::FunctionRef<ShownCall()> releasing_call) {
+  forget_thread_buffers(memory);
+  if (is_pedantic) forget_packing_positions(memory);
+  if (report_if_pending(memory, releasing_call)) return true;
+  if (is_pedantic) report_if_of_inactive_request(memory, releasing_call);
+  return false;
 }
 
 class CheckingObserver : public Observer {
@@ -172,8 +187,12 @@ class CheckingObserver : public Observer {
   void service_thread_woken() override { handle_monitor_commands(); }
 
   void initialized() override {
+    is_pedantic = process_options().is_pedantic;
     catch_crashes();
     note_own_libraries();
+    watch_for_library_locks();
+    if (is_pedantic) spawned_without_fork();
+    if (is_pedantic) watch_for_new_threads();
     if (job_memory().size() <= LogicalThread::kMostRanksForMessages) {
       watch_for_outside_inputs();
       keep_clocks_if_ready_sends_are_imported();
@@ -189,6 +208,7 @@ class CheckingObserver : public Observer {
     end_job_after_uncaught_exception();
     PlanSlot::forget_all();
     if (session == kWorldModel) can_finalize_on_this_thread();
+    if (session == kWorldModel && is_pedantic) had_one_thread_if_single();
     note_all_detached(session);
     note_limits_of_heap_tracking();
     report_active_requests(session);
@@ -232,7 +252,7 @@ void install_observer() {
   Observer::installed = &singleton<CheckingObserver>();
   flush_further_records = flush_file_log;
   catch_early_crashes();
-  start_tracking_heap(report_if_pending);
+  start_tracking_heap(check_release);
 }
 
 }  // namespace strictmpi::checks

@@ -1,6 +1,9 @@
 #include "checks/packing/packed_types.h"
 
+#include <map>
+
 #include "checks/memory/checksum.h"
+#include "checks/memory/mappings.h"
 #include "checks/reports/reporter.h"
 #include "checks/signatures/basic_runs.h"
 #include "checks/signatures/signature_wire.h"
@@ -23,13 +26,15 @@ struct PackedPiece {
   ShownCall origin;
   // A message has none until its receive is complete.
   std::optional<std::uint64_t> checksum;
+  std::optional<Context> comm = std::nullopt;
+  bool is_message = false;
   // The piece is in the external32 representation, and has no runs.
   bool is_external = false;
 };
 
 struct PackedBuffers {
   // The pieces of a buffer are in order, and have no gaps.
-  HashMap<Address, std::vector<PackedPiece>> by_address;
+  std::map<Address, std::vector<PackedPiece>> by_address;
   // The layouts that each send has had, by the hash of their signature.
   HashMap<StackId, HashMap<std::uint64_t, LayoutRef>> layouts_of_site;
 };
@@ -48,6 +53,18 @@ std::span<const PackedPiece> known_pieces(Address packed) {
   const auto& buffers = singleton<PackedBuffers>().by_address;
   const auto found = buffers.find(packed);
   return found != buffers.end() ? std::span(found->second) : std::span<const PackedPiece>();
+}
+
+// Returns the piece that contains the byte, or null, and the address of its buffer.
+std::pair<const PackedPiece*, Address> piece_at(Address byte) {
+  const auto& buffers = singleton<PackedBuffers>().by_address;
+  const auto after = buffers.upper_bound(byte);
+  if (after == buffers.begin()) return {};
+  const Address start = std::prev(after)->first;
+  const std::vector<PackedPiece>& pieces = std::prev(after)->second;
+  const auto piece =
+      std::ranges::partition_point(pieces, [&](const PackedPiece& each) { return start + each.positions.end <= byte; });
+  return {piece != pieces.end() ? &*piece : nullptr, start};
 }
 
 // `room` is as much of the buffer as the current call may read.
@@ -94,7 +111,7 @@ bool is_packed(const Layout& layout) {
   return &layout == packed;
 }
 
-void note_packed(const Buffer& data, Address packed, Count position) {
+void note_packed(const Buffer& data, Address packed, Count position, const Comm& comm) {
   if (data.bytes() == 0 || !may_take_checksums()) return;
   std::vector<PackedPiece>& pieces = pieces_for(packed);
   while (!pieces.empty() && pieces.back().positions.end > position) pieces.pop_back();
@@ -102,12 +119,16 @@ void note_packed(const Buffer& data, Address packed, Count position) {
     return note_unchecked(Unchecked::kPackedTypes);
   const Interval positions{position, position + data.bytes()};
   pieces.push_back({positions, basic_runs_of(Signature::of(*data.layout), data.bytes()), current_call(),
-                    checksum_of_bytes(positions.shifted(packed))});
+                    checksum_of_bytes(positions.shifted(packed)), comm.context});
 }
 
 void note_packed_externally(Address packed, Interval positions) {
   if (positions.begin != 0 || positions.end == 0 || !may_take_checksums()) return;
-  pieces_for(packed) = {{positions, {}, current_call(), checksum_of_bytes(positions.shifted(packed)), true}};
+  pieces_for(packed) = {{.positions = positions,
+                         .runs = {},
+                         .origin = current_call(),
+                         .checksum = checksum_of_bytes(positions.shifted(packed)),
+                         .is_external = true}};
 }
 
 void check_unpacking(const Buffer& data, Address packed, Count position, Count room) {
@@ -115,7 +136,8 @@ void check_unpacking(const Buffer& data, Address packed, Count position, Count r
       Observer::knows_packed_types ? known_pieces(packed) : std::span<const PackedPiece>();
   auto piece =
       std::ranges::partition_point(pieces, [&](const PackedPiece& each) { return each.positions.end <= position; });
-  if (data.bytes() == 0 || piece == pieces.end()) return;
+  if (data.bytes() == 0) return;
+  if (piece == pieces.end()) return note_unchecked(Unchecked::kPackedTypes);
   const std::vector<BasicRun> unpacked = basic_runs_of(Signature::of(*data.layout), data.bytes());
   for (; piece != pieces.end() && piece->positions.begin < position + data.bytes(); ++piece) {
     const std::optional<Problem> problem = mismatch_with(*piece, unpacked, position);
@@ -167,8 +189,15 @@ bool is_of_packed_types(const Layout& layout) {
   return false;
 }
 
-void note_packed_message(const Buffer& buffer, Count bytes, const Signature& sent, const ShownCall& send) {
-  if (may_take_checksums()) pieces_for(buffer.address) = {{{0, bytes}, basic_runs_of(sent, bytes), send, std::nullopt}};
+void note_packed_message(const Buffer& buffer, Count bytes, const Signature& sent, const ShownCall& send,
+                         const Comm* comm) {
+  if (!may_take_checksums()) return;
+  pieces_for(buffer.address) = {{.positions = {0, bytes},
+                                 .runs = basic_runs_of(sent, bytes),
+                                 .origin = send,
+                                 .checksum = std::nullopt,
+                                 .comm = comm != nullptr ? std::optional(comm->context) : std::nullopt,
+                                 .is_message = true}};
 }
 
 std::shared_ptr<const std::string> describe_known_packed_types(const Buffer& sent) {
@@ -183,7 +212,7 @@ std::shared_ptr<const std::string> describe_known_packed_types(const Buffer& sen
 }
 
 void note_packed_broadcast(const Buffer& buffer, std::string_view description, const Call& broadcast) {
-  note_packed_message(buffer, buffer.bytes(), from_wire<Signature>(description), broadcast);
+  note_packed_message(buffer, buffer.bytes(), from_wire<Signature>(description), broadcast, nullptr);
 }
 
 void note_overwritten(const Buffer& buffer) {
@@ -197,6 +226,18 @@ void note_overwritten(const Buffer& buffer) {
     return;
   }
   pieces[0].checksum = checksum_of_bytes(pieces[0].positions.shifted(buffer.address));
+}
+
+std::optional<PackingUnit> packing_unit_at(Address byte) {
+  const auto [piece, start] = piece_at(byte);
+  if (piece == nullptr) return std::nullopt;
+  return PackingUnit{start, piece->comm, piece->is_message, piece->origin};
+}
+
+bool is_packing_unit_intact_at(Address byte) {
+  const auto [piece, start] = piece_at(byte);
+  return piece != nullptr &&
+         is_intact(*piece, start, usable_memory({start, start + piece->positions.end}, Use::kRead).end - start);
 }
 
 }  // namespace strictmpi::checks

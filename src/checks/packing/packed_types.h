@@ -6,6 +6,7 @@
 #pragma once
 
 #include "checks/signatures/signature.h"
+#include "runtime/communicators/comm.h"
 #include "runtime/datatypes/buffer.h"
 #include "runtime/errors/problem.h"
 #include "runtime/objects/observer.h"
@@ -13,7 +14,7 @@
 namespace strictmpi::checks {
 
 // The first is called after packing, and the second before unpacking.
-void note_packed(const Buffer& data, Address packed, Count position);
+void note_packed(const Buffer& data, Address packed, Count position, const Comm& comm);
 void check_unpacking(const Buffer& data, Address packed, Count position, Count room);
 
 // Called after MPI_Pack_external, whose data may not be sent as MPI_PACKED.
@@ -35,8 +36,21 @@ void note_packed_broadcast(const Buffer& buffer, std::string_view description, c
 
 bool is_packed(const Layout& layout);
 // A message is about to be written to a buffer of MPI_PACKED.
-void note_packed_message(const Buffer& buffer, Count bytes, const Signature& sent, const ShownCall& send);
+void note_packed_message(const Buffer& buffer, Count bytes, const Signature& sent, const ShownCall& send,
+                         const Comm* comm);
 // An operation that has written to the buffer is complete.
 STRICTMPI_RARE void note_overwritten(const Buffer& buffer);
+
+// What one sequence of calls has packed, or one message has brought.
+struct PackingUnit {
+  Address start;
+  std::optional<Context> comm;
+  bool is_message;
+  ShownCall origin;
+};
+
+// Returns the unit that has last been put where the byte lies. The second function tells whether it is still there.
+std::optional<PackingUnit> packing_unit_at(Address byte);
+bool is_packing_unit_intact_at(Address byte);
 
 }  // namespace strictmpi::checks

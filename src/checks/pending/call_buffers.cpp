@@ -5,7 +5,10 @@
 #include "checks/common/user_operation.h"
 #include "checks/memory/heap.h"
 #include "checks/packing/packed_types.h"
+#include "checks/packing/units.h"
+#include "checks/pending/inactive_buffers.h"
 #include "checks/pending/memory_kinds.h"
+#include "checks/pending/thread_buffers.h"
 #include "checks/pending/unset_data.h"
 #include "checks/pending/window_buffers.h"
 #include "checks/races/local_accesses.h"
@@ -34,7 +37,15 @@ STRICTMPI_RARE void report_call_in_operation() {
         problem::OpCommunicates{current_function(), running_user_operation->label(), running_user_operation->made()});
 }
 
+STRICTMPI_RARE void check_packed_sends(std::span<const BufferUse> uses, const ErrorTarget* owner) {
+  if (owner == nullptr || owner->kind() != Kind::kComm) return;
+  for (const BufferUse& use : uses) {
+    if (use.use == Use::kRead) sent_as_packed(use.buffer, static_cast<const Comm&>(*owner));
+  }
+}
+
 void may_communicate(std::span<const BufferUse> uses, const ErrorTarget* owner) {
+  if (is_pedantic) check_packed_sends(uses, owner);
   if (running_user_operation != nullptr) report_call_in_operation();
   if (may_assert_memory_kinds) check_memory_kinds(uses, owner);
 }
@@ -60,6 +71,18 @@ STRICTMPI_RARE void CallBuffers::note_whether_read(BufferUse& use) const {
   use.must_be_set = !use.placement.has_finding && (use.use == Use::kRead || replaces_input);
 }
 
+void CallBuffers::claim_if_written_to_file(BufferUse& use) {
+  const std::string_view function = current_function();
+  if (function.starts_with("MPI_File_iwrite") || function.find("_begin") != function.npos) use.claimed = Use::kWrite;
+}
+
+Outcome CallBuffers::run_on_forked_thread(const Ref<Request>& request) const {
+  const VectorClock at_start = LogicalThread::current().known();
+  Outcome outcome = strictmpi::run(request);
+  check_against_other_threads(uses_, at_start);
+  return outcome;
+}
+
 void CallBuffers::use_now() const {
   // A callback, such as a reduction, is meant to work on pending buffers.
   if (Unlocked::depth > 0) return;
@@ -83,7 +106,7 @@ STRICTMPI_HOT Outcome CallBuffers::run(const Ref<Request>& request) const {
     if (use.must_be_set) report_if_unset(use.buffer, use.name, current_call());
     if (use.use == Use::kRead) note_buffer_use(use.buffer, use.use);
   }
-  Outcome outcome = strictmpi::run(request);
+  Outcome outcome = LogicalThread::forked == nullptr ? strictmpi::run(request) : run_on_forked_thread(request);
   // A receive's write happens after whatever the receive has waited for, so the write is recorded last.
   for (const BufferUse& use : unwatched) {
     if (use.use != Use::kWrite) continue;
@@ -99,6 +122,7 @@ STRICTMPI_HOT Outcome CallBuffers::run(const Ref<Request>& request) const {
   if (uses_.empty()) return request;
   if (!request->made().is_known()) request->record_creating_call();
   request->watcher = new PendingOperation(uses_, purpose, request->made());
+  if (is_pedantic) remember_if_persistent(*request, uses_);
   return request;
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include "checks/common/pedantic.h"
 #include "checks/memory/heap.h"
 #include "checks/pending/pending_buffer.h"
 #include "runtime/requests/request.h"
@@ -22,6 +23,7 @@ class CallBuffers {
     has_shortage_ |= static_cast<bool>(placement.shortage);
     uses_.emplace_back(buffer, use, name, std::move(placement));
     if (reports_unset_data) note_whether_read(uses_.back());
+    if (is_pedantic) claim_if_written_to_file(uses_.back());
   }
   // Adds an array of counts or displacements, which a nonblocking or persistent collective goes on using.
   template <class T>
@@ -65,6 +67,8 @@ class CallBuffers {
 
  private:
   void note_whether_read(BufferUse& use) const;
+  STRICTMPI_RARE static void claim_if_written_to_file(BufferUse& use);
+  STRICTMPI_RARE Outcome run_on_forked_thread(const Ref<Request>& request) const;
   void add_constant(const Buffer& buffer, Name name);
 
   absl::InlinedVector<BufferUse, 2> uses_;

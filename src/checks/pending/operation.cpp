@@ -10,6 +10,8 @@ namespace strictmpi::checks {
 namespace {
 
 STRICTMPI_RARE void report_in_use(const BufferUse& use, const Call& made, PendingBuffer& pending) {
+  if (use.use == Use::kRead && pending.argument.use == Use::kRead)
+    return report(problem::FileBufferShared{current_function(), pending.user_description(), pending.call});
   pending.mark_explained();
   report(problem::BufferInUse{.parameter = use.name.text(),
                               .address = hexadecimal(shared_byte(use.buffer, pending.argument.buffer).value()),
@@ -22,7 +24,7 @@ STRICTMPI_RARE void report_in_use(const BufferUse& use, const Call& made, Pendin
 }  // namespace
 
 bool report_if_in_use(const BufferUse& use, const Call& made) {
-  PendingBuffer* pending = use.placement.has_finding ? nullptr : conflicting_pending_buffer(use.buffer, use.use);
+  PendingBuffer* pending = use.placement.has_finding ? nullptr : conflicting_pending_buffer(use.buffer, use.claimed);
   if (pending != nullptr) report_in_use(use, made, *pending);
   return pending != nullptr;
 }

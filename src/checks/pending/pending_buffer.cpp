@@ -45,7 +45,7 @@ PendingBuffer::PendingBuffer(const BufferUse& argument, Purpose purpose, const C
     : argument(argument),
       purpose(purpose),
       call(call),
-      open_buffers_(open_buffers_for(purpose, argument.use)),
+      open_buffers_(open_buffers_for(purpose, argument.claimed)),
       whole_({first_byte_of(argument.buffer), argument.buffer.bytes()}, *this),
       frame_(first_byte_of(argument.buffer)) {
   if (!argument.buffer.is_contiguous()) find_parts();
@@ -64,7 +64,7 @@ bool PendingBuffer::may_overlap_another() const {
   const StridedInterval run =
       StridedInterval::of({whole_.interval.begin, whole_.interval.begin + whole_.interval.width});
   return !is_one_run() || pending_buffers.written.may_overlap(run) ||
-         (argument.use == Use::kWrite && pending_buffers.read.may_overlap(run));
+         (argument.claimed == Use::kWrite && pending_buffers.read.may_overlap(run));
 }
 
 void PendingBuffer::open() {
@@ -91,7 +91,7 @@ void PendingBuffer::open_with_extras() {
   }
   if (!is_instrumented || purpose != Purpose::kTransfer) return;
   if (!extras_) extras_ = std::make_unique<Extras>();
-  extras_->mark.emplace(argument.buffer, argument.use == Use::kWrite ? Mark::kWritten : Mark::kRead);
+  extras_->mark.emplace(argument.buffer, argument.claimed == Use::kWrite ? Mark::kWritten : Mark::kRead);
 }
 
 void PendingBuffer::close() {

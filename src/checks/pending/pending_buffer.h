@@ -20,10 +20,12 @@ namespace strictmpi::checks {
 // A buffer argument that has been validated.
 struct BufferUse {
   BufferUse(const Buffer& buffer, Use use, Name name, Placement placement = {})
-      : buffer(buffer), use(use), name(name), placement(std::move(placement)) {}
+      : buffer(buffer), use(use), claimed(use), name(name), placement(std::move(placement)) {}
 
   Buffer buffer;
   Use use;
+  // The use that decides which others conflict. With --pedantic, a pending write to a file tolerates no reader.
+  Use claimed;
   // The call reads the data, and --uninitialized is on.
   bool must_be_set = false;
   // The data may not change between the starts of a persistent request either.

@@ -1,5 +1,6 @@
 #include "checks/placement/placement.h"
 
+#include "checks/common/pedantic.h"
 #include "checks/intervals/footprint.h"
 #include "checks/memory/stack_frames.h"
 #include "checks/placement/containing_object.h"
@@ -76,6 +77,7 @@ class PlacementChecker {
 
     if (container->variable && container->variable->is_static) refuse_if_unusable({first, first + 1}, use_, name_);
     if (encloses(container->memory, hull_of(buffer))) return check_type(buffer, *container);
+    spans_objects = true;
     if (spans_variables(buffer, container->memory)) return place_parts(buffer);
     if (!lies_in_heap_blocks(buffer)) overrun(buffer, *container);
   }
@@ -126,6 +128,8 @@ class PlacementChecker {
   std::optional<ValidatedMemory> validated;
   // Another check of the same buffer on the same call path can have another result.
   bool may_change = false;
+  // The buffer reaches beyond the variable or heap block in which it begins.
+  bool spans_objects = false;
 
  private:
   void report_finding(Problem problem) {
@@ -252,6 +256,9 @@ Placement check_placement(const Buffer& buffer, Use use, Reach reach, Name name,
   passing.sibling != 0 ? checker.place_beside(buffer, passing.sibling) : checker.place(buffer);
   if (!checker.result.has_finding && passing.pointer != 0) checker.check_argument(buffer, passing.pointer);
   if (!checker.result.has_finding && checker.validated) remember_validated(buffer, use, *checker.validated);
+  const bool is_from_bottom = buffer.address == 0 && buffer.count == 1;
+  if (is_pedantic && checker.spans_objects && !checker.result.has_finding && !is_from_bottom)
+    report(problem::BufferSeveralVariables{name.text()});
   checker.result.is_repeatable = !checker.result.has_finding && !checker.may_change && live_pointers().empty();
   return std::move(checker.result);
 }
@@ -277,6 +284,14 @@ std::optional<Problem> too_short_array(Address array, Count length, Count elemen
   const Count room = container ? (container->memory.end - array) / element_bytes : length;
   if (room >= length) return std::nullopt;
   return container->shown_in(problem::ArgumentTooShort{name.text(), length, container->description(), room});
+}
+
+void not_a_fortran_scalar(Address array, Name name) {
+  const std::optional<ContainingObject> container = fortran_call() != nullptr ? object_containing(array) : std::nullopt;
+  if (!container || !container->variable || !is_type_binding(*container->variable)) return;
+  const TypedMemory& typed = *container->variable;
+  if (typed.table->types[typed.variable->type].form == protocol::Type::Form::kSigned)
+    report(container->shown_in(problem::ArgumentScalar{name.text(), container->description()}));
 }
 
 void not_an_integer(Address address, const std::string& keyval) {

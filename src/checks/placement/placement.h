@@ -67,6 +67,8 @@ void check_still_allocated(const Buffer& buffer, Use use, Name name, const Call&
 
 // Checks an array argument, or the characters of a string. Returns nullopt unless the array is known to be too short.
 std::optional<Problem> too_short_array(Address array, Count length, Count element_bytes, Name name);
+// Reports a Fortran scalar that stands for an array of one element.
+STRICTMPI_RARE void not_a_fortran_scalar(Address array, Name name);
 // Refuses the call if the variable at the address is too small for the pointer that the call will store there.
 void holds_pointer(Address address, Name name);
 // Reports an integer variable that is about to get the address of a predefined attribute's value.

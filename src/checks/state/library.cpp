@@ -1,10 +1,14 @@
 #include "checks/state/library.h"
 
+#include <unistd.h>
+
 #include "checks/lifetimes/leaks.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
 #include "runtime/calls/python_exception.h"
 #include "runtime/communicators/session.h"
+#include "runtime/config/launch.h"
+#include "runtime/config/options.h"
 #include "runtime/lifecycle/exit.h"
 #include "runtime/objects/handle_table.h"
 
@@ -37,6 +41,12 @@ void refuse_phase() {
 void library_is_fresh() {
   if (job().phase == Phase::kFinalized) refuse_finalized();
   if (job().phase == Phase::kRunning) refuse(problem::StateInitializedTwice{.initialized = job().initialized_by});
+}
+
+void spawned_without_fork() {
+  const bool is_spawned = own_slot().world.begin > 0;
+  if (is_spawned && getppid() != job_memory().monitor() && process_options().gdb_rank != job_rank())
+    report(problem::ProcessForked{});
 }
 
 void library_can_finalize() {

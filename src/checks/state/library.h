@@ -13,6 +13,8 @@ inline void library_is_running() {
 }
 
 void library_is_fresh();
+// Reports a spawned process whose command has forked it.
+void spawned_without_fork();
 void library_can_finalize();
 // Called in MPI_Finalize, which would otherwise be matched with whatever the other ranks wait in.
 void end_job_after_uncaught_exception();

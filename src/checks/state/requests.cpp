@@ -1,7 +1,11 @@
 #include "checks/state/requests.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 
+#include "checks/common/pedantic.h"
+#include "checks/pending/inactive_buffers.h"
 #include "checks/reports/reporter.h"
 #include "checks/state/sessions.h"
 #include "generated/catalogue.h"
@@ -22,6 +26,13 @@ void not_disconnected(const Request& request) {
   const Site disconnected = static_cast<const Comm*>(owner)->disconnected_at;
   if (disconnected.function != nullptr)
     report(problem::CommDisconnected{current_function(), request.made(), disconnected});
+}
+
+STRICTMPI_RARE void not_an_active_receive(const Request& request) {
+  if (!request.is_active() || request.is_known_complete || request.is_marked_for_cancellation) return;
+  const std::string_view maker = request.made().site.function->name;
+  if (absl::AsciiStrToLower(std::string(maker)).find("recv") != std::string::npos)
+    report(problem::RequestReceiveFreed{maker, request.made()});
 }
 
 }  // namespace
@@ -61,6 +72,9 @@ void can_free_request(const Request& request) {
   freed_in_time(request, "request");
   if (!request.is_known_complete) refuse_if_must_complete(request);
   if (!request.is_active()) not_disconnected(request);
+  if (!is_pedantic) return;
+  not_an_active_receive(request);
+  forget_buffers_of(request);
 }
 
 GeneralizedRequest& incomplete_generalized(Request& request) {

@@ -66,8 +66,7 @@ STRICTMPI_HOT RemoteBuffer remote_buffer(Window& window, int rank, Count displac
   // Nothing is ever attached at address zero.
   if (window.flavor == Flavor::kDynamic && displacement == 0 && data.begin >= kLowestAddress)
     report(problem::WindowAbsoluteDatatype{hexadecimal(data.begin), type.made()});
-  if (exposure.traits.number_bytes != 0 || exposure.traits.is_constant != 0)
-    suits_target_memory(window, rank, buffer, use);
+  if (exposure.traits.number_bytes != 0 || exposure.traits.is_constant) suits_target_memory(window, rank, buffer, use);
   if (use == Use::kWrite && !buffer.is_contiguous()) entries_disjoint(buffer, "target_datatype");
   return {window, rank, buffer};
 }

@@ -1,5 +1,6 @@
 #include "checks/windows/epochs.h"
 
+#include "checks/common/pedantic.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
 #include "runtime/windows/synchronization.h"
@@ -39,10 +40,22 @@ void none_open(const Window& window, Sites conflicting) {
       .function = current_function(), .opener = open.function->name, .window = window.label(), .opened = open});
 }
 
+STRICTMPI_RARE void is_in_some_access_epoch(const Window& window) {
+  const Epochs& epochs = window.epochs;
+  if (epochs.is_passive() || epochs.locks_of_proc_null > 0 || Epochs::is_open(first_open({epochs.fence, epochs.start})))
+    return;
+  report(problem::WindowNullWithoutEpoch{current_function(), window.label()});
+}
+
+STRICTMPI_RARE void report_lock_of_programs_memory(const Window& window, int rank) {
+  report(problem::WindowLockedMemory{rank, window.label(), window.made()});
+}
+
 }  // namespace
 
 void can_access(const Window& window, int rank) {
-  if (rank == kProcNull || has_lock_on(window, rank) || window.targets[rank].is_in_access_group) return;
+  if (rank == kProcNull) return is_in_some_access_epoch(window);
+  if (has_lock_on(window, rank) || window.targets[rank].is_in_access_group) return;
   if (Epochs::is_open(window.epochs.fence)) return;
   const Site& closing = window.epochs.closing_fence;
   refuse(problem::WindowNoEpoch{.function = current_function(),
@@ -95,10 +108,14 @@ void can_lock(const Window& window, int rank) {
   if (rank == kProcNull) return;
   const Epochs& epochs = window.epochs;
   none_open(window, {window.targets[rank].locked_at, epochs.lock_all, epochs.start, used_fence(window)});
+  if (window.targets[rank].exposure.traits.is_from_program) report_lock_of_programs_memory(window, rank);
 }
 
 void can_lock_all(const Window& window) {
   can_start(window);
+  for (int rank = 0; is_pedantic && rank < window.size(); ++rank) {
+    if (window.targets[rank].exposure.traits.is_from_program) return report_lock_of_programs_memory(window, rank);
+  }
 }
 
 void can_unlock(const Window& window, int rank) {

@@ -164,6 +164,8 @@ constexpr Option kOptions[] = {
      [](Options& options, const std::string& value) { options.tracks_heap = is_yes(value); }},
     {"uninitialized", nullptr, "no", "Warn of elements that are sent, reduced or written, but were never set.",
      [](Options& options, const std::string& value) { options.reports_unset_data = is_yes(value); }, true},
+    {"pedantic", nullptr, "no", "Also check the rules that working programs break, and that no common MPI enforces.",
+     [](Options& options, const std::string& value) { options.is_pedantic = is_yes(value); }},
 };
 
 const char* value_of(const Option& option, const std::string& variable) {

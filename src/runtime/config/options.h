@@ -45,6 +45,7 @@ struct Options {
   bool single_copy{};
   bool tracks_heap{};
   bool reports_unset_data{};
+  bool is_pedantic{};
   bool is_buffering_eager{};
   Clock::duration grace{};
   // For each of the three durations, zero means never.

@@ -57,14 +57,6 @@ int error_of(int result) {
   return result < 0 ? errno : 0;
 }
 
-// Other MPIs let a prefix choose their driver for the file system.
-std::string path_of(std::string_view name) {
-  for (const std::string_view prefix : {"ufs:", "nfs:", "lustre:", "gpfs:"}) {
-    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
-  }
-  return name.empty() ? "" : std::filesystem::absolute(name);
-}
-
 std::string describe_mode(unsigned mode) {
   static constexpr const char* kNames[] = {"RDONLY",          "RDWR",        "WRONLY",     "CREATE", "EXCL",
                                            "DELETE_ON_CLOSE", "UNIQUE_OPEN", "SEQUENTIAL", "APPEND"};
@@ -166,6 +158,18 @@ Count File::current_size() const {
 }
 
 std::uint64_t File::inode() const {
+  return inode_of(descriptor);
+}
+
+// Other MPIs let a prefix choose their driver for the file system.
+std::string path_of(std::string_view name) {
+  for (const std::string_view prefix : {"ufs:", "nfs:", "lustre:", "gpfs:"}) {
+    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+  }
+  return name.empty() ? "" : std::filesystem::absolute(name);
+}
+
+std::uint64_t inode_of(const Descriptor& descriptor) {
   // Older kernels' headers lack FUSE_SUPER_MAGIC.
   constexpr long kFuseType = 0x65735546;
   struct statfs system {};

@@ -92,6 +92,11 @@ ErrorTarget& file_null();
 
 Ref<File> file_open(Comm& comm, std::string_view name, unsigned mode, const Hints& hints);
 void file_close(File& file);
+// Returns the absolute path that a file's name stands for.
+std::string path_of(std::string_view name);
+// See File::inode().
+std::uint64_t inode_of(const Descriptor& descriptor);
+
 void file_delete(std::string_view name);
 
 // The remaining functions are collective, apart from file_position().

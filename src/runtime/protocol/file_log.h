@@ -48,6 +48,8 @@ struct FileEvent {
     kWrite,
     kSync,
     kClose,
+    // Logged only with --pedantic. The event has `file` and `name`, like an open.
+    kDelete,
     // The event only tells what the rank knows by now.
     kProgress,
   };

@@ -12,10 +12,13 @@ Flow flow_with(const Neighbours& neighbours, const Buffers& blocks);
 
 CollectiveArguments neighbourhood_arguments(Comm& comm, Flow sent, Flow received);
 
-Ref<Schedule> neighbour_exchange(const auto& sent, const Buffers& received, Comm& comm) {
+Ref<Schedule> neighbour_exchange(const auto& sent, const Buffers& received, Comm& comm,
+                                 std::shared_ptr<const ComparedArguments> claim = nullptr) {
   const Topology& topology = *comm.topology;
-  return direct_exchange(
-      neighbourhood_arguments(comm, flow_with(topology.destinations, sent), flow_with(topology.sources, received)));
+  CollectiveArguments arguments =
+      neighbourhood_arguments(comm, flow_with(topology.destinations, sent), flow_with(topology.sources, received));
+  arguments.claim = std::move(claim);
+  return direct_exchange(std::move(arguments));
 }
 
 }  // namespace strictmpi

@@ -277,7 +277,10 @@ bool window_test(Window& window) {
 }
 
 void window_lock(Window& window, LockType type, int rank, unsigned assertions) {
-  if (rank == kProcNull) return;
+  if (rank == kProcNull) {
+    ++window.epochs.locks_of_proc_null;
+    return;
+  }
   window.targets[rank].locked_at = current_call().site;
   ++window.epochs.locks;
   window.epochs.forget_fence();
@@ -285,7 +288,10 @@ void window_lock(Window& window, LockType type, int rank, unsigned assertions) {
 }
 
 void window_unlock(Window& window, int rank) {
-  if (rank == kProcNull) return;
+  if (rank == kProcNull) {
+    if (window.epochs.locks_of_proc_null > 0) --window.epochs.locks_of_proc_null;
+    return;
+  }
   unlock(window, RankRange::only(rank));
   window.targets[rank].locked_at = {};
   --window.epochs.locks;

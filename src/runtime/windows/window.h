@@ -23,7 +23,9 @@ struct MemoryTraits {
   // The size of the numbers of which the memory is declared to be an array, or zero.
   std::int32_t number_bytes = 0;
   std::int16_t is_real = 0;
-  std::int16_t is_constant = 0;
+  bool is_constant = false;
+  // Set only with --pedantic, for memory that MPI has not allocated.
+  bool is_from_program = false;
 };
 
 // The memory that one rank exposes in a window. `unit` is the displacement unit.
@@ -106,6 +108,7 @@ struct Epochs {
   Site post;
   Site lock_all;
   int locks = 0;
+  int locks_of_proc_null = 0;
   // The last fence, if it has asserted MPI_MODE_NOSUCCEED and no other epoch has been opened since.
   Site closing_fence;
   Count fences = 0;

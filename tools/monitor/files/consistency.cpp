@@ -24,6 +24,10 @@ Problem problem_of(const FileConflict& conflict, const std::string& name, const 
       return problem::FileSameData{first, second, bytes};
     case FileConflict::Kind::kUnsynced:
       return problem::FileUnsynced{first, second, bytes};
+    case FileConflict::Kind::kDeletedWhileOpen:
+      return problem::FileDeletedWhileOpen{first, name, second};
+    case FileConflict::Kind::kSeparateOpens:
+      return problem::FileSeparateOpens{first, second, name};
     default:
       return problem::FileNotUnique{first, second, name};
   }
@@ -60,16 +64,14 @@ void ConsistencyChecker::handle(int rank, const protocol::FileLog& log) {
 void ConsistencyChecker::add(int rank, const protocol::FileEvent& event, const FilePoint& begin, const FilePoint& end) {
   using enum protocol::FileEvent::Kind;
   latest_[rank] = end;
-  if (event.kind == kOpen) {
-    opens_[{rank, event.open}] = event;
-    files_[event.file].name = event.name;
-  }
+  if (event.kind == kDelete) return file_of(event).history.add(event, begin, end);
+  if (event.kind == kOpen) opens_[{rank, event.open}] = event;
   // An access whose request was never completed can end after its file is closed.
   const auto handle = opens_.find({rank, event.open});
   if (event.kind == kProgress || handle == opens_.end()) return;
 
   const protocol::FileEvent& open = handle->second;
-  KnownFile& file = files_[open.file];
+  KnownFile& file = file_of(open);
   // Resizing counts as a write that suits any format.
   if (event.kind == kWrite || !event.is_about_size) {
     const FileCall call{rank, event.site, event.kind == kWrite};
@@ -82,6 +84,12 @@ void ConsistencyChecker::add(int rank, const protocol::FileEvent& event, const F
   formats_.note_close(open, event.version);
   opens_.erase(handle);
   if (!file.history.is_open()) report_conflicts(file, false);
+}
+
+ConsistencyChecker::KnownFile& ConsistencyChecker::file_of(const protocol::FileEvent& open_or_deletion) {
+  const auto [file, is_new] = files_.try_emplace(open_or_deletion.file);
+  if (is_new) file->second = {open_or_deletion.name, FileHistory(monitor_.options().is_pedantic)};
+  return file->second;
 }
 
 void ConsistencyChecker::limit_memory() {
@@ -128,7 +136,8 @@ void ConsistencyChecker::report(const FileConflict& conflict, const std::string&
   for (const FileCall& call : conflict.calls) {
     Location& location = calls.emplace_back(site_of(call));
     location.role = call.writes ? role::kWritten : role::kRead;
-    if (conflict.kind == FileConflict::Kind::kNotUnique) location.role = role::kDefault;
+    if (conflict.kind == FileConflict::Kind::kNotUnique || conflict.kind == FileConflict::Kind::kDeletedWhileOpen)
+      location.role = role::kDefault;
   }
   auto describe = [&](int index) { return phrase::access_by(conflict.calls[index].rank, calls[index].function()); };
   report(problem_of(conflict, name, describe(0), describe(1)), calls, ranks);

@@ -28,6 +28,7 @@ class ConsistencyChecker {
 
   std::shared_ptr<const protocol::FileClock> shared_copy_of(const protocol::FileClock& clock);
   void add(int rank, const protocol::FileEvent& event, const FilePoint& begin, const FilePoint& end);
+  KnownFile& file_of(const protocol::FileEvent& open_or_deletion);
   void limit_memory();
   void report_conflicts(KnownFile& file, bool is_final);
   void report(const FileConflict& conflict, const std::string& name, const RankSet& ranks);

@@ -48,7 +48,7 @@ FileHistory::SequenceRef FileHistory::begin_sequence(std::uint64_t open, const F
 }
 
 void FileHistory::add(const FileEvent& event, const FilePoint& begin, const FilePoint& end) {
-  if (event.kind == FileEvent::Kind::kOpen) return add_open(event, begin);
+  if (event.kind == FileEvent::Kind::kOpen || event.kind == FileEvent::Kind::kDelete) return add_open(event, begin);
   const std::pair key(begin.rank, event.open);
   Handle& handle = handles_.at(key);
   if (event.kind == FileEvent::Kind::kRead || event.kind == FileEvent::Kind::kWrite) {
@@ -58,6 +58,7 @@ void FileHistory::add(const FileEvent& event, const FilePoint& begin, const File
       add_access({IntervalIndex::Node(bytes), handle.sequence, call, event.is_atomic, event.is_about_size}, access);
     };
     for (const StridedInterval& bytes : event.bytes) for_each_regular_part(bytes, add_part);
+    if (is_pedantic_ && !event.is_about_size) compare_with_other_opens(handle.sequence, call);
     return;
   }
   handle.sequence->end = begin;
@@ -70,15 +71,43 @@ void FileHistory::add(const FileEvent& event, const FilePoint& begin, const File
 }
 
 void FileHistory::add_open(const FileEvent& event, const FilePoint& point) {
-  const Open open{{point.rank, event.site}, event.is_unique, std::make_shared<Sequence>(Sequence{event.open, point})};
-  handles_[{point.rank, event.open}] = {begin_sequence(event.open, point), open.span};
-  has_unique_open_ |= open.is_unique;
-  for (auto other = opens_.begin(); has_unique_open_ && other != opens_.end(); ++other) {
-    if (other->span->open == event.open || (!open.is_unique && !other->is_unique)) continue;
-    note_unless_separated({open.span, other->span}, {FileConflict::Kind::kNotUnique, in_order(open.call, other->call)});
+  const Open open{{point.rank, event.site},
+                  event.is_unique,
+                  event.kind == FileEvent::Kind::kDelete,
+                  std::make_shared<Sequence>(Sequence{event.open, point})};
+  if (open.is_deletion) {
+    open.span->end = point;
+  } else {
+    handles_[{point.rank, event.open}] = {begin_sequence(event.open, point), open.span};
   }
+  compares_opens_ |= open.is_unique || open.is_deletion;
+  for (auto other = opens_.begin(); compares_opens_ && other != opens_.end(); ++other) compare_opens(open, *other);
   opens_.push_back(open);
   bytes_ += sizeof(Open) + sizeof(Sequence);
+}
+
+void FileHistory::compare_opens(const Open& own, const Open& other) {
+  const SequencePair spans{own.span, other.span};
+  if (own.is_deletion != other.is_deletion) {
+    const std::array calls = own.is_deletion ? std::array{own.call, other.call} : std::array{other.call, own.call};
+    note_unless_separated(spans, {FileConflict::Kind::kDeletedWhileOpen, calls});
+  } else if (own.span->open != other.span->open && (own.is_unique || other.is_unique)) {
+    note_unless_separated(spans, {FileConflict::Kind::kNotUnique, in_order(own.call, other.call)});
+  }
+}
+
+void FileHistory::compare_with_other_opens(const SequenceRef& sequence, const FileCall& call) {
+  std::optional<FileCall>& first = sequence->first_accesses[call.writes ? 1 : 0];
+  if (first) return;
+  first = call;
+  // A conflict of the same calls on common bytes has lower ones, and so takes this one's place.
+  constexpr Interval kNoBytes{INT64_MAX, INT64_MAX};
+  for (const SequenceRef& other : sequences_) {
+    for (const std::optional<FileCall>& theirs : other->first_accesses) {
+      if (other->open == sequence->open || !theirs || (!call.writes && !theirs->writes)) continue;
+      note_unless_separated({sequence, other}, {FileConflict::Kind::kSeparateOpens, in_order(call, *theirs), kNoBytes});
+    }
+  }
 }
 
 void FileHistory::add_access(Repeats own, const Access& access) {

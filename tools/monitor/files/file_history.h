@@ -35,6 +35,10 @@ struct FileConflict {
     kUnsynced,
     // The calls are opens.
     kNotUnique,
+    // The calls are a deletion and an open, in that order.
+    kDeletedWhileOpen,
+    // The accesses lie in concurrent sequences of separate opens, though they may have no byte in common.
+    kSeparateOpens,
   };
 
   Kind kind;
@@ -44,6 +48,9 @@ struct FileConflict {
 
 class FileHistory {
  public:
+  // Only a pedantic history finds conflicts of the kind kSeparateOpens.
+  explicit FileHistory(bool is_pedantic = false) : is_pedantic_(is_pedantic) {}
+
   // `begin` and `end` stand for the event's moments.
   void add(const protocol::FileEvent& event, const FilePoint& begin, const FilePoint& end);
 
@@ -64,6 +71,8 @@ class FileHistory {
     std::uint64_t open;
     FilePoint begin;
     std::optional<FilePoint> end = std::nullopt;
+    // The first read and the first write, which only a pedantic history notes.
+    std::array<std::optional<FileCall>, 2> first_accesses = {};
   };
   using SequenceRef = std::shared_ptr<Sequence>;
 
@@ -85,9 +94,11 @@ class FileHistory {
   // The estimate includes the list's links and the allocator's headers.
   static constexpr Count kBytesOfRepeats = sizeof(Repeats) + 96;
 
+  // A deletion counts as an open that is closed at once.
   struct Open {
     FileCall call;
     bool is_unique;
+    bool is_deletion;
     // The whole time for which the handle is open.
     SequenceRef span;
   };
@@ -103,6 +114,8 @@ class FileHistory {
 
   SequenceRef begin_sequence(std::uint64_t open, const FilePoint& point);
   void add_open(const protocol::FileEvent& event, const FilePoint& point);
+  void compare_opens(const Open& own, const Open& other);
+  void compare_with_other_opens(const SequenceRef& sequence, const FileCall& call);
   void add_access(Repeats own, const Access& access);
   void compare(const Repeats& own, const Access& access, const Repeats& other);
   void note(const FileConflict& conflict);
@@ -110,11 +123,12 @@ class FileHistory {
   void decide_waiting(bool is_final);
   bool is_before_all_to_come(const Sequence& sequence, const std::vector<FilePoint>& latest) const;
 
+  bool is_pedantic_;
   // The key is a rank and an open.
   std::map<std::pair<int, std::uint64_t>, Handle> handles_;
   std::list<SequenceRef> sequences_;
   std::list<Open> opens_;
-  bool has_unique_open_ = false;
+  bool compares_opens_ = false;
   std::list<Repeats> repeats_;
   IntervalIndex index_;
   Count bytes_ = 0;

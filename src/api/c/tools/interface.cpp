@@ -38,8 +38,9 @@ void refuse_tool_handle(Word word, const char* type, int code, Name name) {
 }
 
 Count tool_index(int raw, Count size, int code) {
-  if (raw < 0 || raw >= size) throw ToolError{code};
-  return raw;
+  if (raw >= 0 && raw < size) return raw;
+  if (process_options().is_pedantic) checks::report(problem::ToolIndex{raw, size});
+  throw ToolError{code};
 }
 
 ToolText::ToolText(char* characters, int* length, Name name) : characters_(characters), length_(length) {

@@ -1,0 +1,37 @@
+#include "checks/collectives/neighbourhoods.h"
+
+#include "checks/common/pedantic.h"
+#include "checks/signatures/signature.h"
+#include "generated/catalogue.h"
+#include "runtime/state/job.h"
+
+namespace strictmpi::checks {
+namespace {
+
+struct NeighbourBlock {
+  NeighbourBlock(Count count, const Datatype& type) {
+    const Count bytes = checked_multiply(count, type.layout->size());
+    if (bytes == 0) return;
+    key = hash_of(pattern_of(*type.layout), bytes);
+    text = Signature::of(*type.layout).describe(bytes);
+  }
+
+  std::uint64_t key = 0;
+  std::string text = phrase::no_data();
+};
+
+}  // namespace
+
+std::shared_ptr<const ComparedArguments> same_blocks_everywhere(const Comm& comm, Count send_count,
+                                                                const Datatype& send_type, Count receive_count,
+                                                                const Datatype& receive_type) {
+  // Another job may run without the option.
+  if (!is_pedantic || !std::ranges::all_of(comm.whole().peers(), is_in_own_job)) return nullptr;
+  const NeighbourBlock sent(send_count, send_type);
+  const NeighbourBlock received(receive_count, receive_type);
+  return std::make_shared<ComparedArguments>(ComparedArguments{hash_of(sent.key, received.key),
+                                                               phrase::blocks_each_way(sent.text, received.text), false,
+                                                               ComparedArguments::make<problem::TopologyUnlikeBlocks>});
+}
+
+}  // namespace strictmpi::checks
