@@ -108,6 +108,15 @@ VARIANTS = [
 - MPI_Unpack(received, 8, &position, &other, 1, MPI_LONG, MPI_COMM_SELF); // here
 + MPI_Unpack(received, 8, &position, &value, 1, MPI_DOUBLE, MPI_COMM_SELF);
 """),
+    variant("MPI_PROC_NULL after its own lock has ended", "window.null-without-epoch", example="""
+  MPI_Win window;
+  MPI_Win_create(&rank, sizeof rank, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+  MPI_Win_lock(MPI_LOCK_SHARED, MPI_PROC_NULL, 0, window);
+- MPI_Win_unlock(MPI_PROC_NULL, window);
+  MPI_Get(&argc, 1, MPI_INT, MPI_PROC_NULL, 0, 1, MPI_INT, window); // here
++ MPI_Win_unlock(MPI_PROC_NULL, window);
+  MPI_Win_free(&window);
+"""),
     variant("an outsider's group", "collective.group", ranks=2, example="""
   MPI_Group world, second;
   MPI_Comm comm;
@@ -321,3 +330,14 @@ def test_the_world_has_no_process_sets(workspace):
   MPI_Info_free(&info);
   if (part != MPI_COMM_NULL) return 1;""")
     workspace.run(program).assert_clean()
+
+
+def test_the_report_says_that_a_gather_has_lost_the_packed_types(workspace):
+    result = workspace.run(workspace.build_body("""
+char own[4], all[4];
+MPI_Pack(&argc, 1, MPI_INT, own, 4, (int[]){0}, MPI_COMM_WORLD);
+MPI_Gather(own, 4, MPI_PACKED, all, 4, MPI_PACKED, 0, MPI_COMM_WORLD);
+MPI_Unpack(all, 4, (int[]){0}, &argc, 1, MPI_INT, MPI_COMM_WORLD);
+"""))
+    result.assert_clean()
+    assert "packed-types" in result.unchecked

@@ -119,6 +119,7 @@ std::span<T> check_room(T* slots, Count length, Name name) {
   const std::span<T> room = checks::room(slots, length, name);
   // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers
   if (length > 1) checks::report_if_shorter(slots, length, sizeof(T), name);
+  if (length == 1 && checks::is_pedantic) checks::report_if_scalar(slots, name);
   return room;
 }
 

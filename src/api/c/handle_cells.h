@@ -17,6 +17,13 @@ class HandleCells {
   // This constructor is for a pointer that has already been validated.
   explicit HandleCells(const Raw* first)
       : first_(address_of(first)), are_ints_(std::is_same_v<Raw, int> || fortran_call() != nullptr) {}
+  HandleCells(const Raw* only, Name name) : HandleCells(only) {
+    if (are_ints_) {
+      checks::pointer(pointer_to<int>(first_), name);
+    } else {
+      checks::pointer(only, name);
+    }
+  }
   HandleCells(const Raw* first, Count length, Name name) : HandleCells(first) {
     if (are_ints_) {
       checks::array(pointer_to<int>(first_), length, name);

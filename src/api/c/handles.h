@@ -129,7 +129,7 @@ class HandleOut {
 
 template <class T, class Raw>
 HandleOut<T, Raw> handle_out(Raw* slot, Name name) {
-  return HandleOut<T, Raw>({slot, 1, name});
+  return HandleOut<T, Raw>({slot, name});
 }
 
 // Returns the output argument for an object that the call makes. If no handle is left, the call is refused before it
@@ -145,7 +145,7 @@ HandleOut<T, Raw> new_handle(Raw* slot, Name name) {
 template <class T, class Raw>
 class HandleSlot {
  public:
-  HandleSlot(Raw* slot, Name name) : slot_(slot, 1, name), object_(object<T>(slot_[0], name)) {}
+  HandleSlot(Raw* slot, Name name) : slot_(slot, name), object_(object<T>(slot_[0], name)) {}
 
   T& operator*() const { return *object_; }
   T* operator->() const { return object_.get(); }

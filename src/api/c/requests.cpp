@@ -49,7 +49,7 @@ RequestSlots request_value(MPI_Request raw, Name name) {
 }
 
 RequestSlots request_slot(MPI_Request* raw, Name name) {
-  const HandleCells handle(raw, 1, name);
+  const HandleCells handle(raw, name);
   return {{object_or_null<Request>(handle[0], name)}, handle};
 }
 

@@ -47,7 +47,8 @@ class StatusOut {
   StatusOut(MPI_Status* raw, Count length, Name name)
       : statuses_(raw == MPI_STATUS_IGNORE || is_fortrans_single_ignore(raw, length, name)
                       ? std::span<MPI_Status>()
-                      : checks::array(raw, length, name)) {
+                      : checks::room(raw, length, name)) {
+    if (statuses_.size() > 1) checks::refuse_if_shorter(raw, length, sizeof *raw, name);
     // mpif.h lets a program pass a single integer.
     if (statuses_.size() == 1 && fortran_call() != nullptr)
       checks::refuse_if_shorter(raw, MPI_F_STATUS_SIZE, sizeof(int), name);

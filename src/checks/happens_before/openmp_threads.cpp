@@ -101,6 +101,7 @@ void drop_fork(hooks::Fork* fork) {
 
 void follow_thread_event(ThreadEvent event) {
   if (event == ThreadEvent::kLockOrAtomic && may_lock_between_ranks) note_outside_input();
+  if (event == ThreadEvent::kUnseen) return note_unseen_thread_order();
   if (current_work == nullptr || is_in_library()) return;
   const HookScope scope;
   switch (event) {
@@ -112,7 +113,7 @@ void follow_thread_event(ThreadEvent event) {
     case ThreadEvent::kSectionsEnd:
       return switch_section(*current_work, event == ThreadEvent::kSectionBegins);
     case ThreadEvent::kUnseen:
-      LogicalThread::has_unseen_synchronization = true;
+      break;
   }
 }
 

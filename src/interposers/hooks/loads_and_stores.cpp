@@ -11,10 +11,11 @@ using enum strictmpi::hooks::Touch;
   }
 
 // A volatile store counts as a plain store, and also as one that may set a synchronization flag.
-#define VOLATILE_STORE_HOOK(name, bytes)              \
-  extern "C" void name(const void* address) {         \
-    STRICTMPI_TOUCH_WORD(address, bytes, kStore);     \
-    STRICTMPI_TOUCH_WORD(address, bytes, kFlagStore); \
+#define VOLATILE_STORE_HOOK(name, bytes)                                 \
+  extern "C" void name(const void* address) {                            \
+    STRICTMPI_TOUCH_WORD(address, bytes, kStore);                        \
+    STRICTMPI_TOUCH_WORD(address, bytes, kFlagStore);                    \
+    strictmpi_hook_thread_event(strictmpi::hooks::ThreadEvent::kUnseen); \
   }
 
 #define HOOKS_OF_SIZE(bytes)                                         \

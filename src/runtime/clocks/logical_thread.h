@@ -23,8 +23,8 @@ class LogicalThread : public RefCounted {
   static constexpr std::uint8_t kWildcardLane = 253;
   // The lane that has one tick once the process shares memory with other ranks.
   static constexpr std::uint8_t kSharedMemoryLane = 252;
-  // The lane whose ticks are the receipts of this process's buffered messages.
-  static constexpr std::uint8_t kReceiptLane = 251;
+  // The lane whose ticks are the receptions of this process's buffered messages.
+  static constexpr std::uint8_t kReceptionLane = 251;
   // A clock has an entry for each rank, and travels with many messages. So in larger jobs only RMA uses clocks.
   static constexpr int kMostRanksForMessages = 128;
 

@@ -22,7 +22,7 @@ bool may_have_learnt_unseen(const VectorClock& earlier, const VectorClock& now) 
 
 void BufferRoom::check_room_for(Count bytes) {
   const VectorClock now = LogicalThread::root().known();
-  while (!occupants_.empty() && now.includes(occupants_.front().receipt)) vacate_oldest();
+  while (!occupants_.empty() && now.includes(occupants_.front().reception)) vacate_oldest();
   while (!has_room(bytes, overhead_) && !occupants_.empty() &&
          may_have_learnt_unseen(occupants_.front().senders_clock, now)) {
     note_unchecked(Unchecked::kAttachedBuffer);
@@ -60,17 +60,17 @@ std::optional<Count> BufferRoom::place_in_queue(Count bytes) const {
 
 ClockEpoch BufferRoom::occupy(Count bytes) {
   static Count messages = 0;
-  const ClockEpoch receipt{actor_of(job().self, LogicalThread::kReceiptLane), ++messages};
+  const ClockEpoch reception{actor_of(job().self, LogicalThread::kReceptionLane), ++messages};
   LogicalThread::is_in_use |= LogicalThread::watches_inputs;
   const std::optional<Count> offset = place_in_queue(bytes);
   follows_queue_ = offset && (follows_queue_ || occupants_.empty());
-  occupants_.push_back({bytes, receipt, LogicalThread::root().known(), offset.value_or(0)});
+  occupants_.push_back({bytes, reception, LogicalThread::root().known(), offset.value_or(0)});
   data_bytes_ += bytes;
-  return receipt;
+  return reception;
 }
 
-void BufferRoom::vacate(ClockEpoch receipt) {
-  const auto found = std::ranges::find(occupants_, receipt, &Occupant::receipt);
+void BufferRoom::vacate(ClockEpoch reception) {
+  const auto found = std::ranges::find(occupants_, reception, &Occupant::reception);
   if (found == occupants_.end()) return;
   data_bytes_ -= found->bytes;
   occupants_.erase(found);

@@ -1,8 +1,9 @@
 // Accounts for the room in an attached buffer of a fixed size. On some MPI, a message occupies the buffer until it has
-// been received. So here it does until its receipt happens before the next buffered send, however early it really was.
+// been received. So here it does until its reception happens before the next buffered send, however early it really
+// was.
 //
 // Each message carries an epoch that its sender does not know, and learns only from the receiver. Since the epochs are
-// in one lane, the receipt of a message also frees the earlier ones, which can only hide an overflow.
+// in one lane, the reception of a message also frees the earlier ones, which can only hide an overflow.
 #pragma once
 
 #include <deque>
@@ -20,7 +21,7 @@ class BufferRoom {
   void check_room_for(Count bytes);
   // Returns the epoch for the message to carry.
   ClockEpoch occupy(Count bytes);
-  void vacate(ClockEpoch receipt);
+  void vacate(ClockEpoch reception);
   void vacate_all();
   // Whether more than the buffer's size may be in flight.
   bool is_exceeded() const { return is_exceeded_; }
@@ -28,7 +29,7 @@ class BufferRoom {
  private:
   struct Occupant {
     Count bytes;
-    ClockEpoch receipt;
+    ClockEpoch reception;
     VectorClock senders_clock;
     // Where the standard's model of a circular queue puts the message.
     Count offset;

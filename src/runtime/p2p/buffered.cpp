@@ -21,7 +21,7 @@ class BufferedSend : public Request {
   BufferedSend(Buffer data, const Route& route) : Request(&route.comm), data_(std::move(data)), route_(route) {}
 
   void cancel() override {
-    if (space_) space_->room.vacate(receipt_);
+    if (space_) space_->room.vacate(reception_);
     if (!standard_send_ || standard_send_->is_complete() || !is_complete()) return;
     reopen();
     standard_send_->notify(*this);
@@ -37,11 +37,11 @@ class BufferedSend : public Request {
     if (!space_->is_automatic) space_->room.check_room_for(data_.bytes());
     // Common MPIs send an eager message at once, so that it takes no room in the buffer.
     const bool leaves_at_once = process_options().is_buffering_eager && data_.bytes() <= HeldSend::kCommonEagerLimit;
-    receipt_ = space_->is_automatic || leaves_at_once ? ClockEpoch() : space_->room.occupy(data_.bytes());
+    reception_ = space_->is_automatic || leaves_at_once ? ClockEpoch() : space_->room.occupy(data_.bytes());
 
     const bool is_unbounded = space_->is_automatic || space_->room.is_exceeded();
     if (is_unbounded) apply_flow_control();
-    standard_send_ = started(make_send_of_copy(SendMode::kStandard, data_, route_, receipt_));
+    standard_send_ = started(make_send_of_copy(SendMode::kStandard, data_, route_, reception_));
     space_->add(standard_send_);
     if (is_unbounded) charge_flow_control(*standard_send_);
     if (leaves_at_once) standard_send_->await();
@@ -56,7 +56,7 @@ class BufferedSend : public Request {
   const Buffer data_;
   const Route route_;
   Ref<AttachedBuffer> space_;
-  ClockEpoch receipt_;
+  ClockEpoch reception_;
   Ref<Request> standard_send_;
 };
 

@@ -25,7 +25,7 @@ class Send final : public Request {
     Memory memory;
     // The layout of the program's datatype, which the checks need, since the copy is only packed bytes.
     LayoutRef described;
-    ClockEpoch receipt;
+    ClockEpoch reception;
   };
 
   Send(SendMode mode, const Buffer& data, const Route& route)
@@ -258,7 +258,7 @@ STRICTMPI_HOT void Send::begin() {
   if (is_scheduling()) begin_as_scheduled();
   if (route_.channel != Channel::kCollective) {
     VectorClock clock = share_clock();
-    if (copy_ && copy_->receipt.has_happened()) clock.add(copy_->receipt);
+    if (copy_ && copy_->reception.has_happened()) clock.add(copy_->reception);
     piggyback_clock(peer_, clock);
     piggyback_releases(peer_, log_position().releases);
   }
@@ -348,11 +348,11 @@ STRICTMPI_HOT Ref<Request> make_send(SendMode mode, const Buffer& data, const Ro
   return make_ref<Send>(mode, data, route);
 }
 
-Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& route, ClockEpoch receipt) {
+Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& route, ClockEpoch reception) {
   OwnedBuffer packed = OwnedBuffer::packed_copy_of(route.rank == kProcNull ? Buffer() : data);
   const auto send = make_ref<Send>(mode, packed.buffer, route);
   const Layout* types = Observer::knows_packed_types ? observer().packed_types(data, send->made().site.stack) : nullptr;
-  send->keep({std::move(packed.memory), types != nullptr ? LayoutRef(types) : data.layout, receipt});
+  send->keep({std::move(packed.memory), types != nullptr ? LayoutRef(types) : data.layout, reception});
   return send;
 }
 

@@ -31,8 +31,8 @@ enum class SendMode {
 };
 
 Ref<Request> make_send(SendMode mode, const Buffer& data, const Route& route);
-// Like make_send(), but sends from a copy of the data that this call takes. The receiver also learns `receipt`.
-Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& route, ClockEpoch receipt = {});
+// Like make_send(), but sends from a copy of the data that this call takes. The receiver also learns `reception`.
+Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& route, ClockEpoch reception = {});
 
 // Does what a SendReply would, for a message that has a receipt.
 void finish_received_transfer(Cookie transfer);

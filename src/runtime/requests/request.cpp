@@ -102,6 +102,8 @@ bool Request::denies_test() {
 void Request::mark_for_cancellation() {
   is_marked_for_cancellation = true;
   note_cancellation(started_at_);
+  // Another thread may be waiting for the request.
+  if (LogicalThread::forked != nullptr) completion_clock_.add(share_clock());
   cancel();
 }
 

@@ -140,7 +140,7 @@ class Request : public Task, public Pooled {
   bool may_write_data(Count bytes);
 
   Outcome outcome_;
-  // The vector clock of the events in other ranks that happen before this run's completion.
+  // The vector clock of the events in other ranks or threads that happen before this run's completion.
   VectorClock completion_clock_;
   // What this run would have waited for without buffering. Parents take over their children's.
   Dependencies dependencies_;

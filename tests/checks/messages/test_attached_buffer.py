@@ -1,4 +1,4 @@
-"""A buffered message takes its room until its receipt happens before the next buffered send, whoever is late."""
+"""A buffered message takes its room until its reception happens before the next buffered send, whoever is late."""
 
 import pytest
 
