@@ -6,7 +6,7 @@ from errmsgs.examples import ENTRIES, check_fixed_program, check_wrong_program
 
 BETWEEN_RANKS = {name: entry for name, entry in ENTRIES.items() if entry.ranks > 1 and "--explore" not in entry.options}
 # Two hosts can have different files at one path, so their separate opens are not compared.
-del BETWEEN_RANKS["file.not-unique"]
+del BETWEEN_RANKS["file.not-unique"], BETWEEN_RANKS["file.separate-opens"]
 
 
 @without_sanitizers

@@ -15,7 +15,7 @@ HERE = Path(__file__).parent
 # What Debian's MPICH 4.0 cannot express.
 NOT_IN_MPICH = {
     *("abi.set-twice", "abi.unsupported", "code.in-use", "code.is-class", "code.no-string"),  # Newer functions.
-    *("buffer.accessed", "expectation.unknown", "expectation.unmet"),  # Our own flag and header.
+    *("buffer.accessed", "thread.buffer", "expectation.unknown", "expectation.unmet"),  # Our own flag and header.
     "bsend.nonportable",  # Its MPI_BSEND_OVERHEAD is the smallest there is.
 }
 

@@ -16,7 +16,8 @@ OWN_LIBRARIES = [BUILD / "lib/libstrictmpi_openmpi.so", BUILD / "lib/libstrictmp
 HEADER = execute("mpicc.openmpi", "-E", "-dD", "--include=mpi.h", "-xc", "/dev/null").stdout
 DECLARED = set(re.findall(r"\w+", HEADER))
 INEXPRESSIBLE = {
-    *("buffer.accessed", "expectation.unknown", "expectation.unmet"),  # Our own flag and header.
+    *("buffer.accessed", "thread.buffer", "expectation.unknown", "expectation.unmet"),  # Our own flag and header.
+    "argument.other-object",  # Its MPI_Aint_diff is a macro.
     "bsend.nonportable",  # Its MPI_BSEND_OVERHEAD is the smallest there is.
     "buffer.not-contiguous",  # Its mpi_f08 passes a copy of a section.
     "state.removed",  # Its header forbids the functions.

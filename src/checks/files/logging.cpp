@@ -143,6 +143,8 @@ class FileLogger {
   HashMap<std::tuple<const Function*, StackId, const Representation*, const Basic*>, int> sites_;
 };
 
+constexpr int kSeveralHosts = -1;
+
 std::uint64_t identity_of_file(const std::string& path, std::uint64_t inode, int host) {
   std::error_code error;
   const std::string canonical = std::filesystem::canonical(path, error);
@@ -158,7 +160,7 @@ std::uint64_t identity_among_opens(const File& file) {
   const bool is_on_one_host =
       std::ranges::all_of(file.comm().members().peers(), [&](Peer peer) { return host_of(peer) == own_slot().host; });
   if (is_on_one_host && job_memory().spans_hosts()) note_unchecked(Unchecked::kFilesOfOtherHosts);
-  return identity_of_file(file.path, file.inode(), is_on_one_host ? own_slot().host : -1);
+  return identity_of_file(file.path, file.inode(), is_on_one_host ? own_slot().host : kSeveralHosts);
 }
 
 std::uint64_t version_of(const File& file) {
@@ -223,10 +225,12 @@ void log_deletion(std::string_view name) {
   const Descriptor descriptor(open(path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
   if (descriptor.get() < 0) return;
   auto& logger = singleton<FileLogger>();
-  logger.add_now({.kind = FileEvent::Kind::kDelete,
-                  .site = logger.site_of_call(),
-                  .file = identity_of_file(path, inode_of(descriptor), own_slot().host),
-                  .name = std::string(name)});
+  for (const int host : {own_slot().host, kSeveralHosts}) {
+    logger.add_now({.kind = FileEvent::Kind::kDelete,
+                    .site = logger.site_of_call(),
+                    .file = identity_of_file(path, inode_of(descriptor), host),
+                    .name = std::string(name)});
+  }
   logger.flush();
 }
 
