@@ -83,6 +83,15 @@ VARIANTS = [
 - MPI_Unpack(packed, 64 - position, &position, &pair[1], 1, MPI_INT, MPI_COMM_WORLD); // here
 + MPI_Unpack(packed, 64, &position, &pair[1], 1, MPI_INT, MPI_COMM_WORLD);
 """),
+    variant("two positions in one buffer", "type.packing-sequence", says=["preceded by"], example=PACKING + """
+  int other = 0;
+  MPI_Pack(pair, 2, MPI_INT, packed, 64, &position, MPI_COMM_WORLD);
+  position = 0;
++ MPI_Unpack(packed, 64, &position, pair, 1, MPI_INT, MPI_COMM_WORLD);
+- position = 4;
+  MPI_Unpack(packed, 64, &other, pair, 2, MPI_INT, MPI_COMM_WORLD); // and here
+  MPI_Unpack(packed, 64, &position, pair, 1, MPI_INT, MPI_COMM_WORLD); // here
+"""),
     variant("two units as one", "type.packing-unit", says=["into the next"], example=PACKING + """
   MPI_Pack(&pair[0], 1, MPI_INT, packed, 4, &position, MPI_COMM_WORLD);
   position = 0;

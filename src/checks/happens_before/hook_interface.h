@@ -17,7 +17,7 @@ enum class Touch : int {
 };
 
 enum class ThreadEvent : int {
-  // Sent before and after a barrier, or a wait for tasks or a team.
+  // Sent before and after a wait for tasks or a team, or a barrier that not all threads may reach.
   kBarrier,
   // Sent before and after a lock, an unlock or an atomic operation.
   kLockOrAtomic,
@@ -25,6 +25,10 @@ enum class ThreadEvent : int {
   kSectionsEnd,
   // Threads are about to synchronize in a way that no other event describes.
   kUnseen,
+  // A thread takes the next iterations of a loop whose schedule is not static.
+  kDynamicSchedule,
+  // Sent before and after a barrier that all threads of the team pass.
+  kTeamBarrier,
 };
 
 // The point at which a team's threads, or a task, are forked.

@@ -12,8 +12,9 @@ namespace strictmpi {
 
 struct hooks::Fork {
   VectorClock clock;
-  // The number of an outermost team.
-  std::optional<Count> team;
+  bool is_outermost;
+  // The team's barriers use these in turn, so that a thread which leaves one late learns nothing from the next.
+  std::array<VectorClock, 2> barriers = {};
 };
 
 namespace checks {
@@ -21,13 +22,15 @@ namespace {
 
 using hooks::ThreadEvent;
 
-// All barriers share one vector clock, and all locks and atomics another. Merging them can only add happens-before
-// edges, and so never causes a false race.
-struct ThreadSynchronization {
+// All waits for tasks and nested teams share one vector clock, and all locks and atomics another. Merging them can only
+// add happens-before edges, and so never causes a false race.
+struct ThreadSynchronization : ConstructedAtLoad {
   VectorClock barriers;
   VectorClock locks;
   int forks = 0;
-  Count teams = 0;
+  VectorClock before_outermost_fork;
+  // Locks, atomics or a dynamic schedule have made the order within the outermost team differ from run to run.
+  std::atomic<bool> has_order_by_chance = false;
 };
 
 // A thread's share of a parallel region, or a task.
@@ -36,8 +39,10 @@ struct Work {
   // Sections are concurrent even if one thread happens to run them all.
   Ref<LogicalThread> section;
   VectorClock after_sections;
-  std::optional<Count> team;
+  hooks::Fork& fork;
   Work* outer;
+  // Each barrier has two events.
+  Count barrier_events = 0;
 };
 
 [[gnu::tls_model("initial-exec")]] thread_local Work* current_work = nullptr;
@@ -59,11 +64,23 @@ void switch_section(Work& work, bool has_next) {
   if (!has_next) learn(std::exchange(work.after_sections, {}));
 }
 
+bool follows_threads() {
+  return LogicalThread::times_postings || (job().is_active() && job().thread_level == ThreadLevel::kMultiple);
+}
+
+// gcc starts the team of some such loops in a way of its own, and the threads then have no work.
+void note_dynamic_schedule() {
+  if (current_work != nullptr) {
+    singleton<ThreadSynchronization>().has_order_by_chance = true;
+  } else if (follows_threads()) {
+    note_unchecked(Unchecked::kThreadOrder);
+  }
+}
+
 }  // namespace
 
 hooks::Fork* fork_logical_thread() {
-  const bool may_call_at_once = job().is_active() && job().thread_level == ThreadLevel::kMultiple;
-  if ((!LogicalThread::times_postings && !may_call_at_once) || is_in_library()) return nullptr;
+  if (!follows_threads() || is_in_library()) return nullptr;
   const HookScope scope;
   LogicalThread::is_in_use = true;
   if (has_uninstrumented_code()) {
@@ -71,16 +88,16 @@ hooks::Fork* fork_logical_thread() {
     LogicalThread::has_unseen_synchronization = true;
   }
   auto& synchronization = singleton<ThreadSynchronization>();
-  const bool is_outermost = ++synchronization.forks == 1;
-  return new hooks::Fork{LogicalThread::current().share(),
-                         is_outermost ? std::optional(++synchronization.teams) : std::nullopt};
+  auto* const fork = new hooks::Fork{LogicalThread::current().share(), ++synchronization.forks == 1};
+  if (fork->is_outermost) synchronization.before_outermost_fork = fork->clock;
+  return fork;
 }
 
 void begin_forked_work(hooks::Fork& fork) {
   const HookScope scope;
   // Record the thread's coalesced accesses so far, which belong to the previous logical thread.
   share_clock();
-  current_work = new Work{LogicalThread::after(fork.clock), nullptr, {}, fork.team, current_work};
+  current_work = new Work{LogicalThread::after(fork.clock), nullptr, {}, fork, current_work};
   switch_logical_thread();
 }
 
@@ -88,7 +105,9 @@ void end_forked_work() {
   const HookScope scope;
   const std::unique_ptr<Work> work(current_work);
   switch_section(*work, false);
-  singleton<ThreadSynchronization>().barriers.add(work->logical_thread->share());
+  // The root, which goes on after the outermost team, knows all that its threads have done.
+  const VectorClock done = work->logical_thread->share();
+  if (!work->fork.is_outermost) singleton<ThreadSynchronization>().barriers.add(done);
   current_work = work->outer;
   switch_logical_thread();
 }
@@ -96,24 +115,34 @@ void end_forked_work() {
 void drop_fork(hooks::Fork* fork) {
   const HookScope scope;
   delete fork;
-  if (--singleton<ThreadSynchronization>().forks == 0) LogicalThread::has_unseen_synchronization = false;
+  auto& synchronization = singleton<ThreadSynchronization>();
+  if (--synchronization.forks > 0) return;
+  const VectorClock& known = LogicalThread::root().known();
+  const bool has_unseen_order = LogicalThread::has_unseen_synchronization.exchange(false) ||
+                                has_outside_input_since(synchronization.before_outermost_fork, known) ||
+                                has_shared_memory_in(known);
+  const bool has_order_by_chance = synchronization.has_order_by_chance.exchange(false);
+  if (const auto hook = std::exchange(after_outermost_team, nullptr)) hook(!has_unseen_order && !has_order_by_chance);
 }
 
 void follow_thread_event(ThreadEvent event) {
   if (event == ThreadEvent::kLockOrAtomic && may_lock_between_ranks) note_outside_input();
   if (event == ThreadEvent::kUnseen) return note_unseen_thread_order();
+  if (event == ThreadEvent::kDynamicSchedule) return note_dynamic_schedule();
   if (current_work == nullptr || is_in_library()) return;
   const HookScope scope;
+  auto& synchronization = singleton<ThreadSynchronization>();
   switch (event) {
     case ThreadEvent::kBarrier:
-      return exchange_with(singleton<ThreadSynchronization>().barriers);
+      return exchange_with(synchronization.barriers);
+    case ThreadEvent::kTeamBarrier:
+      exchange_with(current_work->fork.barriers[current_work->barrier_events++ / 2 % 2]);
+      return learn(synchronization.barriers);
     case ThreadEvent::kLockOrAtomic:
-      return exchange_with(singleton<ThreadSynchronization>().locks);
-    case ThreadEvent::kSectionBegins:
-    case ThreadEvent::kSectionsEnd:
+      synchronization.has_order_by_chance = true;
+      return exchange_with(synchronization.locks);
+    default:
       return switch_section(*current_work, event == ThreadEvent::kSectionBegins);
-    case ThreadEvent::kUnseen:
-      break;
   }
 }
 
@@ -125,8 +154,8 @@ bool has_forked_threads() {
   return singleton<ThreadSynchronization>().forks > 0;
 }
 
-std::optional<Count> outermost_team() {
-  return current_work == nullptr || current_work->section ? std::nullopt : current_work->team;
+bool is_in_outermost_team() {
+  return current_work != nullptr && !current_work->section && current_work->fork.is_outermost;
 }
 
 }  // namespace checks

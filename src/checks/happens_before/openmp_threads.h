@@ -3,10 +3,8 @@
 #pragma once
 
 #include <atomic>
-#include <optional>
 
 #include "checks/happens_before/hook_interface.h"
-#include "runtime/base/types.h"
 
 namespace strictmpi::checks {
 
@@ -22,8 +20,11 @@ void follow_thread_event(hooks::ThreadEvent event);
 void note_unseen_thread_order();
 
 bool has_forked_threads();
-// Returns the number of the team that the calling thread runs its share of, unless it is in a task, a section or a
-// nested team.
-std::optional<Count> outermost_team();
+// Whether the calling thread runs its share of a team, and not a task, a section or a nested team.
+bool is_in_outermost_team();
+
+// A hook that runs once, when the outermost team has ended. `is_order_fixed` says that the clocks show all order
+// between its threads, and that it is the same in every run.
+inline void (*after_outermost_team)(bool is_order_fixed) = nullptr;
 
 }  // namespace strictmpi::checks

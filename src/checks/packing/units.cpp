@@ -11,15 +11,17 @@
 namespace strictmpi::checks {
 namespace {
 
-// What the next call of a sequence has to give.
-struct NextStep {
-  Count size;
-  Count position;
-  Context comm;
-  Call previous;
+// The arguments that a call has to give to continue a sequence: the size, the position and the communicator.
+using NextStep = std::tuple<Count, Count, Context>;
+
+// Several sequences can go through one buffer at a time, as when threads unpack it.
+struct NextStepsOfBuffer {
+  HashSet<NextStep> all;
+  NextStep latest;
+  std::optional<Call> previous;
 };
 
-using NextSteps = std::map<Address, NextStep>;
+using NextSteps = std::map<Address, NextStepsOfBuffer>;
 
 struct PackingSequences {
   NextSteps of_packing;
@@ -28,23 +30,23 @@ struct PackingSequences {
   HashSet<StackId> reported_sites;
 };
 
-std::optional<Problem> break_in_sequence(const NextSteps& steps, const PackingStep& step) {
-  if (step.positions.begin == 0) return std::nullopt;
-  const auto found = steps.find(step.packed);
-  if (found == steps.end()) return problem::TypePackingSequence{phrase::begins_at(step.positions.begin), {}};
-  const NextStep& next = found->second;
-  if (next.position != step.positions.begin)
-    return problem::TypePackingSequence{phrase::goes_on_at(step.positions.begin, next.position), next.previous};
-  if (next.size != step.size)
-    return problem::TypePackingSequence{phrase::gives_other_size(step.size, next.size), next.previous};
-  if (next.comm != step.comm.context) return problem::TypePackedComm{step.comm.label(), next.previous};
-  return std::nullopt;
+std::optional<Problem> break_in_sequence(const NextStepsOfBuffer& next, const PackingStep& step) {
+  const Count given = step.positions.begin;
+  if (given == 0 || next.all.contains({step.size, given, step.comm.context})) return std::nullopt;
+  if (!next.previous) return problem::TypePackingSequence{phrase::begins_at(given), {}};
+  const auto [size, position, comm] = next.latest;
+  if (position != given) return problem::TypePackingSequence{phrase::goes_on_at(given, position), *next.previous};
+  if (size != step.size) return problem::TypePackingSequence{phrase::gives_other_size(step.size, size), *next.previous};
+  return problem::TypePackedComm{step.comm.label(), *next.previous};
 }
 
-// Returns whether the step continues its sequence, or begins one.
+// Returns whether the step continues a sequence, or begins one.
 bool follow_sequence(NextSteps& steps, const PackingStep& step) {
-  const std::optional<Problem> problem = break_in_sequence(steps, step);
-  steps.insert_or_assign(step.packed, NextStep{step.size, step.positions.end, step.comm.context, current_call()});
+  NextStepsOfBuffer& next = steps[step.packed];
+  const std::optional<Problem> problem = break_in_sequence(next, step);
+  next.latest = {step.size, step.positions.end, step.comm.context};
+  next.all.insert(next.latest);
+  next.previous = current_call();
   if (problem) report(*problem);
   return !problem;
 }

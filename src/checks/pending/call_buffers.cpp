@@ -79,7 +79,7 @@ void CallBuffers::claim_if_written_to_file(BufferUse& use) {
 Outcome CallBuffers::run_on_forked_thread(const Ref<Request>& request) const {
   const VectorClock at_start = LogicalThread::current().known();
   Outcome outcome = strictmpi::run(request);
-  check_against_other_threads(uses_, at_start);
+  check_against_other_threads(uses_, outcome.status, at_start);
   return outcome;
 }
 

@@ -27,15 +27,10 @@ struct ThreadBuffer : IntervalIndex::Node {
   Name name;
   Call call;
   ClockEpoch end;
-  VectorClock known;
 };
 
 class ThreadBuffers {
  public:
-  void begin_team(Count team) {
-    if (std::exchange(team_, team) != team) clear();
-  }
-
   void for_each_near(Interval memory, absl::FunctionRef<void(const ThreadBuffer&)> visit) {
     if (index_.empty()) return;
     index_.search(StridedInterval::of(memory), [&](IntervalIndex::Node& node) {
@@ -65,6 +60,14 @@ class ThreadBuffers {
     for (const ThreadBuffer::Key& key : keys) erase(key);
   }
 
+  void clear() {
+    index_ = {};
+    buffers_.clear();
+  }
+
+  // The findings wait for the end of the team. The key has the stacks of the two calls.
+  std::map<std::pair<StackId, StackId>, Problem> conflicts;
+
  private:
   void erase(const ThreadBuffer::Key& key) {
     const auto found = buffers_.find(key);
@@ -73,64 +76,66 @@ class ThreadBuffers {
     buffers_.erase(found);
   }
 
-  void clear() {
-    index_ = {};
-    buffers_.clear();
-  }
-
-  Count team_ = 0;
   std::map<ThreadBuffer::Key, ThreadBuffer> buffers_;
   IntervalIndex index_;
 };
 
-bool may_be_ordered(const ThreadBuffer& earlier, const VectorClock& later) {
-  return later.includes(earlier.end) || has_outside_input_since(earlier.known, later) || has_shared_memory_in(later) ||
-         may_share_memory();
+// The calls are shown in an order that does not depend on which ended first.
+Problem problem_of_sharing(const ThreadBuffer& one, const ThreadBuffer& other) {
+  auto rank_of = [](const ThreadBuffer& each) { return std::pair(each.use != Use::kWrite, locate(each.call).stack); };
+  const bool is_in_order = rank_of(one) < rank_of(other);
+  const ThreadBuffer& first = is_in_order ? one : other;
+  const ThreadBuffer& second = is_in_order ? other : one;
+  Problem problem = problem::ThreadBuffer{first.name.text(), first.call.site.function->name, second.name.text(),
+                                          second.call.site.function->name};
+  problem.show(role::kWritten, first.call);
+  problem.show(second.use == Use::kWrite ? role::kWritten : role::kRead, second.call);
+  return problem;
 }
 
-// The calls are shown in an order that does not depend on which ended first.
-void report_shared(const ThreadBuffer& one, const ThreadBuffer& other) {
-  auto rank_of = [](const ThreadBuffer& each) { return std::pair(each.use != Use::kWrite, locate(each.call).stack); };
-  const auto [first, second] = std::minmax(&one, &other, [&](auto* a, auto* b) { return rank_of(*a) < rank_of(*b); });
-  Problem problem = problem::ThreadBuffer{first->name.text(), first->call.site.function->name, second->name.text(),
-                                          second->call.site.function->name};
-  problem.show(role::kWritten, first->call);
-  problem.show(second->use == Use::kWrite ? role::kWritten : role::kRead, second->call);
-  report(std::move(problem));
+void report_conflicts_of_team(bool is_order_fixed) {
+  auto& buffers = singleton<ThreadBuffers>();
+  buffers.clear();
+  const auto conflicts = std::exchange(buffers.conflicts, {});
+  if (!is_order_fixed || may_share_memory()) return note_unchecked(Unchecked::kBuffersOfThreads);
+  for (const auto& [stacks, problem] : conflicts) report(problem);
+}
+
+// A receive writes only as much as its message has.
+Buffer used_part(const BufferUse& use, const Status& status) {
+  const bool is_receive = use.use == Use::kWrite && status.source != kAnySource;
+  if (!is_receive || status.bytes >= use.buffer.bytes()) return use.buffer;
+  return use.buffer.slice(0, status.bytes / use.buffer.layout->size());
 }
 
 }  // namespace
 
-void check_against_other_threads(std::span<const BufferUse> uses, const VectorClock& at_start) {
+void check_against_other_threads(std::span<const BufferUse> uses, const Status& status, const VectorClock& at_start) {
   // Without the heap tracker, a block that is freed and allocated again would count as the same memory.
-  const std::optional<Count> team = outermost_team();
-  if (!team || !is_tracking_heap() || !LogicalThread::watches_inputs) return;
+  if (!is_in_outermost_team() || !is_tracking_heap() || !LogicalThread::watches_inputs)
+    return note_unchecked(Unchecked::kBuffersOfThreads);
+  after_outermost_team = report_conflicts_of_team;
   auto& buffers = singleton<ThreadBuffers>();
-  buffers.begin_team(*team);
-  LogicalThread& thread = LogicalThread::current();
-  const ClockEpoch end = thread.now();
-  // Synchronization that could not be seen may have become known during the call.
-  const bool is_order_known = !LogicalThread::has_unseen_synchronization;
+  const ClockEpoch end = LogicalThread::current().now();
   for (const BufferUse& use : uses) {
-    if (use.placement.has_finding || use.buffer.bytes() == 0) continue;
-    const Interval hull = hull_of(use.buffer);
+    const Buffer used = used_part(use, status);
+    if (use.placement.has_finding || used.bytes() == 0) continue;
+    const Interval hull = hull_of(used);
     watch_heap_block(hull.begin);
     const ThreadBuffer own{IntervalIndex::Node(StridedInterval::of(hull)),
                            this_thread_tag(),
-                           use.buffer,
+                           used,
                            use.use,
                            use.name,
                            current_call(),
-                           end,
-                           thread.known()};
-    std::vector<ThreadBuffer> conflicts;
+                           end};
     buffers.for_each_near(hull, [&](const ThreadBuffer& other) {
+      const std::pair<StackId, StackId> stacks = std::minmax(own.call.site.stack, other.call.site.stack);
       const bool may_conflict = other.thread != own.thread && (own.use == Use::kWrite || other.use == Use::kWrite);
-      if (may_conflict && is_order_known && !may_be_ordered(other, at_start) && shared_byte(own.buffer, other.buffer))
-        conflicts.push_back(other);
+      if (!may_conflict || at_start.includes(other.end) || buffers.conflicts.contains(stacks)) return;
+      if (shared_byte(used, other.buffer)) buffers.conflicts.emplace(stacks, problem_of_sharing(own, other));
     });
     buffers.add(own);
-    for (const ThreadBuffer& other : conflicts) report_shared(own, other);
   }
 }
 

@@ -1,15 +1,20 @@
-// Wrappers for POSIX synchronization, which can also establish happens-before between OpenMP's threads.
+// Wrappers for POSIX and C11 synchronization, which can also establish happens-before between OpenMP's threads.
 
 #include "interposers/hooks/wrap.h"
 
 WRAP_EVENT(pthread_mutex_lock, kLockOrAtomic)
 WRAP_EVENT(pthread_mutex_trylock, kLockOrAtomic)
 WRAP_EVENT(pthread_mutex_timedlock, kLockOrAtomic)
+WRAP_EVENT(pthread_mutex_clocklock, kLockOrAtomic)
 WRAP_EVENT(pthread_mutex_unlock, kLockOrAtomic)
 WRAP_EVENT(pthread_rwlock_rdlock, kLockOrAtomic)
 WRAP_EVENT(pthread_rwlock_tryrdlock, kLockOrAtomic)
 WRAP_EVENT(pthread_rwlock_wrlock, kLockOrAtomic)
 WRAP_EVENT(pthread_rwlock_trywrlock, kLockOrAtomic)
+WRAP_EVENT(pthread_rwlock_timedrdlock, kLockOrAtomic)
+WRAP_EVENT(pthread_rwlock_timedwrlock, kLockOrAtomic)
+WRAP_EVENT(pthread_rwlock_clockrdlock, kLockOrAtomic)
+WRAP_EVENT(pthread_rwlock_clockwrlock, kLockOrAtomic)
 WRAP_EVENT(pthread_rwlock_unlock, kLockOrAtomic)
 WRAP_EVENT(pthread_spin_lock, kLockOrAtomic)
 WRAP_EVENT(pthread_spin_trylock, kLockOrAtomic)
@@ -22,3 +27,15 @@ WRAP_EVENT(sem_post, kLockOrAtomic)
 WRAP_EVENT(sem_wait, kLockOrAtomic)
 WRAP_EVENT(sem_trywait, kLockOrAtomic)
 WRAP_EVENT(sem_timedwait, kLockOrAtomic)
+WRAP_EVENT(sem_clockwait, kLockOrAtomic)
+
+WRAP_EVENT(mtx_lock, kLockOrAtomic)
+WRAP_EVENT(mtx_trylock, kLockOrAtomic)
+WRAP_EVENT(mtx_timedlock, kLockOrAtomic)
+WRAP_EVENT(mtx_unlock, kLockOrAtomic)
+WRAP_EVENT(cnd_wait, kLockOrAtomic)
+WRAP_EVENT(cnd_timedwait, kLockOrAtomic)
+
+// The other threads go on as soon as the initializer ends, which is before the call returns.
+WRAP_EVENT(pthread_once, kUnseen)
+WRAP_EVENT(call_once, kUnseen)

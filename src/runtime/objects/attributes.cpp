@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "runtime/clocks/logical_thread.h"
 #include "runtime/errors/problem.h"
 
 namespace strictmpi {
@@ -32,6 +33,8 @@ void Attributed::set_attribute(Keyval& keyval, AttributeValue value) {
   delete_attribute(keyval);
   forget(keyval);
   attributes_.push_back({kept, std::move(value)});
+  // Another thread may be polling for the attribute.
+  if (LogicalThread::forked != nullptr) LogicalThread::has_unseen_synchronization = true;
 }
 
 void Attributed::delete_attribute(Keyval& keyval) {

@@ -29,6 +29,7 @@ void Partitioned::begin() {
 void Partitioned::mark_ready(const Counts& partitions) {
   for (const Count partition : partitions) marks_[partition] = current_call().site;
   unmarked_ -= std::ssize(partitions);
+  happens_before_completion();
   if (unmarked_ > 0 || partitions.empty()) return;
   message_->start(this);
   if (is_awaited_) message_->await();

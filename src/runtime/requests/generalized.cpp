@@ -15,7 +15,7 @@ void keep_failure(Outcome& outcome, auto callback) {
 
 void GeneralizedRequest::declare_complete() {
   const Ref<Request> kept = this;
-  completion_clock_ = share_clock();
+  happens_before_completion();
   complete();
   if (!handle_after_free_) return;
   handle_after_free_.reset();

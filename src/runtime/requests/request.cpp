@@ -99,11 +99,14 @@ bool Request::denies_test() {
   return true;
 }
 
+void Request::happens_before_completion() {
+  if (LogicalThread::forked != nullptr) completion_clock_.add(share_clock());
+}
+
 void Request::mark_for_cancellation() {
   is_marked_for_cancellation = true;
   note_cancellation(started_at_);
-  // Another thread may be waiting for the request.
-  if (LogicalThread::forked != nullptr) completion_clock_.add(share_clock());
+  happens_before_completion();
   cancel();
 }
 

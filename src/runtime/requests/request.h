@@ -131,6 +131,8 @@ class Request : public Task, public Pooled {
   bool has_parent() const { return !parents_.empty(); }
   // Ends the run and notifies the parents, which may destroy the request.
   void complete();
+  // Records that the current call leads to the completion, for which another thread may be waiting.
+  void happens_before_completion();
   // Makes a complete request run on, so that a cancellation can be answered.
   void reopen();
   // Records an error without completing the request. Only the first error is kept.

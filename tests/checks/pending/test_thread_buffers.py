@@ -10,12 +10,15 @@ pytestmark = without_sanitizers
 
 BEGINNING = """
   int main(int argc, char **argv) {
-    int level, value = 0, ends[2];
+    int level, value = 0, key, ends[2];
     volatile int flag = pipe(ends);
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &key, NULL);
 """
 DEFINITIONS = """\
   #include <omp.h>
+  #include <pthread.h>
+  #include <threads.h>
   #include <unistd.h>
   static int succeed() { return MPI_SUCCESS; }
   #define SELF(to, from, tag) \\
@@ -25,7 +28,7 @@ DEFINITIONS = """\
 
 def in_team(name, body, **fields):
     example = BEGINNING + "    #pragma omp parallel num_threads(2)\n    {\n      int id = omp_get_thread_num(), own;"
-    example += textwrap.dedent(body) + "    }\n    return MPI_Finalize();\n  }\n"
+    example += textwrap.dedent(body) + "    }\n    MPI_Comm_free_keyval(&key);\n    return MPI_Finalize();\n  }\n"
     return variant(name, "thread.buffer", example, definitions=DEFINITIONS, **fields)
 
 
@@ -38,6 +41,19 @@ def ordered_by(name, release, acquire):
     """)
 
 
+def unchecked_with(name, code):
+    return in_team(f"no verdict with {name}", f"""
+      + {code};
+        SELF(&value, &id, id); // here
+    """)
+
+
+ORDERS_BY_CHANCE = {
+    "an atomic": "__atomic_fetch_add(&argc, 1, __ATOMIC_RELAXED)",
+    "a lock of C11": "static mtx_t lock; mtx_lock(&lock), mtx_unlock(&lock)",
+    "pthread_once": "static pthread_once_t once; pthread_once(&once, (void (*)())succeed)",
+    "a dynamic schedule": '_Pragma("omp for schedule(dynamic) nowait") for (int turn = 0; turn < 2; turn++) continue',
+}
 SEND = "MPI_Ssend(NULL, 0, MPI_INT, 0, 9, MPI_COMM_SELF)"
 RECEIVE = "MPI_Recv(NULL, 0, MPI_INT, 0, 9, MPI_COMM_SELF, MPI_STATUS_IGNORE)"
 ORDERS = {
@@ -45,6 +61,8 @@ ORDERS = {
     "a synchronous send": (RECEIVE, SEND),
     "a probe": (SEND, f"MPI_Probe(0, 9, MPI_COMM_SELF, MPI_STATUS_IGNORE); SELF(&value, &id, 1); {RECEIVE}"),
     "a pipe": ("write(ends[1], &own, 1)", "read(ends[0], &own, 1)"),
+    "an attribute": ("MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL)",
+                     "for (own = 0; !own;) MPI_Comm_get_attr(MPI_COMM_SELF, key, (void *[1]){0}, &own)"),
     "a volatile flag": ("flag = 1", "while (!flag) continue"),
 }
 VARIANTS = [
@@ -57,6 +75,13 @@ VARIANTS = [
         if (id == 0) SELF(&own, &value, 0); // and here
       + #pragma omp barrier
         if (id == 1) SELF(&value, &id, 1); // here
+    """),
+    in_team("calls between two barriers", """
+        #pragma omp barrier
+        if (id == 0) SELF(&own, &value, 0); // and here
+      + #pragma omp barrier
+        if (id == 1) SELF(&value, &id, 1); // here
+        #pragma omp barrier
     """),
     in_team("a reader on each thread", """
       - SELF(&value, &id, id); // here
@@ -72,6 +97,51 @@ VARIANTS = [
       + if (id == 1) MPI_Wait(&request, MPI_STATUS_IGNORE);
         if (id == 1) SELF(&value, &id, 1); // here
       - if (id == 1) MPI_Wait(&request, MPI_STATUS_IGNORE);
+    """),
+    *(unchecked_with(name, code) for name, code in ORDERS_BY_CHANCE.items()),
+    in_team("short messages", """
+        static int cells[3];
+        MPI_Sendrecv(&id, 1, MPI_INT, 0, id, // here
+      -              cells, 2, MPI_INT, 0, id, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+      +              cells + id, 2, MPI_INT, 0, id, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    """),
+    in_team("an order through a partition", """
+        static MPI_Request requests[2];
+        static int sent, received;
+        #pragma omp single
+        {
+          MPI_Psend_init(&sent, 1, 1, MPI_INT, 0, 9, MPI_COMM_SELF, MPI_INFO_NULL, &requests[0]);
+          MPI_Precv_init(&received, 1, 1, MPI_INT, 0, 9, MPI_COMM_SELF, MPI_INFO_NULL, &requests[1]);
+          MPI_Startall(2, requests);
+        }
+        if (id == 0) SELF(&own, &value, 0); // and here
+        if (id == 0) MPI_Pready(0, requests[0]);
+      + if (id == 1) MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+        if (id == 1) SELF(&value, &id, 1); // here
+        #pragma omp barrier
+        if (id == 0) MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+        if (id == 0) MPI_Request_free(&requests[0]), MPI_Request_free(&requests[1]);
+    """),
+    variant("Fortran's locks", "thread.buffer", language="fortran", definitions="", example="""
+  program example
+    use mpi_f08
+    use omp_lib
+    integer :: level, value
+    integer(omp_lock_kind) :: lock
+    call MPI_Init_thread(MPI_THREAD_MULTIPLE, level)
+    call omp_init_lock(lock)
+    !$omp parallel num_threads(2)
++   call omp_set_lock(lock)
+    call MPI_Sendrecv(level, 1, MPI_INTEGER, 0, 0, value, 1, MPI_INTEGER, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE) ! here
++   call omp_unset_lock(lock)
+    !$omp end parallel
+    call MPI_Finalize()
+  end program
+"""),
+    in_team("the initializer of a static variable", language="cpp", body="""
+      - SELF(&value, &id, id); // here
+      + static int once = SELF(&value, &id, id);
+      + SELF(&own, &value, id);
     """),
     in_team("heap blocks that are reused", """
         for (int turn = 0; turn < 1500; turn++) {

@@ -39,7 +39,7 @@ void refuse_tool_handle(Word word, const char* type, int code, Name name) {
 
 Count tool_index(int raw, Count size, int code) {
   if (raw >= 0 && raw < size) return raw;
-  if (process_options().is_pedantic) checks::report(problem::ToolIndex{raw, size});
+  if (process_options().is_pedantic) checks::report(problem::ToolIndex{size, raw});
   throw ToolError{code};
 }
 
