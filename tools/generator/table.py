@@ -11,8 +11,8 @@ __all__ = ["Function", "Parameter", "TableError", "load_chapters"]
 
 SETTINGS = {
     "ALSO", "ALWAYS_LARGE_IN", "FINISH_DEFERRED_SENDS", "FORMS", "FORTRAN", "HOT", "KEEPS_BUFFERS", "LARGE", "LIKE",
-    "LOCK_FREE_IF", "MATCHES", "OPERATION", "QUERIES", "RETURNS", "RULES", "RUN", "RUN_PLAN", "THREAD", "VARIADIC",
-    "WHEN",
+    "LOCK_FREE_IF", "MATCHES", "OPERATION", "PLANNED", "QUERIES", "RETURNS", "RULES", "RUN", "RUN_PLAN", "THREAD",
+    "VARIADIC", "WHEN",
 }
 USE_OF_KIND = re.compile(r"(?P<kind>\w*)(\((?P<arguments>.*?)\))?( if (?P<condition>.*))?")
 # A name that is neither a member nor, with an @, the raw argument.
@@ -135,7 +135,10 @@ def make_function(name: str, entry: Fields, kinds: Kinds, abi: str, is_twin: boo
     is_hot = name in entry.get("HOT", []) and not is_twin
     run_plan = entry.get("RUN_PLAN", "") if is_hot else ""
     operation = entry.get("OPERATION", "")
-    if run_plan:
+    run = entry["RUN"]
+    if run_plan and "PLANNED" in entry:
+        run = f"plan_slot.offer({entry['PLANNED']}, entry.buffers()); {run}"
+    elif run_plan:
         operation = f"plan_slot.offer({operation}, entry.buffers())"
 
     def fill(code: str) -> str:
@@ -154,7 +157,7 @@ def make_function(name: str, entry: Fields, kinds: Kinds, abi: str, is_twin: boo
         name=f"MPI_{name}_c" if is_twin else f"MPI_{name}",
         all_parameters=parameters,
         rules=[fill(rule) for rule in entry.get("RULES", [])],
-        run=fill(entry["RUN"]),
+        run=fill(run),
         run_plan=run_plan,
         form_parameters=entry.get("FORM_PARAMETERS", set()),
         returns=entry.get("RETURNS", ""),

@@ -58,7 +58,8 @@ void expect_from_python(const char* id) {
 
 [[gnu::noinline]] void note_freed(const Object& object) {
   const Kind kind = object.kind();
-  if (kind == Kind::kComm || kind == Kind::kDatatype || kind == Kind::kOp) PlanSlot::forget_all();
+  if (kind == Kind::kComm || kind == Kind::kDatatype || kind == Kind::kOp || kind == Kind::kWindow)
+    PlanSlot::forget_all();
   if (kind == Kind::kWindow) window_freed(static_cast<const Window&>(object));
 }
 

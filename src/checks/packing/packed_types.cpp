@@ -1,6 +1,6 @@
 #include "checks/packing/packed_types.h"
 
-#include <map>
+#include <absl/container/btree_map.h>
 
 #include "checks/memory/checksum.h"
 #include "checks/memory/mappings.h"
@@ -34,7 +34,7 @@ struct PackedPiece {
 
 struct PackedBuffers {
   // The pieces of a buffer are in order, and have no gaps.
-  std::map<Address, std::vector<PackedPiece>> by_address;
+  absl::btree_map<Address, std::vector<PackedPiece>> by_address;
   // The layouts that each send has had, by the hash of their signature.
   HashMap<StackId, HashMap<std::uint64_t, LayoutRef>> layouts_of_site;
 };

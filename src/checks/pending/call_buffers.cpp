@@ -132,12 +132,16 @@ void CallBuffers::start_again(Request& request) const {
 }
 
 STRICTMPI_HOT void CallBuffers::start_transfer(const RemoteBuffer& target,
-                                               absl::FunctionRef<Ref<Request>()> make_request) const {
+                                               absl::FunctionRef<Ref<Request>()> make_request,
+                                               Ref<Watcher>* last_watcher) const {
   may_communicate(uses_, &target.window);
   if (uses_.empty()) return make_request()->start();
   const BufferUse& origin = uses_.front();
-  auto* const operation = new PendingAccess({&origin, 1});
+  const bool can_reuse = last_watcher != nullptr && *last_watcher && !(*last_watcher)->is_shared();
+  auto* const operation =
+      can_reuse ? static_cast<PendingAccess*>(last_watcher->get()) : new PendingAccess({&origin, 1});
   Ref<PendingOperation> kept = operation;
+  if (last_watcher != nullptr && !can_reuse) *last_watcher = kept;
   operation->starting();
   if (try_small_access(origin.buffer, target, origin.use == Use::kRead)) {
     operation->copied_at_once();

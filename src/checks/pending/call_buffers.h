@@ -62,8 +62,10 @@ class CallBuffers {
   // Starts an RMA operation. The buffers stay pending until the request completes, or until a synchronization call
   // completes the accesses to `rank`.
   Ref<Request> start_access(Ref<Request> request, const Window& window, int rank) const;
-  // The same for a put or get, whose request is made only if the access is not small.
-  void start_transfer(const RemoteBuffer& target, absl::FunctionRef<Ref<Request>()> make_request) const;
+  // The same for a put or get, whose request is made only if the access is not small. A plan passes `last_watcher`,
+  // which is used again once its access is complete.
+  void start_transfer(const RemoteBuffer& target, absl::FunctionRef<Ref<Request>()> make_request,
+                      Ref<Watcher>* last_watcher = nullptr) const;
 
  private:
   void note_whether_read(BufferUse& use) const;

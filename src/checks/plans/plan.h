@@ -1,6 +1,7 @@
 // A call site mostly repeats itself. Once it has made the same call twice, its validated buffers and its request are
-// kept as a plan, which the next such call runs again. That call compares only what can have changed: its arguments,
-// its stack, and the variables that point to its buffers. All checks of the run itself take place as for any request.
+// kept as a plan, which the next such call runs again. A put or get keeps its target instead of a request. That call
+// compares only what can have changed: its arguments, its stack, and the variables that point to its buffers. All
+// checks of the run itself take place as for any request.
 //
 // Whatever else could change a validator's answer ends all plans: a finding, a freed object, new hints, or memory that
 // is freed or unmapped.
@@ -12,10 +13,16 @@ namespace strictmpi::checks {
 
 class Plan : public RefCounted {
  public:
-  // Returns null if the current call cannot be repeated without its validators.
-  static Ref<Plan> of_current_call(const Ref<Request>& request, const CallBuffers& buffers);
+  // A plan has one of the two.
+  struct Operation {
+    Ref<Request> request = nullptr;
+    std::optional<RemoteBuffer> target = std::nullopt;
+  };
 
-  Plan(Ref<Request> request, const CallBuffers& buffers);
+  // Returns null if the current call cannot be repeated without its validators.
+  static Ref<Plan> of_current_call(const Operation& operation, const CallBuffers& buffers);
+
+  Plan(const Operation& operation, const CallBuffers& buffers);
 
   template <std::size_t kCount>
   bool has_arguments(const std::array<Word, kCount>& arguments) const {
@@ -28,16 +35,26 @@ class Plan : public RefCounted {
   bool applies() const;
 
   ErrorTarget* owner() const {
-    return request_->owner();
+    return owner_;
   }
   // The blocking and the nonblocking form of the call.
   Outcome run() const {
     return buffers_.run(request_);
   }
   const Ref<Request>& start() const;
+  // For a put or get, whose epoch the caller has to check.
+  const RemoteBuffer& target() const {
+    return *target_;
+  }
+  void start_transfer();
 
  private:
   const Ref<Request> request_;
+  const std::optional<RemoteBuffer> target_;
+  ErrorTarget* const owner_;
+  const SessionId session_;
+  // What has tracked the origin buffer of the last put or get.
+  Ref<Watcher> watcher_;
   const CallBuffers buffers_;
   const Call call_;
   const Ref<const CallPath> path_;
@@ -64,9 +81,11 @@ class PlanSlot {
 
   // Takes the request that the validated call has made, and returns it. It becomes a plan if the call is a repeat.
   Ref<Request> offer(Ref<Request> request, const CallBuffers& buffers) const {
-    const std::uint64_t signature = digest_ + changes_;
-    if (std::exchange(entry().latest_without_plan, signature) == signature) keep(request, buffers);
+    if (is_repeat()) keep({.request = request}, buffers);
     return request;
+  }
+  void offer(const RemoteBuffer& target, const CallBuffers& buffers) const {
+    if (is_repeat() && !buffers.uses().empty()) keep({.target = target}, buffers);
   }
 
   // Counts the events that end all plans.
@@ -91,7 +110,11 @@ class PlanSlot {
   Entry& entry() const {
     return singleton<Table>().entries[digest_ >> (64 - kSlotBits)];
   }
-  STRICTMPI_RARE void keep(const Ref<Request>& request, const CallBuffers& buffers) const;
+  bool is_repeat() const {
+    const std::uint64_t signature = digest_ + changes_;
+    return std::exchange(entry().latest_without_plan, signature) == signature;
+  }
+  STRICTMPI_RARE void keep(const Plan::Operation& operation, const CallBuffers& buffers) const;
 
   std::uint64_t digest_;
   // The value of changes() before the call's validators ran.

@@ -40,8 +40,41 @@ PAIR = """
   MPI_Type_contiguous(2, MPI_INT, &pair);
   MPI_Type_commit(&pair);
   const MPI_Datatype copy = pair;"""
+WINDOW = """
+  int *cells;
+  MPI_Win window;
+  MPI_Win_allocate(16, 4, MPI_INFO_NULL, WORLD, &cells, &window);
+  const MPI_Win copy = window;
+  MPI_Win_lock_all(0, window);"""
+PUT = "MPI_Put(sent, 1, MPI_INT, 1, rank, 1, MPI_INT, copy)"
+END_WINDOW = "MPI_Win_unlock_all(window), MPI_Win_free(&window)"
 
 VARIANTS = [
+    repeated("a freed window", "handle.freed", WINDOW, f"""
+-   if (is_last) {END_WINDOW};
+    SAME_CALL();
+    {PUT}; // here
+    MPI_Win_flush(1, window);
++   if (is_last) {END_WINDOW};
+""", ranks=2),
+    repeated("a put after its epoch", "window.no-epoch", WINDOW, f"""
+-   if (is_last) MPI_Win_unlock_all(window);
+    SAME_CALL();
+    {PUT}; // here
+    MPI_Win_flush(1, window);
+""", f"  {END_WINDOW};\n", ranks=2),
+    repeated("a changed buffer of a put", "buffer.modified", WINDOW, f"""
+    {PUT}; // here
+-   if (is_last) sent[0]++;
+    MPI_Win_flush(1, window);
+    sent[0]++;
+""", f"  {END_WINDOW};\n", ranks=2),
+    repeated("a get into the buffer of the last one", "buffer.in-use", WINDOW, """
+    SAME_CALL();
+    MPI_Get(received, 1, MPI_INT, 1, 0, 1, MPI_INT, window); // here
+-   if (round != rounds - 2)
+      MPI_Win_flush(1, window);
+""", f"  {END_WINDOW};\n", ranks=2),
     freed_before_last_round("a freed datatype", PAIR, "MPI_Type_free(&pair)", to_self(datatype="copy")),
     freed_before_last_round("the freed datatype of an empty message", PAIR, "MPI_Type_free(&pair)",
                             to_self(count=0, datatype="copy")),
