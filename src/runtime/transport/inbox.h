@@ -60,10 +60,12 @@ class Inbox {
 
   std::uint32_t receipt_in_front() { return frame(head_.load(std::memory_order_relaxed)).receipt; }
 
-  // Asks for the cache line of a packet that is likely to follow soon.
-  void read_ahead() {
-    constexpr Position kDistance = 4 * kCacheLine;
-    __builtin_prefetch(&ring_[(head_.load(std::memory_order_relaxed) + kDistance) % kCapacity]);
+  // Asks for the cache line of a packet that is likely to follow soon, and at first also for the lines up to that.
+  void read_ahead(bool is_first) {
+    constexpr Position kLines = 4;
+    const Position head = head_.load(std::memory_order_relaxed);
+    for (Position line = is_first ? 1 : kLines; line <= kLines; ++line)
+      __builtin_prefetch(&ring_[(head + line * kCacheLine) % kCapacity]);
   }
 
   void pop() {

@@ -70,7 +70,7 @@ class SharedMemoryTransport : public Transport {
     }
     // Outside a burst, reading ahead would take a line away from the writer that is about to fill it.
     constexpr std::uint64_t kShortestBurst = 3;
-    if (++packets_in_a_row_ >= kShortestBurst) own_.inbox.read_ahead();
+    if (++packets_in_a_row_ >= kShortestBurst) own_.inbox.read_ahead(packets_in_a_row_ == kShortestBurst);
     return own_.inbox.front();
   }
 
