@@ -29,7 +29,7 @@ def test_each_chapter_is_covered():
     assert {rule.chapter for rule in FILE.rules} == FILE.chapters.keys() - {"1", "18"}
 
 
-@pytest.mark.parametrize("fields", [{}, {"findings": ["buffer.null"], "undecidable": "Chance."}, {"pedantic": "Common."}])
+@pytest.mark.parametrize("fields", [{}, {"findings": ["buffer.null"], "undecidable": "Luck."}, {"pedantic": "Usual."}])
 def test_a_rule_is_in_exactly_one_state(fields):
     with pytest.raises(TableError, match="section 3.2"):
         Rule("3.2", "A rule.", **fields)
