@@ -42,7 +42,7 @@ class ThreadBuffers {
   void add(const ThreadBuffer& buffer) {
     erase(buffer.key());
     if (buffers_.size() == kMostThreadBuffers) {
-      note_unchecked(Unchecked::kThreadBuffers);
+      note_unchecked(Unchecked::kManyThreadBuffers);
       clear();
     }
     index_.insert(buffers_.emplace(buffer.key(), buffer).first->second);
@@ -97,7 +97,7 @@ void report_conflicts_of_team(bool is_order_fixed) {
   auto& buffers = singleton<ThreadBuffers>();
   buffers.clear();
   const auto conflicts = std::exchange(buffers.conflicts, {});
-  if (!is_order_fixed || may_share_memory()) return note_unchecked(Unchecked::kBuffersOfThreads);
+  if (!is_order_fixed || may_share_memory()) return note_unchecked(Unchecked::kThreadBuffers);
   for (const auto& [stacks, problem] : conflicts) report(problem);
 }
 
@@ -113,7 +113,7 @@ Buffer used_part(const BufferUse& use, const Status& status) {
 void check_against_other_threads(std::span<const BufferUse> uses, const Status& status, const VectorClock& at_start) {
   // Without the heap tracker, a block that is freed and allocated again would count as the same memory.
   if (!is_in_outermost_team() || !is_tracking_heap() || !LogicalThread::watches_inputs)
-    return note_unchecked(Unchecked::kBuffersOfThreads);
+    return note_unchecked(Unchecked::kThreadBuffers);
   after_outermost_team = report_conflicts_of_team;
   auto& buffers = singleton<ThreadBuffers>();
   const ClockEpoch end = LogicalThread::current().now();

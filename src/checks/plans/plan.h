@@ -1,7 +1,7 @@
 // A call site mostly repeats itself. Once it has made the same call twice, its validated buffers and its request are
-// kept as a plan, which the next such call runs again. A put or get keeps its target instead of a request. That call
-// compares only what can have changed: its arguments, its stack, and the variables that point to its buffers. All
-// checks of the run itself take place as for any request.
+// kept as a plan, which the next such call runs again. That call compares only what can have changed: its arguments,
+// its stack, and the variables that point to its buffers. All checks of the run itself take place as for any request.
+// A put or get keeps its target instead of a request, since it mostly needs none.
 //
 // Whatever else could change a validator's answer ends all plans: a finding, a freed object, new hints, or memory that
 // is freed or unmapped.
