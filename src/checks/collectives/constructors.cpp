@@ -71,9 +71,12 @@ void weights_agree(Comm& graph) {
   }
 }
 
+bool are_all_pedantic(const Comm& comm) {
+  return is_pedantic && std::ranges::all_of(comm.whole().peers(), is_in_own_job);
+}
+
 void freed_by_all(Comm& comm) {
-  // Another job may run without the option.
-  if (!is_pedantic || !std::ranges::all_of(comm.whole().peers(), is_in_own_job)) return;
+  if (!are_all_pedantic(comm)) return;
   const OperationsOfCheck scope;
   run(barrier_on({.comm = comm, .essential = RankRange()})).throw_if_failed();
 }

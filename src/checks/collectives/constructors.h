@@ -13,6 +13,8 @@ void groups_agree(Comm& parent, const Members& group);
 // For MPI_Dist_graph_create_adjacent: both ends of an edge give it the same weight.
 void weights_agree(Comm& graph);
 
+// Whether all ranks are known to run with --pedantic, which those of another job may not.
+bool are_all_pedantic(const Comm& comm);
 // With --pedantic, makes MPI_Comm_free wait for the other ranks, as the standard allows.
 void freed_by_all(Comm& comm);
 

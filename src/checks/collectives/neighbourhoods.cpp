@@ -1,9 +1,8 @@
 #include "checks/collectives/neighbourhoods.h"
 
-#include "checks/common/pedantic.h"
+#include "checks/collectives/constructors.h"
 #include "checks/signatures/signature.h"
 #include "generated/catalogue.h"
-#include "runtime/state/job.h"
 
 namespace strictmpi::checks {
 namespace {
@@ -25,8 +24,7 @@ struct NeighbourBlock {
 std::shared_ptr<const ComparedArguments> same_blocks_everywhere(const Comm& comm, Count send_count,
                                                                 const Datatype& send_type, Count receive_count,
                                                                 const Datatype& receive_type) {
-  // Another job may run without the option.
-  if (!is_pedantic || !std::ranges::all_of(comm.whole().peers(), is_in_own_job)) return nullptr;
+  if (!are_all_pedantic(comm)) return nullptr;
   const NeighbourBlock sent(send_count, send_type);
   const NeighbourBlock received(receive_count, receive_type);
   return std::make_shared<ComparedArguments>(ComparedArguments{hash_of(sent.key, received.key),

@@ -15,6 +15,8 @@ struct hooks::Fork {
   bool is_outermost;
   // The team's barriers use these in turn, so that a thread which leaves one late learns nothing from the next.
   std::array<VectorClock, 2> barriers = {};
+  // How many barriers at least one thread has left.
+  Count barriers_left = 0;
 };
 
 namespace checks {
@@ -29,7 +31,7 @@ struct ThreadSynchronization : ConstructedAtLoad {
   VectorClock locks;
   int forks = 0;
   VectorClock before_outermost_fork;
-  // Locks, atomics or a dynamic schedule have made the order within the outermost team differ from run to run.
+  // The order within the outermost team can differ between runs, as with locks, waits for tasks or a dynamic schedule.
   std::atomic<bool> has_order_by_chance = false;
 };
 
@@ -62,6 +64,19 @@ void switch_section(Work& work, bool has_next) {
   work.section = has_next ? LogicalThread::after(work.logical_thread->share()) : nullptr;
   switch_logical_thread();
   if (!has_next) learn(std::exchange(work.after_sections, {}));
+}
+
+// The first thread to leave adds the tasks that have ended, since a later one could also find those of the next phase.
+void pass_team_barrier(Work& work) {
+  const Count event = work.barrier_events++;
+  const Count barrier = event / 2;
+  VectorClock& clock = work.fork.barriers[barrier % 2];
+  const bool is_leaving = event % 2 == 1;
+  if (is_leaving && work.fork.barriers_left == barrier) {
+    ++work.fork.barriers_left;
+    clock.add(singleton<ThreadSynchronization>().barriers);
+  }
+  exchange_with(clock);
 }
 
 bool follows_threads() {
@@ -121,7 +136,8 @@ void drop_fork(hooks::Fork* fork) {
   const bool has_unseen_order = LogicalThread::has_unseen_synchronization.exchange(false) ||
                                 has_outside_input_since(synchronization.before_outermost_fork, known) ||
                                 has_shared_memory_in(known);
-  const bool has_order_by_chance = synchronization.has_order_by_chance.exchange(false);
+  const bool have_shared_lanes = LogicalThread::free_lanes();
+  const bool has_order_by_chance = synchronization.has_order_by_chance.exchange(false) || have_shared_lanes;
   if (const auto hook = std::exchange(after_outermost_team, nullptr)) hook(!has_unseen_order && !has_order_by_chance);
 }
 
@@ -134,10 +150,10 @@ void follow_thread_event(ThreadEvent event) {
   auto& synchronization = singleton<ThreadSynchronization>();
   switch (event) {
     case ThreadEvent::kBarrier:
+      synchronization.has_order_by_chance = true;
       return exchange_with(synchronization.barriers);
     case ThreadEvent::kTeamBarrier:
-      exchange_with(current_work->fork.barriers[current_work->barrier_events++ / 2 % 2]);
-      return learn(synchronization.barriers);
+      return pass_team_barrier(*current_work);
     case ThreadEvent::kLockOrAtomic:
       synchronization.has_order_by_chance = true;
       return exchange_with(synchronization.locks);

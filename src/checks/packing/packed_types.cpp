@@ -2,6 +2,7 @@
 
 #include <absl/container/btree_map.h>
 
+#include "checks/common/persistent.h"
 #include "checks/memory/checksum.h"
 #include "checks/memory/mappings.h"
 #include "checks/reports/reporter.h"
@@ -204,7 +205,7 @@ std::shared_ptr<const std::string> describe_known_packed_types(const Buffer& sen
   const Layout* types = layout_of_packed_types(sent, current_call().site.stack);
   if (types == nullptr) return nullptr;
   // A persistent broadcast's buffer can be packed anew for each start.
-  if (std::string_view(current_function()).find("_init") != std::string_view::npos) {
+  if (is_making_persistent_request()) {
     note_unchecked(Unchecked::kPackedTypes);
     return nullptr;
   }

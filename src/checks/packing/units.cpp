@@ -3,6 +3,7 @@
 #include <map>
 
 #include "checks/common/pedantic.h"
+#include "checks/common/persistent.h"
 #include "checks/packing/packed_types.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
@@ -80,7 +81,7 @@ void unpacks_in_sequence(const PackingStep& step) {
 
 void sent_as_packed(const Buffer& sent, const Comm& comm) {
   // A persistent request's buffer is packed later.
-  if (!is_packed(*sent.layout) || std::string_view(current_function()).find("_init") != std::string_view::npos) return;
+  if (!is_packed(*sent.layout) || is_making_persistent_request()) return;
   const std::optional<PackingUnit> unit = packing_unit_at(sent.address);
   if (unit && !unit->is_message && unit->comm && *unit->comm != comm.context)
     report_if_intact(sent.address, problem::TypePackedComm{comm.label(), unit->origin});

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "checks/common/persistent.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
 #include "runtime/base/hash_tables.h"
@@ -18,7 +19,7 @@ struct PersistentBuffers {
 }  // namespace
 
 void remember_if_persistent(const Request& request, std::span<const BufferUse> uses) {
-  if (std::string_view(current_function()).find("_init") == std::string_view::npos) return;
+  if (!is_making_persistent_request()) return;
   auto& buffers = singleton<PersistentBuffers>();
   for (const BufferUse& use : uses) {
     if (use.placement.has_finding) continue;

@@ -11,12 +11,12 @@ namespace {
 
 // The root has lane 0, and forked logical threads take the others round-robin. Two logical threads that share a lane
 // only seem more ordered than they are.
-constexpr int kForkedLanes = 15;
+constexpr int kForkedLanes = 127;
 
 struct Lanes : ConstructedAtLoad {
   std::array<Count, kForkedLanes + 1> ticks{};
   Count outside_inputs = 0;
-  int threads_made = 0;
+  Count threads_made = 0;
   // What the root has done and learnt itself, without the events of forked logical threads. Each of those includes this
   // clock, since it may have synchronized with the root invisibly.
   VectorClock roots_own_clock;
@@ -35,12 +35,14 @@ void LogicalThread::add(const auto& events) {
 }
 
 Ref<LogicalThread> LogicalThread::after(const VectorClock& clock) {
-  int& made = singleton<Lanes>().threads_made;
-  made = made % kForkedLanes + 1;
   auto logical_thread = make_ref<LogicalThread>();
-  logical_thread->lane_ = made;
+  logical_thread->lane_ = singleton<Lanes>().threads_made++ % kForkedLanes + 1;
   logical_thread->known_ = clock;
   return logical_thread;
+}
+
+bool LogicalThread::free_lanes() {
+  return std::exchange(singleton<Lanes>().threads_made, 0) > kForkedLanes;
 }
 
 const VectorClock& LogicalThread::known() {

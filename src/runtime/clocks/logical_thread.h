@@ -32,6 +32,8 @@ class LogicalThread : public RefCounted {
   static LogicalThread& current() { return forked != nullptr ? *forked : root(); }
   // Forks a logical thread that starts with `clock`.
   static Ref<LogicalThread> after(const VectorClock& clock);
+  // Called when all forked logical threads have ended. Returns whether some of them have had to share a lane.
+  static bool free_lanes();
 
   // Returns the clock of the events that happen before this logical thread's current operation.
   const VectorClock& known();

@@ -51,6 +51,8 @@ def unchecked_with(name, code):
 ORDERS_BY_CHANCE = {
     "an atomic": "__atomic_fetch_add(&argc, 1, __ATOMIC_RELAXED)",
     "a lock of C11": "static mtx_t lock; mtx_lock(&lock), mtx_unlock(&lock)",
+    "a wait for tasks": '_Pragma("omp taskwait")',
+    "more tasks than lanes": 'for (int turn = 0; turn < 70; turn++) { _Pragma("omp task") usleep(1); }',
     "pthread_once": "static pthread_once_t once; pthread_once(&once, (void (*)())succeed)",
     "a dynamic schedule": '_Pragma("omp for schedule(dynamic) nowait") for (int turn = 0; turn < 2; turn++) continue',
 }
@@ -81,6 +83,17 @@ VARIANTS = [
         if (id == 0) SELF(&own, &value, 0); // and here
       + #pragma omp barrier
         if (id == 1) SELF(&value, &id, 1); // here
+        #pragma omp barrier
+    """),
+    in_team("an order through a task and a barrier", """
+        if (id == 0) {
+      +   #pragma omp task
+          SELF(&own, &value, 0); // and here
+        }
+      + #pragma omp barrier
+        if (id == 1) SELF(&value, &id, 1); // here
+        #pragma omp task
+        usleep(1);
         #pragma omp barrier
     """),
     in_team("a reader on each thread", """
