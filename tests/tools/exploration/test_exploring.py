@@ -96,7 +96,8 @@ def test_a_first_run_that_fails_is_compared_with_one_that_passes(workspace):
 
 
 def test_a_failure_of_one_order_is_found_beside_an_error_of_all(workspace):
-    program = workspace.build_body("usleep(20000 * rank);" + GATHER + """
+    # The first run has to take rank 1's message first, even on a busy machine.
+    program = workspace.build_body("if (rank == 2) usleep(300000);" + GATHER + """
   if (rank == 0 && value == 1) abort();
   if (rank == 0) MPI_Irecv(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, &(MPI_Request){0});""")
     result = workspace.run("-n", 3, "--explore", 30, program)
