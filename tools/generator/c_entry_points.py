@@ -45,15 +45,26 @@ def argument_words(function: Function) -> str:
 
 
 def repeated_call(function: Function) -> list[str]:
-    statements = ["entry.raise_on(plan->owner())"]
+    statements: list[str] = []
     for parameter in function.parameters:
         if parameter.name in function.form_parameters:
             statements += validation(parameter, function)
     block = "".join(f"      {statement};\n" for statement in [*statements, function.run_plan, "return entry.succeed()"])
+    on_failure = "catch (...) { entry.raise_on(plan->owner()); throw; }"
     return [
-        f"const checks::PlanSlot plan_slot(STRICTMPI_ENTRY_FRAME, std::array{{{argument_words(function)}}})",
-        f"if (const auto& plan = plan_slot.found) {{\n{block}    }}",
+        f"const checks::PlanSlot plan_slot(std::array{{{argument_words(function)}}})",
+        f"if (const auto& plan = plan_slot.found; likely(plan)) try {{\n{block}    }} {on_failure}",
     ]
+
+
+def validated_call(function: Function) -> list[str]:
+    statements = list(dict.fromkeys(each.kind.code("first") for each in function.parameters if each.kind.has("first")))
+    for parameter in function.validation_order():
+        statements += validation(parameter, function)
+    statements += function.rules
+    statements.append(f"return entry.succeed_with({function.run})" if function.returns else function.run)
+    has_buffers = any("call_buffers" in statement for statement in statements)
+    return ["checks::CallBuffers call_buffers", *statements] if has_buffers else statements
 
 
 def body(function: Function) -> list[str]:
@@ -66,13 +77,9 @@ def body(function: Function) -> list[str]:
     from_fortran = ["checks::suits_fortran()"] if function.fortran != "none" else []
     statements += [] if function.is_always_available else from_fortran
     statements += repeated_call(function) if function.run_plan else []
-    statements += dict.fromkeys(each.kind.code("first") for each in function.parameters if each.kind.has("first"))
-    for parameter in function.validation_order():
-        statements += validation(parameter, function)
-    statements += function.rules
+    statements += validated_call(function)
     if function.returns:
-        return [*statements, f"return entry.succeed_with({function.run})"]
-    statements.append(function.run)
+        return statements
     if function.is_always_available:
         statements += from_fortran
     return [*statements, "return entry.succeed()"]

@@ -137,9 +137,9 @@ def make_function(name: str, entry: Fields, kinds: Kinds, abi: str, is_twin: boo
     operation = entry.get("OPERATION", "")
     run = entry["RUN"]
     if run_plan and "PLANNED" in entry:
-        run = f"plan_slot.offer({entry['PLANNED']}, entry.buffers()); {run}"
+        run = f"plan_slot.offer({entry['PLANNED']}, call_buffers); {run}"
     elif run_plan:
-        operation = f"plan_slot.offer({operation}, entry.buffers())"
+        operation = f"plan_slot.offer({operation}, call_buffers)"
 
     def fill(code: str) -> str:
         return code.replace("$operation", operation).replace("$large", str(is_large).lower())

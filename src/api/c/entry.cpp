@@ -50,6 +50,11 @@ void call_errhandler(ErrorTarget& target, int code) {
   if (follows_send && !active_.is_interrupting()) finish_deferred_send();
 }
 
+STRICTMPI_RARE void Entry::begin_trace() {
+  is_traced_ = may_trace = is_tracing();
+  if (is_traced_) checks::trace_entry(active_.call());
+}
+
 STRICTMPI_RARE void Entry::note_failure() {
   if (std::exchange(is_programs_exception, false)) throw;
   auto keep = [this](auto failure) { failure_ = std::make_unique<Failure>(std::move(failure)); };

@@ -41,20 +41,18 @@ class Entry {
   // The constructor is no template, so the entry points that are not hot share one copy of it.
   Entry(const Function& function, EntryFrame frame, std::initializer_list<Word> arguments)
       : active_(function, frame, arguments) {
-    if (!function.is_query && !function.finishes_deferred_send && deferred_send.request != nullptr) finish_send();
+    if (!function.is_query && !function.finishes_deferred_send && unlikely(deferred_send.request)) finish_send();
     if (!function.is_query) catch_up();
-    if (checks::has_freed_send) checks::check_freed_send();
-    if (is_traced_) checks::trace_entry(active_.call());
+    if (unlikely(checks::has_freed_send)) checks::check_freed_send();
+    if (unlikely(may_trace)) begin_trace();
   }
 
   // Sets the object whose error handler gets the call's errors. The default is MPI_COMM_SELF.
   void raise_on(ErrorTarget* target) { target_ = target; }
 
-  checks::CallBuffers& buffers() { return buffers_; }
-
   int succeed() {
-    if (deliver_events != nullptr) deliver_events();
-    if (is_traced_) checks::trace_exit(active_.call(), true, "MPI_SUCCESS");
+    if (unlikely(deliver_events)) deliver_events();
+    if (unlikely(is_traced_)) checks::trace_exit(active_.call(), true, "MPI_SUCCESS");
     return MPI_SUCCESS;
   }
 
@@ -73,6 +71,8 @@ class Entry {
   // Replaces fail() for MPI_T, which has error codes of its own and no handlers.
   int fail_for_tools();
 
+  // False once a call has found tracing off. Whoever changes an option has to set it again.
+  static inline bool may_trace = true;
   static bool is_tracing() {
     struct Tracing {
       const bool& is_on = process_options().trace;
@@ -93,20 +93,20 @@ class Entry {
 
   // Learns what the program may have learnt since its last call.
   void catch_up() const {
-    if (checks::may_load_modules) checks::watch_newly_loaded_modules();
-    if (small_puts.begun != nullptr && !active_.is_interrupting()) take_records_of_small_puts();
+    if (unlikely(checks::may_load_modules)) checks::watch_newly_loaded_modules();
+    if (unlikely(small_puts.begun) && !active_.is_interrupting()) take_records_of_small_puts();
   }
 
   void finish_send() const;
+  void begin_trace();
   int notify_handler(const Problem& problem, int code);
   int leave_with(int code);
 
   ActiveCall active_;
   // The phase is read at the start of the call, so that MPI_Finalize raises its own errors on the program's handler.
   const bool was_running_ = job().phase == Phase::kRunning;
-  const bool is_traced_ = is_tracing();
+  bool is_traced_ = false;
   Ref<ErrorTarget> target_;
-  checks::CallBuffers buffers_;
   std::unique_ptr<Failure> failure_;
 };
 

@@ -16,7 +16,7 @@ class HandleCells {
   HandleCells() = default;
   // This constructor is for a pointer that has already been validated.
   explicit HandleCells(const Raw* first)
-      : first_(address_of(first)), are_ints_(std::is_same_v<Raw, int> || fortran_call() != nullptr) {}
+      : first_(address_of(first)), are_ints_(std::is_same_v<Raw, int> || unlikely(fortran_call())) {}
   HandleCells(const Raw* only, Name name) : HandleCells(only) {
     if (are_ints_) {
       checks::pointer(pointer_to<int>(first_), name);

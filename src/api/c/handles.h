@@ -105,7 +105,7 @@ Ref<ErrorTarget> null_object(Kind kind, Errhandler& errhandler);
 
 // Gives the program a handle, which it must free.
 template <class Raw>
-Raw publish(Object& object) {
+Raw publish(std::derived_from<Object> auto& object) {
   object.publish();
   return handle_of<Raw>(object);
 }

@@ -3,41 +3,47 @@
 #include "checks/state/requests.h"
 #include "checks/state/sessions.h"
 #include "checks/threads/rules.h"
+#include "runtime/progress/engine.h"
 
 namespace strictmpi::api {
 namespace {
 
 // Fortran counts from 1.
-int position_in_array(const Completion& completion) {
-  return static_cast<int>(completion.index) + (fortran_call() != nullptr ? 1 : 0);
+int position_in_array(int index) {
+  return index + (fortran_call() != nullptr ? 1 : 0);
 }
 
-Completions complete_slots(Entry& entry, const RequestSlots& slots, Quorum quorum, CompletionMode mode) {
-  for (const Ref<Request>& request : slots.requests) {
-    if (mode == CompletionMode::kPeek || !request || request->awaited_in == nullptr) continue;
+STRICTMPI_RARE void refuse_if_awaited(Entry& entry, const Requests& requests) {
+  for (const Ref<Request>& request : requests) {
+    if (!request || request->awaited_in == nullptr) continue;
     entry.raise_on(request->owner());
     checks::not_awaited_elsewhere(*request);
   }
+}
+
+Completions complete_slots(Entry& entry, const RequestSlots& slots, Quorum quorum, CompletionMode mode) {
+  if (mode != CompletionMode::kPeek && engine().has_waits()) refuse_if_awaited(entry, slots.requests);
   Completions completions = complete_requests(slots.requests, quorum, mode);
-  for (const Completion& completion : completions.list) {
-    if (completion.was_freed) slots.handles.set(static_cast<Count>(completion.index), to_word(MPI_REQUEST_NULL));
+  const std::span requests(slots.requests);
+  const HandleCells handles = slots.handles;
+  for (const int index : completions.indices) {
+    if (frees_handle(*requests[index], mode)) handles.set(index, to_word(MPI_REQUEST_NULL));
   }
   return completions;
 }
 
-// If any request failed, sets the error field of every completed request's status, and throws ErrorsInStatus.
-void raise_in_status(Entry& entry, const RequestSlots& slots, const Completions& completions, StatusOut statuses,
-                     auto position_of) {
-  auto has_failed = [](const Completion& completion) { return completion.outcome.error != nullptr; };
-  if (std::ranges::none_of(completions.list, has_failed)) return;
-
+// Sets the error field of every completed request's status, and throws ErrorsInStatus.
+[[noreturn]] STRICTMPI_RARE void raise_in_status(Entry& entry, const Requests& requests, const Completions& completions,
+                                                 Quorum quorum, StatusOut statuses) {
   std::optional<ErrorsInStatus> errors;
-  for (const Completion& completion : completions.list) {
-    const int code = has_failed(completion) ? report_and_make_code(*completion.outcome.error) : MPI_SUCCESS;
-    statuses.set_error(position_of(completion), code);
-    if (errors || !has_failed(completion)) continue;
-    errors = {*completion.outcome.error, code};
-    entry.raise_on(slots.requests[completion.index]->owner());
+  for (std::size_t position = 0; position < completions.indices.size(); ++position) {
+    const std::size_t index = completions.indices[position];
+    const std::shared_ptr<Problem> error = requests[index]->outcome().error;
+    const int code = error ? report_and_make_code(*error) : MPI_SUCCESS;
+    statuses.set_error(quorum == Quorum::kAll ? index : position, code);
+    if (errors || !error) continue;
+    errors = {*error, code};
+    entry.raise_on(requests[index]->owner());
   }
   throw std::move(errors).value();
 }
@@ -58,13 +64,14 @@ RequestSlots request_slot(MPI_Request* raw, Name name) {
   RequestSlots slots;
   const HandleCells handles(raw, length, name);
   slots.requests.resize(length);
+  const SessionId& session = ActiveCall::current->session;
   const std::span requests(slots.requests);
   for (Count index = 0; index < length; ++index) {
     const Word handle = handles[index];
     if (nulls == Nulls::kAllowed && handle == to_word(MPI_REQUEST_NULL)) continue;
     auto* request = usable_object<Request>(handle);
     if (request == nullptr) refuse_handle(handle, Kind::kRequest, name[index]);
-    if (request->session != current_session()) checks::in_same_session(request->session, name[index]);
+    if (request->session != session) checks::in_same_session(request->session, name[index]);
     requests[index] = request;
   }
   return slots;
@@ -81,14 +88,14 @@ RequestSlots request_slots(MPI_Request* raw, Count length, Nulls nulls, Name nam
                                                   Out<int> index, Out<int> flag, StatusOut status) {
   const Completions completions = complete_slots(entry, slots, Quorum::kAny, mode);
   flag = completions.is_reached;
-  if (completions.list.empty()) {
+  if (completions.indices.empty()) {
     index = MPI_UNDEFINED;
     return completions.is_reached ? status.set_empty(0) : status.set_undefined();
   }
-  const Completion& completion = completions.list.front();
-  index = position_in_array(completion);
-  entry.raise_on(slots.requests[completion.index]->owner());
-  status = completion.outcome;
+  const Request& request = *slots.requests[completions.indices.front()];
+  index = position_in_array(completions.indices.front());
+  entry.raise_on(request.owner());
+  status = request.outcome();
 }
 
 [[gnu::noinline]] STRICTMPI_HOT void complete_all(Entry& entry, const RequestSlots& slots, CompletionMode mode,
@@ -97,27 +104,27 @@ RequestSlots request_slots(MPI_Request* raw, Count length, Nulls nulls, Name nam
   flag = completions.is_reached;
   if (!completions.is_reached) return;
 
-  const auto* next = completions.list.begin();
+  const auto* next = completions.indices.begin();
   for (std::size_t index = 0; index < slots.requests.size() && !statuses.is_ignored(); ++index) {
-    if (next != completions.list.end() && next->index == index) {
-      statuses.set(index, (next++)->outcome.status);
+    if (next != completions.indices.end() && std::cmp_equal(*next, index)) {
+      statuses.set(index, slots.requests[*next++]->outcome().status);
     } else {
       statuses.set_empty(index);
     }
   }
-  raise_in_status(entry, slots, completions, statuses, [](const Completion& each) { return each.index; });
+  if (completions.has_error) raise_in_status(entry, slots.requests, completions, Quorum::kAll, statuses);
 }
 
 void complete_some(Entry& entry, const RequestSlots& slots, CompletionMode mode, Out<int> count, ArrayOut<int> indices,
                    StatusOut statuses) {
   const Completions completions = complete_slots(entry, slots, Quorum::kSome, mode);
-  count = completions.had_active ? std::ssize(completions.list) : MPI_UNDEFINED;
-  auto position_of = [&](const Completion& each) { return static_cast<std::size_t>(&each - completions.list.data()); };
-  for (const Completion& completion : completions.list) {
-    indices[position_of(completion)] = position_in_array(completion);
-    statuses.set(position_of(completion), completion.outcome.status);
+  count = completions.had_active ? std::ssize(completions.indices) : MPI_UNDEFINED;
+  for (std::size_t position = 0; position < completions.indices.size(); ++position) {
+    const int index = completions.indices[position];
+    indices[position] = position_in_array(index);
+    statuses.set(position, slots.requests[index]->outcome().status);
   }
-  raise_in_status(entry, slots, completions, statuses, position_of);
+  if (completions.has_error) raise_in_status(entry, slots.requests, completions, Quorum::kSome, statuses);
 }
 
 void start_all(Entry& entry, const RequestSlots& slots) {

@@ -34,7 +34,7 @@
 #include "checks/packing/packed_types.h"
 #include "checks/packing/units.h"
 #include "checks/pending/operation.h"
-#include "checks/plans/plan.h"
+#include "checks/plans/plan_slot.h"
 #include "checks/races/locked_exposure.h"
 #include "checks/state/library.h"
 #include "checks/state/partitions.h"

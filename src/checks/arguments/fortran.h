@@ -9,7 +9,7 @@ namespace strictmpi::checks {
 void check_fortran_call(const FortranCall& call);
 
 inline void suits_fortran() {
-  if (const FortranCall* call = fortran_call()) check_fortran_call(*call);
+  if (const FortranCall* call = ActiveCall::current->fortran(); unlikely(call)) check_fortran_call(*call);
 }
 
 }  // namespace strictmpi::checks

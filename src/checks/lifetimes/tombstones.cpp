@@ -16,8 +16,9 @@ TombstoneRing& tombstones_of(Kind kind) {
 }  // namespace
 
 void add_tombstone(const Object& object) {
+  const Site& freed = current_call().site;
   auto& [ring, added] = tombstones_of(object.kind());
-  ring[added++ % kTombstonesPerKind] = {object.handle(), object.made().site, current_call().site};
+  ring[added++ % kTombstonesPerKind] = {object.handle(), object.made().site, freed};
 }
 
 Tombstone find_tombstone(Handle handle) {

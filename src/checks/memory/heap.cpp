@@ -11,7 +11,6 @@
 namespace strictmpi::checks {
 namespace {
 
-const heap::Tracker* loaded_tracker = nullptr;
 // Equal to `loaded_tracker` while heap tracking is active, and otherwise null.
 const heap::Tracker* tracker = nullptr;
 ReleaseCheck release_check = nullptr;
@@ -121,14 +120,6 @@ ShownCall allocation_of(const heap::Block& block) {
 
 ShownCall release_of(const heap::Block& block) {
   return shown_call_of(tracker->release_of(block.start));
-}
-
-std::uint64_t mapping_changes() {
-  return loaded_tracker != nullptr ? loaded_tracker->mapping_changes.load() : 0;
-}
-
-std::uint64_t memory_changes() {
-  return loaded_tracker != nullptr ? loaded_tracker->memory_changes.load() : 0;
 }
 
 }  // namespace strictmpi::checks

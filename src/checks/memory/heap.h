@@ -30,8 +30,14 @@ void keep_heap_block(const heap::Block& block);
 ShownCall allocation_of(const heap::Block& block);
 ShownCall release_of(const heap::Block& block);
 
+inline const heap::Tracker* loaded_tracker = nullptr;
+
 // Return the counters of the same names in heap::Tracker, or zero if the tracker is not loaded.
-std::uint64_t mapping_changes();
-std::uint64_t memory_changes();
+inline std::uint64_t mapping_changes() {
+  return loaded_tracker != nullptr ? loaded_tracker->mapping_changes.load() : 0;
+}
+inline std::uint64_t memory_changes() {
+  return loaded_tracker != nullptr ? loaded_tracker->memory_changes.load() : 0;
+}
 
 }  // namespace strictmpi::checks

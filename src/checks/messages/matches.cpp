@@ -50,11 +50,6 @@ bool was_sent_too_early(const Match& match) {
   return std::bit_cast<StampParts>(match.stamp).is_ready != 0 && was_not_ready(match);
 }
 
-bool plainly_matches(const Match& match) {
-  const Pattern sent = std::bit_cast<StampParts>(match.stamp).pattern;
-  return do_patterns_match(sent, pattern_of(*match.buffer.layout)) || match.bytes == 0 || match.buffer.bytes() == 0;
-}
-
 void check(const Match& match, const KnownSend& send, const std::vector<Location>& senders_history) {
   auto report_with_history = [&](Problem problem) {
     problem.history = senders_history;
@@ -98,9 +93,14 @@ Stamp stamp_of(const Layout& sent, StackId site, bool is_ready) {
   return std::bit_cast<Stamp>(StampParts{pattern_of(sent), is_ready, site});
 }
 
-bool try_to_check(const Match& match) {
+Observer::Fit check_match(const Match& match) {
+  using enum Observer::Fit;
   if (may_assert_exact_length && match.bytes < match.buffer.bytes()) check_short_message(match);
-  return (plainly_matches(match) && !was_sent_too_early(match)) || try_to_check_against_known_send(match);
+  const auto stamp = std::bit_cast<StampParts>(match.stamp);
+  const bool has_same_types = do_patterns_match(stamp.pattern, pattern_of(*match.buffer.layout));
+  if (has_same_types && stamp.is_ready == 0) return kAlways;
+  const bool is_right = (has_same_types || match.bytes == 0 || match.buffer.bytes() == 0) && !was_sent_too_early(match);
+  return is_right || try_to_check_against_known_send(match) ? kChecked : kNeedsDetails;
 }
 
 std::string details_of_send(const Call& send, const Layout& sent) {

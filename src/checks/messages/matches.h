@@ -9,8 +9,7 @@ namespace strictmpi::checks {
 
 Stamp stamp_of(const Layout& sent, StackId site, bool is_ready);
 
-// Returns false if the check requires the sender's mismatch details.
-bool try_to_check(const Match& match);
+Observer::Fit check_match(const Match& match);
 
 std::string details_of_send(const Call& send, const Layout& sent);
 SenderDetails check_with_details(const Match& match, std::string_view details);

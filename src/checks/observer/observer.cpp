@@ -30,7 +30,7 @@
 #include "checks/pending/pending_buffer.h"
 #include "checks/pending/thread_buffers.h"
 #include "checks/placement/python_arrays.h"
-#include "checks/plans/plan.h"
+#include "checks/plans/plan_slot.h"
 #include "checks/races/assertions.h"
 #include "checks/races/exposed_memory.h"
 #include "checks/races/shared_accesses.h"
@@ -86,7 +86,7 @@ class CheckingObserver : public Observer {
   }
   const Layout* packed_types(const Buffer& sent, StackId site) override { return layout_of_packed_types(sent, site); }
   void ready_send_starting() override { note_ready_send(); }
-  STRICTMPI_HOT bool message_matched(const Match& match) override { return !try_to_check(match); }
+  STRICTMPI_HOT Fit message_matched(const Match& match) override { return check_match(match); }
   std::string mismatch_details(const Call& send, const Layout& sent) override { return details_of_send(send, sent); }
   SenderDetails check_sender_details(const Match& match, std::string_view details) override {
     return check_with_details(match, details);

@@ -2,12 +2,10 @@
 
 #include <absl/strings/ascii.h>
 
-#include "checks/common/user_operation.h"
 #include "checks/memory/heap.h"
 #include "checks/packing/packed_types.h"
 #include "checks/packing/units.h"
 #include "checks/pending/inactive_buffers.h"
-#include "checks/pending/memory_kinds.h"
 #include "checks/pending/thread_buffers.h"
 #include "checks/pending/unset_data.h"
 #include "checks/pending/window_buffers.h"
@@ -44,13 +42,13 @@ STRICTMPI_RARE void check_packed_sends(std::span<const BufferUse> uses, const Er
   }
 }
 
-void may_communicate(std::span<const BufferUse> uses, const ErrorTarget* owner) {
-  if (is_pedantic) check_packed_sends(uses, owner);
-  if (running_user_operation != nullptr) report_call_in_operation();
-  if (may_assert_memory_kinds) check_memory_kinds(uses, owner);
-}
-
 }  // namespace
+
+void CallBuffers::check_communication(const ErrorTarget* owner) const {
+  if (is_pedantic) check_packed_sends(uses_, owner);
+  if (running_user_operation != nullptr) report_call_in_operation();
+  if (may_assert_memory_kinds) check_memory_kinds(uses_, owner);
+}
 
 void CallBuffers::add_constant(const Buffer& buffer, Name name) {
   if (buffer.bytes() == 0) return;
@@ -98,8 +96,9 @@ STRICTMPI_HOT Outcome CallBuffers::run(const Ref<Request>& request) const {
   if (has_shortage_) [[unlikely]] {
     track_until_complete(request);
     unwatched = {};
+  } else {
+    may_communicate(request->owner());
   }
-  may_communicate(unwatched, request->owner());
 
   for (const BufferUse& use : unwatched) {
     report_if_in_use(use);
@@ -118,7 +117,7 @@ STRICTMPI_HOT Outcome CallBuffers::run(const Ref<Request>& request) const {
 
 [[gnu::noinline]] STRICTMPI_HOT Ref<Request> CallBuffers::track_until_complete(Ref<Request> request,
                                                                                PendingBuffer::Purpose purpose) const {
-  may_communicate(uses_, request->owner());
+  may_communicate(request->owner());
   if (uses_.empty()) return request;
   if (!request->made().is_known()) request->record_creating_call();
   request->watcher = new PendingOperation(uses_, purpose, request->made());
@@ -126,15 +125,10 @@ STRICTMPI_HOT Outcome CallBuffers::run(const Ref<Request>& request) const {
   return request;
 }
 
-void CallBuffers::start_again(Request& request) const {
-  may_communicate(uses_, request.owner());
-  request.start();
-}
-
 STRICTMPI_HOT void CallBuffers::start_transfer(const RemoteBuffer& target,
                                                absl::FunctionRef<Ref<Request>()> make_request,
                                                Ref<Watcher>* last_watcher) const {
-  may_communicate(uses_, &target.window);
+  may_communicate(&target.window);
   if (uses_.empty()) return make_request()->start();
   const BufferUse& origin = uses_.front();
   const bool can_reuse = last_watcher != nullptr && *last_watcher && !(*last_watcher)->is_shared();
@@ -155,7 +149,7 @@ STRICTMPI_HOT void CallBuffers::start_transfer(const RemoteBuffer& target,
 }
 
 STRICTMPI_HOT Ref<Request> CallBuffers::start_access(Ref<Request> request, const Window& window, int rank) const {
-  may_communicate(uses_, &window);
+  may_communicate(&window);
   if (uses_.empty()) return started(std::move(request));
   const Ref<PendingOperation> operation = new PendingAccess(uses_);
   request->watcher = operation;

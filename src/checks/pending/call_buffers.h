@@ -5,7 +5,9 @@
 
 #include <array>
 #include "checks/common/pedantic.h"
+#include "checks/common/user_operation.h"
 #include "checks/memory/heap.h"
+#include "checks/pending/memory_kinds.h"
 #include "checks/pending/pending_buffer.h"
 #include "runtime/requests/request.h"
 #include "runtime/windows/access.h"
@@ -58,7 +60,10 @@ class CallBuffers {
   Ref<Request> track_until_complete(Ref<Request> request,
                                     PendingBuffer::Purpose purpose = PendingBuffer::Purpose::kTransfer) const;
   // Starts an inactive request that an earlier call with the same buffers has had tracked.
-  void start_again(Request& request) const;
+  void start_again(Request& request) const {
+    may_communicate(request.owner());
+    request.start();
+  }
   // Starts an RMA operation. The buffers stay pending until the request completes, or until a synchronization call
   // completes the accesses to `rank`.
   Ref<Request> start_access(Ref<Request> request, const Window& window, int rank) const;
@@ -68,6 +73,11 @@ class CallBuffers {
                       Ref<Watcher>* last_watcher = nullptr) const;
 
  private:
+  void may_communicate(const ErrorTarget* owner) const {
+    if (unlikely(is_pedantic) || unlikely(running_user_operation) || unlikely(may_assert_memory_kinds))
+      check_communication(owner);
+  }
+  [[gnu::noinline]] void check_communication(const ErrorTarget* owner) const;
   void note_whether_read(BufferUse& use) const;
   STRICTMPI_RARE static void claim_if_written_to_file(BufferUse& use);
   STRICTMPI_RARE Outcome run_on_forked_thread(const Ref<Request>& request) const;

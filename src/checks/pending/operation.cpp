@@ -80,8 +80,8 @@ void PendingOperation::stop_tracking() {
   buffers_.clear();
 }
 
-[[gnu::noinline]] bool PendingOperation::report_if_restricted(const PendingBuffer& pending, bool is_persistent) const {
-  return report_if_in_use(pending.argument, is_persistent ? call_ : kUnknownCall);
+[[gnu::noinline]] void PendingOperation::report_if_restricted(const PendingBuffer& pending) {
+  has_conflict_ |= report_if_in_use(pending.argument, is_restarted() ? call_ : kUnknownCall);
 }
 
 [[gnu::noinline]] void PendingOperation::check_restart() {
@@ -97,74 +97,65 @@ void PendingOperation::copied_at_once() {
 }
 
 STRICTMPI_HOT void PendingOperation::starting() {
-  if (is_pending_ && started_in_ == call_history.calls()) return;
-  const bool is_persistent = &ActiveCall::current->function() != call_.site.function;
-  if (is_persistent) check_restart();
-  bool has_conflict = false;
-  for (PendingBuffer& pending : buffers_) {
-    if (pending.purpose != PendingBuffer::Purpose::kTransfer) continue;
-    if (pending.may_overlap_another()) has_conflict |= report_if_restricted(pending, is_persistent);
-    if (pending.argument.must_be_set) report_if_unset(pending.argument.buffer, pending.argument.name, call_);
+  if (unlikely(is_pending_) && started_in_ == call_history.calls()) return;
+  if (unlikely(is_restarted())) check_restart();
+  has_conflict_ = false;
+  buffers_.for_each([this](PendingBuffer& pending) {
+    if (pending.purpose != PendingBuffer::Purpose::kTransfer) return;
+    if (unlikely(pending.may_overlap_another())) report_if_restricted(pending);
+    if (unlikely(pending.argument.must_be_set)) report_if_unset(pending.argument.buffer, pending.argument.name, call_);
     if (pending.argument.use == Use::kRead) note_buffer_use(pending.argument.buffer, Use::kRead, &call_);
-  }
-  for (PendingBuffer& pending : buffers_) {
+  });
+  buffers_.for_each([this](PendingBuffer& pending) {
     pending.open();
-    if (has_conflict || pending.argument.placement.has_finding) pending.mark_explained();
-  }
+    if (has_conflict_ || pending.argument.placement.has_finding) pending.mark_explained();
+  });
   started_in_ = call_history.calls();
   is_pending_ = true;
   has_data_ = false;
   is_being_written_ = false;
-  is_refused_ = false;
+  refusal_ = nullptr;
 }
 
 STRICTMPI_HOT void PendingOperation::started() {
-  for (PendingBuffer& pending : buffers_) {
-    if (pending.argument.use == Use::kRead || !has_data_) pending.take_checksum();
-  }
+  buffers_.for_each([this](PendingBuffer& pending) {
+    if (!has_data_ || pending.argument.use == Use::kRead) pending.take_checksum();
+  });
 }
 
-std::shared_ptr<Problem> PendingOperation::refuse_data() {
-  is_refused_ = true;
-  return std::make_shared<Problem>(shortage_->refusal);
-}
-
-STRICTMPI_HOT std::shared_ptr<Problem> PendingOperation::data_arriving(Count bytes) {
-  if (shortage_ && bytes > shortage_->room) return refuse_data();
-  if (!is_pending_) return nullptr;
-  for (PendingBuffer& pending : buffers_) {
-    if (pending.argument.use == Use::kRead) continue;
+STRICTMPI_HOT const Problem* PendingOperation::data_arriving(Count bytes) {
+  if (unlikely(shortage_) && bytes > shortage_->room) return refusal_ = &shortage_->refusal;
+  if (unlikely(!is_pending_)) return nullptr;
+  buffers_.for_each([this](PendingBuffer& pending) {
+    if (unlikely(pending.argument.use == Use::kRead)) return;
     // The data could land on the library's own frames.
-    if (std::shared_ptr<Problem> problem = pending.report_if_out_of_scope()) return problem;
+    if (const Problem* problem = pending.report_if_out_of_scope()) refusal_ = problem;
     pending.verify_checksum(false);
     pending.forget_checksum();
-  }
+  });
+  if (unlikely(refusal_)) return refusal_;
   has_data_ = true;
   is_being_written_ = true;
   return nullptr;
 }
 
-void PendingOperation::data_paused() {
+STRICTMPI_HOT void PendingOperation::data_paused() {
   if (!std::exchange(is_being_written_, false)) return;
   for (PendingBuffer& pending : buffers_) {
     if (pending.argument.use == Use::kWrite) pending.take_checksum();
   }
 }
 
-STRICTMPI_HOT void PendingOperation::completed(bool is_awaited) {
-  if (!is_awaited) data_paused();
-}
-
 STRICTMPI_HOT void PendingOperation::collected() {
   if (!is_pending_) return;
-  for (PendingBuffer& pending : buffers_) {
-    if (!pending.report_if_out_of_scope() && !pending.report_if_scope_has_ended())
-      pending.verify_checksum(pending.argument.use == Use::kRead);
-    if (!has_data_ || pending.argument.use != Use::kWrite) continue;
+  buffers_.for_each([this](PendingBuffer& pending) {
+    pending.report_if_scope_has_ended();
+    pending.verify_checksum(pending.argument.use == Use::kRead);
+    if (!has_data_ || pending.argument.use != Use::kWrite) return;
     note_buffer_use(pending.argument.buffer, Use::kWrite, &call_);
-    if (Observer::knows_packed_types) note_overwritten(pending.argument.buffer);
-  }
-  if (shortage_ && !is_refused_) warn_of_shortage();
+    if (unlikely(Observer::knows_packed_types)) note_overwritten(pending.argument.buffer);
+  });
+  if (unlikely(shortage_) && refusal_ != &shortage_->refusal) warn_of_shortage();
   abandoned();
 }
 
@@ -176,8 +167,8 @@ void PendingOperation::warn_of_shortage() const {
 
 void PendingOperation::abandoned() {
   is_pending_ = false;
-  if (has_partitions_) buffers_.keep_first_only();
-  for (PendingBuffer& pending : buffers_) pending.close();
+  if (unlikely(has_partitions_)) buffers_.keep_first_only();
+  buffers_.for_each([](PendingBuffer& pending) { pending.close(); });
 }
 
 void track_partitions(const Partitioned& send, const Counts& partitions) {

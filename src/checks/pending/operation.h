@@ -36,18 +36,17 @@ class PendingOperation : public Watcher, public Pooled {
 
   // A second call before the completion does nothing.
   void starting() final;
-  std::shared_ptr<Problem> data_arriving(Count bytes) final;
+  const Problem* data_arriving(Count bytes) final;
   void data_paused() final;
   void started() final;
-  void completed(bool is_awaited) final;
   void collected() final;
   void abandoned() final;
 
  private:
   STRICTMPI_RARE void track_what_fits(const BufferUse& use, PendingBuffer::Purpose purpose);
-  bool report_if_restricted(const PendingBuffer& pending, bool is_persistent) const;
+  bool is_restarted() const { return &ActiveCall::current->function() != call_.site.function; }
+  void report_if_restricted(const PendingBuffer& pending);
   void check_restart();
-  STRICTMPI_RARE std::shared_ptr<Problem> refuse_data();
   STRICTMPI_RARE void warn_of_shortage() const;
 
   const Call& call_;
@@ -56,12 +55,15 @@ class PendingOperation : public Watcher, public Pooled {
   PendingBufferList buffers_;
   // Set for a receive whose buffer extends beyond its memory. The size of the message decides what is reported.
   Ref<Shortage> shortage_;
+  // The reason why the data may not be written.
+  const Problem* refusal_ = nullptr;
   // The buffers after the first are partitions, which are tracked only until the current start completes.
   bool has_partitions_ = false;
   bool is_pending_ = false;
+  // The current start has a finding for a buffer that is in use.
+  bool has_conflict_ = false;
   bool has_data_ = false;
   bool is_being_written_ = false;
-  bool is_refused_ = false;
 };
 
 void track_partitions(const Partitioned& send, const Counts& partitions);

@@ -14,7 +14,7 @@ namespace strictmpi::checks {
 // A set of open buffers. The index knows a scattered buffer only by loose bounds, and each candidate has to be compared
 // run by run. So where many such buffers are interleaved, the later ones have their bytes counted instead.
 struct OpenBuffers {
-  bool may_overlap(const StridedInterval& run) const { return !counted.empty() || index.may_overlap(run); }
+  bool may_overlap(const StridedInterval& run) const { return unlikely(!counted.empty()) || index.may_overlap(run); }
 
   IntervalIndex index;
   std::list<PendingBuffer*> counted;
@@ -47,7 +47,8 @@ PendingBuffer::PendingBuffer(const BufferUse& argument, Purpose purpose, const C
       call(call),
       open_buffers_(open_buffers_for(purpose, argument.claimed)),
       whole_({first_byte_of(argument.buffer), argument.buffer.bytes()}, *this),
-      frame_(first_byte_of(argument.buffer)) {
+      frame_(first_byte_of(argument.buffer)),
+      has_checksums_(purpose == Purpose::kTransfer && !argument.is_constant && may_take_checksums()) {
   if (!argument.buffer.is_contiguous()) find_parts();
   if (argument.is_constant && may_take_checksums()) checksum_ = checksum();
   if (frame_.is_on_stack() && purpose == Purpose::kTransfer) scope_ = ScopeGuard(whole_.interval.begin, argument.name);
@@ -69,8 +70,8 @@ bool PendingBuffer::may_overlap_another() const {
 
 void PendingBuffer::open() {
   if (std::exchange(is_open_, true)) return;
-  is_explained_ = false;
-  extras_ || is_instrumented ? open_with_extras() : open_buffers_.index.insert(whole_);
+  takes_checksums_ = has_checksums_;
+  unlikely(extras_) || unlikely(is_instrumented) ? open_with_extras() : open_buffers_.index.insert(whole_);
 }
 
 bool PendingBuffer::is_scattered_among_many() {
@@ -96,8 +97,8 @@ void PendingBuffer::open_with_extras() {
 
 void PendingBuffer::close() {
   if (!std::exchange(is_open_, false)) return;
-  if (!argument.is_constant) checksum_.reset();
-  extras_ ? close_with_extras() : open_buffers_.index.erase(whole_);
+  stop_checksums();
+  unlikely(extras_) ? close_with_extras() : open_buffers_.index.erase(whole_);
 }
 
 void PendingBuffer::close_with_extras() {
@@ -110,30 +111,37 @@ void PendingBuffer::close_with_extras() {
   extras_->mark.reset();
 }
 
+// A single word is its own checksum.
 std::uint64_t PendingBuffer::checksum() const {
+  if (unlikely(whole_.interval.width != sizeof(std::uint64_t)) || unlikely(!is_one_run())) return checksum_of_data();
   const BufferAccessScope moving(call);
-  // A single word is its own checksum.
+  return load<std::uint64_t>(pointer_to(whole_.interval.begin));
+}
+
+std::uint64_t PendingBuffer::checksum_of_data() const {
+  const BufferAccessScope moving(call);
   const StridedInterval& run = whole_.interval;
-  if (is_one_run() && run.width == sizeof(std::uint64_t)) return load<std::uint64_t>(pointer_to(run.begin));
-  if (is_one_run() && run.width == sizeof(std::uint32_t)) return load<std::uint32_t>(pointer_to(run.begin));
-  return checksum_of(argument.buffer);
+  if (!is_one_run()) return checksum_of(argument.buffer);
+  if (run.width == sizeof(std::uint32_t)) return load<std::uint32_t>(pointer_to(run.begin));
+  return checksum_of_bytes({run.begin, run.begin + run.width});
 }
 
 void PendingBuffer::take_checksum() {
-  if (!is_open_ || is_explained_ || is_scope_reported_ || purpose != Purpose::kTransfer || !may_take_checksums() ||
-      argument.is_constant)
-    return;
-  checksum_ = checksum();
+  if (likely(takes_checksums_)) checksum_ = checksum();
+}
+
+void PendingBuffer::stop_checksums() {
+  takes_checksums_ = false;
+  if (likely(!argument.is_constant)) checksum_.reset();
 }
 
 void PendingBuffer::verify_checksum(bool shows_completing_call) {
-  if (checksum_ && !is_explained_ && !is_scope_reported_ && checksum() != checksum_)
-    report_change(shows_completing_call);
+  if (likely(checksum_) && checksum() != *checksum_) report_change(shows_completing_call);
 }
 
 void PendingBuffer::report_change(bool shows_completing_call) {
   if (singleton<PendingBuffers>().explained_sites.contains(call.site.stack)) return;
-  is_explained_ = true;
+  stop_checksums();
   Problem problem = problem::BufferModified{.parameter = argument.name.text(), .function = call.site.function->name};
   problem.show(role::kStarted, call);
   if (shows_completing_call) problem.show(role::kCompleting, current_call());
@@ -141,18 +149,25 @@ void PendingBuffer::report_change(bool shows_completing_call) {
 }
 
 void PendingBuffer::mark_explained() {
-  is_explained_ = true;
+  stop_checksums();
   singleton<PendingBuffers>().explained_sites.insert(call.site.stack);
 }
 
-std::shared_ptr<Problem> PendingBuffer::report_out_of_scope(bool has_frame) {
+const Problem* PendingBuffer::report_if_returned() {
+  if (!scope_problem_ && frame_.has_returned()) report_out_of_scope(false);
+  return scope_problem_.get();
+}
+
+void PendingBuffer::report_out_of_scope(bool has_frame) {
   std::string memory = has_frame ? phrase::local_of_ended_block() : phrase::local_of_returned_function();
   if (has_frame && scope_.is_of_copy()) memory = phrase::copy_for_ended_statement();
   Problem problem = problem::BufferOutOfScope{argument.name.text(), user_description(), memory};
   problem.show(role::kDefault, call);
-  if (!std::exchange(is_scope_reported_, true)) report(problem);
-  problem.is_reported = true;
-  return std::make_shared<Problem>(std::move(problem));
+  has_checksums_ = takes_checksums_ = false;
+  checksum_.reset();
+  scope_problem_ = std::make_unique<Problem>(problem);
+  scope_problem_->is_reported = true;
+  report(std::move(problem));
 }
 
 std::string PendingBuffer::user_description() const {

@@ -70,11 +70,12 @@ class PendingBuffer : public Pooled {
 
   // If the buffer's stack frame has returned, returns the problem, and reports it the first time. Otherwise returns
   // null.
-  std::shared_ptr<Problem> report_if_out_of_scope() {
-    return is_scope_reported_ || frame_.has_returned() ? report_out_of_scope() : nullptr;
-  }
+  const Problem* report_if_out_of_scope() { return unlikely(frame_.is_on_stack()) ? report_if_returned() : nullptr; }
   // The same for the end of the buffer's block or statement, which only the call that completes it can be asked about.
-  bool report_if_scope_has_ended() { return scope_.has_ended(whole_.interval.begin) && report_out_of_scope(true); }
+  void report_if_scope_has_ended() {
+    if (unlikely(frame_.is_on_stack()) && !report_if_out_of_scope() && scope_.has_ended(whole_.interval.begin))
+      report_out_of_scope(true);
+  }
 
   // Returns text such as "a pending MPI_Isend".
   STRICTMPI_RARE std::string user_description() const;
@@ -103,15 +104,19 @@ class PendingBuffer : public Pooled {
     std::optional<std::list<PendingBuffer*>::iterator> counted;
   };
 
-  bool is_one_run() const { return !extras_ || extras_->parts.empty(); }
+  bool is_one_run() const { return likely(!extras_) || extras_->parts.empty(); }
   std::span<Entry> entries() { return is_one_run() ? std::span(&whole_, 1) : std::span(extras_->parts); }
   [[gnu::noinline]] void find_parts();
   bool is_scattered_among_many();
   [[gnu::noinline]] void open_with_extras();
   [[gnu::noinline]] void close_with_extras();
   std::uint64_t checksum() const;
+  [[gnu::noinline]] std::uint64_t checksum_of_data() const;
   STRICTMPI_RARE void report_change(bool shows_completing_call);
-  STRICTMPI_RARE std::shared_ptr<Problem> report_out_of_scope(bool has_frame = false);
+  [[gnu::noinline]] const Problem* report_if_returned();
+  STRICTMPI_RARE void report_out_of_scope(bool has_frame);
+  // Stops the checksums until the buffer is next opened.
+  void stop_checksums();
 
   OpenBuffers& open_buffers_;
   Entry whole_;
@@ -119,9 +124,12 @@ class PendingBuffer : public Pooled {
   FrameGuard frame_;
   ScopeGuard scope_;
   std::optional<std::uint64_t> checksum_;
+  // Set once the buffer has been reported as out of scope.
+  std::unique_ptr<Problem> scope_problem_;
   bool is_open_ = false;
-  bool is_explained_ = false;
-  bool is_scope_reported_ = false;
+  // Whether each run takes checksums of its own, and whether the current one still does.
+  bool has_checksums_;
+  bool takes_checksums_ = false;
 };
 
 // Returns the open buffer of a transfer that forbids this use of `buffer`, or null if there is none.

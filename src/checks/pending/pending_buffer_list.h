@@ -24,6 +24,13 @@ class PendingBufferList {
   Position begin() const { return {front_}; }
   static Position end() { return {nullptr}; }
 
+  // Unlike a loop, this function keeps the work for further buffers out of its caller.
+  void for_each(auto visit) {
+    if (unlikely(front_ == nullptr)) return;
+    visit(first_);
+    if (unlikely(first_.next)) for_each_further(visit);
+  }
+
   PendingBuffer& add(const BufferUse& argument, PendingBuffer::Purpose purpose, const Call& call) {
     if (front_ != nullptr) return add_further(argument, purpose, call);
     return *(front_ = back_ = std::construct_at(&first_, argument, purpose, call));
@@ -45,6 +52,10 @@ class PendingBufferList {
                                                const Call& call) {
     back_->next = new PendingBuffer(argument, purpose, call);
     return *(back_ = back_->next);
+  }
+
+  [[gnu::noinline]] void for_each_further(auto visit) const {
+    for (PendingBuffer* each = first_.next; each != nullptr; each = each->next) visit(*each);
   }
 
   [[gnu::noinline]] void delete_further() {

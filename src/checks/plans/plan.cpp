@@ -1,7 +1,6 @@
 #include "checks/plans/plan.h"
 
 #include "checks/packing/packed_types.h"
-#include "checks/reports/reporter.h"
 #include "checks/state/sessions.h"
 
 namespace strictmpi::checks {
@@ -11,10 +10,11 @@ Plan::Plan(const Operation& operation, const CallBuffers& buffers)
       target_(operation.target),
       owner_(target_ ? &target_->window : request_->owner()),
       session_(target_ ? target_->window.session : request_->session),
+      has_variables_(!std::ranges::all_of(buffers.uses(), &Placement::is_repeatable, &BufferUse::placement)),
       buffers_(buffers),
       call_(current_call()),
       path_(ActiveCall::current->path()),
-      changes_(PlanSlot::changes()) {}
+      changes_(changes()) {}
 
 Ref<Plan> Plan::of_current_call(const Operation& operation, const CallBuffers& buffers) {
   if (operation.request && !operation.request->can_be_repeated()) return nullptr;
@@ -31,21 +31,14 @@ Ref<Plan> Plan::of_current_call(const Operation& operation, const CallBuffers& b
   return make_ref<Plan>(operation, kept);
 }
 
-STRICTMPI_HOT bool Plan::applies() const {
-  ActiveCall& call = *ActiveCall::current;
-  if (changes_ != PlanSlot::changes() || &call.function() != call_.site.function || !call.try_path(*path_))
-    return false;
-  if (request_ && (request_->is_active() || request_->is_held() || !request_->can_be_repeated())) return false;
-  for (const BufferUse& use : buffers_.uses()) {
-    if (!use.placement.is_repeatable && !is_still_validated(use.buffer, use.use)) return false;
-  }
-  in_session(session_, request_ ? "comm" : "win");
-  return true;
+bool Plan::are_buffers_still_validated() const {
+  return std::ranges::all_of(buffers_.uses(), [](const BufferUse& use) {
+    return use.placement.is_repeatable || is_still_validated(use.buffer, use.use);
+  });
 }
 
-STRICTMPI_HOT const Ref<Request>& Plan::start() const {
-  buffers_.start_again(*request_);
-  return request_;
+void Plan::check_session() const {
+  in_session(session_, request_ ? "comm" : "win");
 }
 
 STRICTMPI_HOT void Plan::start_transfer() {
@@ -54,24 +47,6 @@ STRICTMPI_HOT void Plan::start_transfer() {
     return origin.use == Use::kRead ? make_put(origin.buffer, target()) : make_get(origin.buffer, target());
   };
   buffers_.start_transfer(target(), make_request, &watcher_);
-}
-
-std::uint64_t PlanSlot::changes() {
-  return singleton<Table>().times_cleared + problems_reported + memory_changes();
-}
-
-void PlanSlot::keep(const Plan::Operation& operation, const CallBuffers& buffers) const {
-  Ref<Plan> plan = changes_ == changes() ? Plan::of_current_call(operation, buffers) : nullptr;
-  if (!plan) return;
-  if (!entry().plan) singleton<Table>().occupied.push_back(&entry());
-  entry().plan = std::move(plan);
-}
-
-void PlanSlot::forget_all() {
-  Table& table = singleton<Table>();
-  ++table.times_cleared;
-  for (Entry* entry : table.occupied) entry->plan = nullptr;
-  table.occupied.clear();
 }
 
 }  // namespace strictmpi::checks

@@ -8,6 +8,8 @@
 #pragma once
 
 #include "checks/pending/call_buffers.h"
+#include "checks/reports/reporter.h"
+#include "runtime/state/job.h"
 
 namespace strictmpi::checks {
 
@@ -24,15 +26,27 @@ class Plan : public RefCounted {
 
   Plan(const Operation& operation, const CallBuffers& buffers);
 
+  // Counts the events that end all plans.
+  static std::uint64_t changes() { return times_forgotten + problems_reported + memory_changes(); }
+  static inline std::uint64_t times_forgotten = 0;
+
   template <std::size_t kCount>
-  bool has_arguments(const std::array<Word, kCount>& arguments) const {
+  bool has_arguments(std::span<const Word, kCount> arguments) const {
     Word differences = 0;
 #pragma GCC unroll 16
     for (std::size_t index = 0; index < kCount; ++index) differences |= arguments[index] ^ call_.arguments[index];
     return differences == 0;
   }
   // Whether the current call, which has the same arguments, would pass its validators and can use the request.
-  bool applies() const;
+  bool applies(std::uint64_t changes) const {
+    ActiveCall& call = *ActiveCall::current;
+    if (unlikely(changes != changes_) || unlikely(&call.function() != call_.site.function)) return false;
+    if (request_ && unlikely(request_->is_active() || request_->is_held() || !request_->can_be_repeated()))
+      return false;
+    if (unlikely(!call.try_path(*path_)) || (has_variables_ && !are_buffers_still_validated())) return false;
+    unlikely(job().open_sessions > 0 || session_ != kWorldModel) ? check_session() : void(call.session = kWorldModel);
+    return true;
+  }
 
   ErrorTarget* owner() const {
     return owner_;
@@ -41,7 +55,10 @@ class Plan : public RefCounted {
   Outcome run() const {
     return buffers_.run(request_);
   }
-  const Ref<Request>& start() const;
+  const Ref<Request>& start() const {
+    buffers_.start_again(*request_);
+    return request_;
+  }
   // For a put or get, whose epoch the caller has to check.
   const RemoteBuffer& target() const {
     return *target_;
@@ -49,76 +66,21 @@ class Plan : public RefCounted {
   void start_transfer();
 
  private:
+  bool are_buffers_still_validated() const;
+  void check_session() const;
+
   const Ref<Request> request_;
   const std::optional<RemoteBuffer> target_;
   ErrorTarget* const owner_;
   const SessionId session_;
   // What has tracked the origin buffer of the last put or get.
   Ref<Watcher> watcher_;
+  // A buffer's validity depends on the value of a variable.
+  const bool has_variables_;
   const CallBuffers buffers_;
   const Call call_;
   const Ref<const CallPath> path_;
   const std::uint64_t changes_;
-};
-
-// Where the plan for one call is kept, if there is one. Calls that share a slot displace each other.
-class PlanSlot {
- public:
-  // A program repeats its sequence of calls, so the previous call's stack tells apart the callers of a wrapper.
-  template <std::size_t kCount>
-  PlanSlot(EntryFrame frame, const std::array<Word, kCount>& arguments)
-      : digest_(frame.return_address + frame.frame_address + latest_stack) {
-#pragma GCC unroll 16
-    for (const Word argument : arguments) digest_ = 9 * digest_ + argument;
-    digest_ *= kGoldenRatio;
-    const Ref<Plan>& plan = entry().plan;
-    if (plan && plan->has_arguments(arguments) && plan->applies()) [[likely]] {
-      found = plan;
-    } else {
-      changes_ = changes();
-    }
-  }
-
-  // Takes the request that the validated call has made, and returns it. It becomes a plan if the call is a repeat.
-  Ref<Request> offer(Ref<Request> request, const CallBuffers& buffers) const {
-    if (is_repeat()) keep({.request = request}, buffers);
-    return request;
-  }
-  void offer(const RemoteBuffer& target, const CallBuffers& buffers) const {
-    if (is_repeat() && !buffers.uses().empty()) keep({.target = target}, buffers);
-  }
-
-  // Counts the events that end all plans.
-  static std::uint64_t changes();
-  static void forget_all();
-
-  Ref<Plan> found;
-
- private:
-  static constexpr int kSlotBits = 10;
-
-  struct Entry {
-    Ref<Plan> plan;
-    std::uint64_t latest_without_plan = 0;
-  };
-  struct Table : ConstructedAtLoad {
-    std::array<Entry, 1 << kSlotBits> entries;
-    std::vector<Entry*> occupied;
-    std::uint64_t times_cleared = 0;
-  };
-
-  Entry& entry() const {
-    return singleton<Table>().entries[digest_ >> (64 - kSlotBits)];
-  }
-  bool is_repeat() const {
-    const std::uint64_t signature = digest_ + changes_;
-    return std::exchange(entry().latest_without_plan, signature) == signature;
-  }
-  STRICTMPI_RARE void keep(const Plan::Operation& operation, const CallBuffers& buffers) const;
-
-  std::uint64_t digest_;
-  // The value of changes() before the call's validators ran.
-  std::uint64_t changes_ = 0;
 };
 
 }  // namespace strictmpi::checks

@@ -39,8 +39,12 @@ STRICTMPI_RARE void not_an_active_receive(const Request& request) {
 
 void requests_distinct(const Requests& requests, Name name) {
   // Requests are mostly created in order, and then increasing serial numbers prove that they are distinct.
-  auto serial_of = [](const Ref<Request>& request) { return request ? request->handle().serial : 0; };
-  if (std::ranges::adjacent_find(requests, std::greater_equal(), serial_of) == requests.end()) return;
+  auto serial_of = [](const Ref<Request>& request) { return request->handle().serial; };
+  std::uint32_t previous = 0;
+  auto is_newer = [&](const Ref<Request>& request) {
+    return unlikely(!request) || likely(std::exchange(previous, serial_of(request)) < serial_of(request));
+  };
+  if (std::ranges::all_of(requests, is_newer)) return;
 
   absl::InlinedVector<std::pair<std::uint32_t, Count>, 16> indices;
   for (Count index = 0; index < std::ssize(requests); ++index) {

@@ -14,7 +14,8 @@ void report_mixed_sessions(SessionId session, Name name);
 // Checks that an argument's session is open, and is the same as that of the other arguments.
 inline void in_session(SessionId session, Name name) {
   SessionId& of_call = ActiveCall::current->session;
-  if (of_call == kNoSession && session == kWorldModel && job().phase == Phase::kRunning && job().open_sessions == 0) {
+  const bool has_only_world_model = likely(job().phase == Phase::kRunning) && likely(job().open_sessions == 0);
+  if (likely(of_call == kNoSession) && likely(session == kWorldModel) && has_only_world_model) {
     of_call = session;
   } else if (session != of_call && session != kNoSession) {
     check_session(session, name);

@@ -16,7 +16,7 @@ inline bool checks_each_call = false;
 void check_thread_level();
 
 inline void thread_may_call() {
-  if (checks_each_call || this_thread_tag() != job().main_thread) check_thread_level();
+  if (unlikely(checks_each_call) || unlikely(this_thread_tag() != job().main_thread)) check_thread_level();
 }
 
 // While a session is open, only a call's arguments show that the level of MPI_Init_thread applies to it.

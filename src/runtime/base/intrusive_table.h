@@ -21,8 +21,16 @@ class IntrusiveTable {
   // Returns the next item with the same key, or null.
   T* next_with_same_key(T& item) const { return first_with(index_.key_of(item), index_.links_of(item).next); }
 
+  bool empty() const { return size_ == 0; }
+
+  // After this call, the next add() cannot run out of memory.
+  void make_room() {
+    if ((size_ + 1) >> bits_ != 0) grow();
+  }
+
   void add(T& item) {
-    if (++size_ >> bits_ != 0) grow();
+    make_room();
+    ++size_;
     append(item);
   }
 

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <utility>
+#include "runtime/base/tuning.h"
 
 namespace strictmpi {
 
@@ -17,7 +18,7 @@ class RefCounted {
   bool is_shared() const { return references_ > 1; }
   void add_reference() const { ++references_; }
   void drop_reference() const {
-    if (--references_ == 0) destroy();
+    if (unlikely(--references_ == 0)) destroy();
   }
 
  private:
@@ -44,7 +45,8 @@ class Ref {
   }
 
   Ref& operator=(Ref other) noexcept {
-    std::swap(object_, other.object_);
+    T* const replaced = std::exchange(object_, std::exchange(other.object_, nullptr));
+    if (unlikely(replaced)) replaced->drop_reference();
     return *this;
   }
 

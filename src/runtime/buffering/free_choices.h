@@ -24,7 +24,7 @@ STRICTMPI_RARE void look_for_rivalled_wildcards(const MatchedMessage& message);
 inline bool has_noted_wildcards = false;
 
 inline void note_matched_message(const MatchedMessage& message) {
-  if (has_noted_wildcards) look_for_rivalled_wildcards(message);
+  if (unlikely(has_noted_wildcards)) look_for_rivalled_wildcards(message);
 }
 
 // Notes that the program cancels an operation that it has started at `position`.
@@ -39,7 +39,8 @@ void note_thread_of_blocking_point();
 STRICTMPI_RARE void note_other_thread();
 
 inline void note_thread_of_operation() {
-  if (thread_of_blocking_point != nullptr && thread_of_blocking_point != this_thread_tag()) note_other_thread();
+  if (unlikely(thread_of_blocking_point != this_thread_tag() && thread_of_blocking_point != nullptr))
+    note_other_thread();
 }
 
 }  // namespace strictmpi

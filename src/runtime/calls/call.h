@@ -88,22 +88,21 @@ inline bool is_in_library();
 class ActiveCall {
  public:
   ActiveCall(const Function& function, EntryFrame frame, std::initializer_list<Word> arguments)
-      : fortran_(std::exchange(announced, nullptr)),
-        frame_(fortran_ != nullptr ? fortran_->frame : frame),
-        has_python_(is_in_python && !is_interrupting_) {
-    // Most calls never need their stack, so Python's frames are read now only if they cannot be read later.
-    if (has_python_ && !holds_interpreter_lock()) python_ = read_python_stack();
-    call_.site.function = &function;
+      : call_({&function}), fortran_(announced), frame_(frame) {
     call_.has_arguments = true;
     std::size_t index = 0;
 #pragma GCC unroll 16
     for (const Word argument : arguments) call_.arguments[index++] = argument;
+    if (unlikely(fortran_)) frame_ = std::exchange(announced, nullptr)->frame;
+    has_python_ = unlikely(is_in_python) && !is_interrupting_;
+    // Most calls never need their stack, so Python's frames are read now only if they cannot be read later.
+    if (unlikely(has_python_) && !holds_interpreter_lock()) python_ = read_python_stack();
     if (is_interrupting_) [[unlikely]] {
       current = this;
       return;
     }
     overlapped_another_call_ = is_any_inside.load(std::memory_order_relaxed);
-    enter(this);
+    enter(this, function.is_subject_to_thread_level);
     call_history.add(function, frame_.return_address);
   }
   ActiveCall(const ActiveCall&) = delete;
@@ -123,7 +122,7 @@ class ActiveCall {
   }
 
   const CallPath& path() {
-    if (!path_) capture();
+    if (unlikely(!path_)) capture();
     return *path_;
   }
 
@@ -137,6 +136,9 @@ class ActiveCall {
 
   const Function& function() const {
     return *call_.site.function;
+  }
+  std::span<const Word> arguments() const {
+    return std::span(call_.arguments).first(function().parameters.size());
   }
   // Returns null if the program has called from C.
   const FortranCall* fortran() const {
@@ -165,11 +167,11 @@ class ActiveCall {
 
   void capture();
 
-  static void enter(ActiveCall* call) {
+  static void enter(ActiveCall* call, bool is_subject_to_thread_level) {
     current = call;
     std::atomic_signal_fence(std::memory_order_seq_cst);
     library_lock.lock();
-    is_any_inside.store(call != nullptr && call->function().is_subject_to_thread_level, std::memory_order_relaxed);
+    is_any_inside.store(is_subject_to_thread_level, std::memory_order_relaxed);
   }
 
   static void leave() {
@@ -218,7 +220,7 @@ inline const Call& current_call() {
 }
 
 inline const FortranCall* fortran_call() {
-  return ActiveCall::current != nullptr ? ActiveCall::current->fortran() : nullptr;
+  return likely(ActiveCall::current) ? ActiveCall::current->fortran() : nullptr;
 }
 
 inline SessionId current_session() {
@@ -251,7 +253,8 @@ class Unlocked {
   }
   Unlocked(const Unlocked&) = delete;
   ~Unlocked() {
-    if (has_lock()) ActiveCall::enter(suspended_);
+    if (has_lock())
+      ActiveCall::enter(suspended_, suspended_ != nullptr && suspended_->function().is_subject_to_thread_level);
     --depth;
   }
 

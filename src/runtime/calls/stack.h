@@ -21,8 +21,9 @@ using StackId = std::uint32_t;
 struct CallPath : RefCounted {
   // Whether a cached path is the one above an entry frame that is live on this thread.
   bool leads_to(EntryFrame live) const {
-    return entry == live && are_unchanged(words) && (loose_frames.empty() || frames_unchanged(loose_frames)) &&
-           (!modules_unloaded || modules_unloaded == strictmpi::modules_unloaded());
+    if (unlikely(entry != live) || !are_unchanged(words)) return false;
+    return (likely(loose_frames.empty()) || frames_unchanged(loose_frames)) &&
+           (likely(!modules_unloaded) || modules_unloaded == strictmpi::modules_unloaded());
   }
 
   // The path can be confirmed without unwinding.

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "runtime/base/tuning.h"
 #include "runtime/base/types.h"
 
 // The macro must be expanded in the entry point itself, whose caller is the program.
@@ -99,7 +100,7 @@ std::size_t list_saved_words(EntryFrame entry, std::span<const Frame> frames, st
 // unwinding. Each frame that is confirmed proves that the slots of the next are still in use.
 inline bool are_unchanged(std::span<const SavedWord> words) {
   for (const SavedWord& word : words) {
-    if (read_slot(word.slot) != word.value) return false;
+    if (unlikely(read_slot(word.slot) != word.value)) return false;
   }
   return true;
 }

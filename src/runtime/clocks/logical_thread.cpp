@@ -92,8 +92,10 @@ bool LogicalThread::root_would_share(const VectorClock& clock) {
 [[gnu::noinline]] void LogicalThread::learn(const VectorClock& events) {
   is_in_use = true;
   if (flush_accesses_hook != nullptr) flush_accesses_hook();
+  if (events.is_copy_of(last_learnt_)) return;
   if (before_learning_hook != nullptr && !known_.includes(events)) before_learning_hook();
   add(events);
+  last_learnt_ = events;
 }
 
 void note_shared_window() {

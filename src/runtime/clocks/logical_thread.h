@@ -29,7 +29,7 @@ class LogicalThread : public RefCounted {
   static constexpr int kMostRanksForMessages = 128;
 
   static LogicalThread& root();
-  static LogicalThread& current() { return forked != nullptr ? *forked : root(); }
+  static LogicalThread& current() { return unlikely(forked) ? *forked : root(); }
   // Forks a logical thread that starts with `clock`.
   static Ref<LogicalThread> after(const VectorClock& clock);
   // Called when all forked logical threads have ended. Returns whether some of them have had to share a lane.
@@ -83,6 +83,8 @@ class LogicalThread : public RefCounted {
   // How often now() has returned the epoch that the next tick will add to the clock.
   Count open_epoch_uses_ = 0;
   VectorClock known_;
+  // The clock that was last learnt. A peer's clock mostly stays the same over many messages.
+  VectorClock last_learnt_;
 };
 
 inline VectorClock share_clock() {

@@ -57,6 +57,14 @@ class VectorClock {
   };
 
   VectorClock() = default;
+  VectorClock(const VectorClock&) = default;
+  VectorClock(VectorClock&&) = default;
+  // A clock is mostly given the value that it already has.
+  VectorClock& operator=(const VectorClock& other) {
+    if (unlikely(!is_copy_of(other))) latest_ = other.latest_;
+    return *this;
+  }
+  VectorClock& operator=(VectorClock&&) = default;
   // Rebuilds a clock from the bytes of another clock's latest().
   explicit VectorClock(Bytes latest);
 

@@ -164,7 +164,7 @@ void Schedule::await() {
   if (is_blocking) arguments().comm.busy_in = &made();
 }
 
-Outcome Schedule::collect() {
+const Outcome& Schedule::collect() {
   if (arguments().comm.busy_in == &made()) arguments().comm.busy_in = nullptr;
   return Request::collect();
 }
@@ -214,12 +214,12 @@ void Schedule::fail_step(Problem problem) {
     problem = *mismatch_;
     problem.error_class = error_class;
   }
-  fail(std::move(problem));
+  fail(problem);
 }
 
 void Schedule::child_completed(Request& child) {
   // The remaining steps still run after an error, so that the other ranks are not left waiting.
-  if (const Outcome outcome = child.collect(); outcome.error) fail_step(*outcome.error);
+  if (const Outcome& outcome = child.collect(); outcome.error) fail_step(*outcome.error);
   if (--running_ == 0 && std::exchange(is_suspended_, false)) engine().resume_later(*this);
 }
 

@@ -62,7 +62,7 @@ class Schedule : public Request, public ConsistencyRound {
 
   void resume() override;
   void await() override;
-  Outcome collect() override;
+  const Outcome& collect() override;
   void list_edges(WaitForEdges& wait_edges) const override;
   bool must_be_completed() const override { return true; }
   // The tags of steps are those of one collective.

@@ -46,9 +46,9 @@ class Duplication : public Request {
     child.is_ready = false;
   }
 
-  Outcome inspect() override {
+  const Outcome& inspect() override {
     child_->is_ready = true;
-    return broadcast_->inspect();
+    return outcome_ = broadcast_->inspect();
   }
   bool must_be_completed() const override { return true; }
   void list_edges(WaitForEdges& wait_edges) const override { add_edges(*broadcast_, wait_edges); }

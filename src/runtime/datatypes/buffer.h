@@ -13,15 +13,12 @@ namespace strictmpi {
 
 // Copies like memmove. Many runs are single words, for which the call to memmove would cost more than the copy.
 [[gnu::always_inline]] inline void copy_run(std::byte* to, const std::byte* from, Count bytes) {
-  switch (bytes) {
-    case 4:
-      std::memmove(to, from, 4);
-      break;
-    case 8:
-      std::memmove(to, from, 8);
-      break;
-    default:
-      std::memmove(to, from, bytes);
+  if (likely(bytes == 8)) {
+    std::memmove(to, from, 8);
+  } else if (bytes == 4) {
+    std::memmove(to, from, 4);
+  } else {
+    std::memmove(to, from, bytes);
   }
 }
 

@@ -16,7 +16,7 @@ class FileAccess : public Request {
   }
   ~FileAccess() override { end(); }
 
-  Outcome collect() override {
+  const Outcome& collect() override {
     end();
     return Request::collect();
   }
@@ -41,7 +41,7 @@ class FileAccess : public Request {
       observer().file_access_started(*this, data_);
       if (may_write_data(0)) outcome_.status.bytes = transfer(data_, position);
     } catch (Problem& problem) {
-      fail(std::move(problem));
+      fail(problem);
     }
     if (takes_turn_on_stream) data_.file.advance_stream(etypes_asked_for());
     const Ref<Request> kept = this;
@@ -52,7 +52,7 @@ class FileAccess : public Request {
   }
 
   void child_completed(Request& child) override {
-    if (const Outcome outcome = child.collect(); outcome.error) fail(*outcome.error);
+    if (const Outcome& outcome = child.collect(); outcome.error) fail(*outcome.error);
     complete();
   }
 

@@ -24,22 +24,14 @@ void HandleTable::distinguish_rank(std::uint32_t rank) {
   if (last_number_ == 0 && !has_wrapped_) flipped_bits_ = rank << kUnflippedBits & serial_mask_;
 }
 
-std::uint32_t HandleTable::add(Object& object) {
-  make_room(object.kind());
-  std::uint32_t serial = 0;
+std::uint32_t HandleTable::next_available_serial(Kind kind) {
+  make_room(kind);
   do {
-    last_number_ = (last_number_ + 1) & serial_mask_;
-    has_wrapped_ |= last_number_ == 0;
-    serial = last_number_ ^ flipped_bits_;
-  } while (last_number_ == 0 || serial == 0 || slots_[slot_of(serial)].object != nullptr);
-  slots_[slot_of(serial)] = {serial, &object};
-  ++size_;
-  return serial;
-}
-
-void HandleTable::remove(std::uint32_t serial) {
-  slots_[slot_of(serial)] = {};
-  --size_;
+    const bool wraps = last_number_ >= serial_mask_;
+    has_wrapped_ |= wraps;
+    last_number_ = wraps ? 1 : last_number_ + 1;
+  } while (!is_available(last_number_ ^ flipped_bits_));
+  return last_number_ ^ flipped_bits_;
 }
 
 std::vector<Object*> HandleTable::objects() const {

@@ -35,8 +35,17 @@ class HandleTable {
   void make_room(Kind kind) {
     if (size_ >= capacity_) grow(kind);
   }
-  std::uint32_t add(Object& object);
-  void remove(std::uint32_t serial);
+  std::uint32_t add(Object& object) {
+    const bool can_take_next = likely(size_ < capacity_) && likely(is_available((last_number_ + 1) ^ flipped_bits_));
+    const std::uint32_t serial = can_take_next ? ++last_number_ ^ flipped_bits_ : next_available_serial(object.kind());
+    slots_[slot_of(serial)] = {serial, &object};
+    ++size_;
+    return serial;
+  }
+  void remove(std::uint32_t serial) {
+    slots_[slot_of(serial)] = {};
+    --size_;
+  }
 
   std::size_t size() const { return size_; }
   // Returns the objects by serial number, which is oldest first until the counter wraps.
@@ -49,6 +58,10 @@ class HandleTable {
   };
 
   std::size_t slot_of(std::uint32_t serial) const { return serial & slot_mask_; }
+  bool is_available(std::uint32_t serial) const {
+    return serial != 0 && serial <= serial_mask_ && slots_[slot_of(serial)].object == nullptr;
+  }
+  [[gnu::noinline]] std::uint32_t next_available_serial(Kind kind);
   STRICTMPI_RARE void grow(Kind kind);
 
   std::vector<Slot> slots_{8};

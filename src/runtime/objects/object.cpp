@@ -35,9 +35,8 @@ void Object::take_serial() {
 STRICTMPI_HOT void Object::publish() {
   if (is_predefined_) return;
   take_serial();
-  if (held_++ == 0) add_reference();
-  // A request is published only by the call that has made it.
-  if (kind() != Kind::kRequest || !made_.is_known()) record_creating_call();
+  hold(handle_.serial);
+  record_creating_call();
 }
 
 void Object::release() {

@@ -76,13 +76,20 @@ class Object : public RefCounted {
 
   // Records the current call as made(). publish() does so too, but a report can show some objects before the program
   // has a handle to them, or without one.
-  void record_creating_call() { made_ = current_call(); }
+  void record_creating_call(const Call& call = current_call()) { made_ = call; }
 
   // Returns the text by which reports refer to the object: its name, or a label such as "MPI_Comm#3".
   virtual std::string label() const;
 
   // The object's session, which it inherits from the arguments of the call that made it.
   SessionId session;
+
+ protected:
+  // Counts a handle with a serial from the handle table as the program's.
+  void hold(std::uint32_t serial) {
+    handle_.serial = serial;
+    if (held_++ == 0) add_reference();
+  }
 
  private:
   friend class TemporaryHandle;

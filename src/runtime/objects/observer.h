@@ -73,9 +73,15 @@ class Observer {
   virtual const Layout* packed_types(const Buffer& /*sent*/, StackId /*site*/) { return nullptr; }
   // Called before a ready send takes the vector clock that it carries.
   virtual void ready_send_starting() {}
-  // Returns whether the receive has to fetch mismatch details from the sender before it completes. The sender then
-  // encodes them with mismatch_details(), and the receiver passes them to check_sender_details().
-  virtual bool message_matched(const Match& /*match*/) { return false; }
+  enum class Fit {
+    // Any message with this stamp that just fills this receive is right, and the observer need not be told of it.
+    kAlways,
+    kChecked,
+    // The receive has to fetch mismatch details from the sender before it completes. The sender encodes them with
+    // mismatch_details(), and the receiver passes them to check_sender_details().
+    kNeedsDetails,
+  };
+  virtual Fit message_matched(const Match& /*match*/) { return Fit::kChecked; }
   virtual std::string mismatch_details(const Call& /*send*/, const Layout& /*sent*/) { return {}; }
   virtual SenderDetails check_sender_details(const Match& /*match*/, std::string_view /*details*/) { return {}; }
 

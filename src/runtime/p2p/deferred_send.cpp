@@ -50,7 +50,7 @@ STRICTMPI_HOT void finish_deferred_send() {
   const DeferredSend send = std::exchange(deferred_send, {});
   Request* const request = send.request;
   if (!request->is_complete() && (send.has_receipt || !engine().transport().cancel_receipt()))
-    finish_received_transfer(send.transfer);
+    finish_received_send(*request);
   block_until_complete(*request, &request->made());
   request->collect();
   request->drop_reference();

@@ -16,7 +16,6 @@ struct DeferredSend {
   // The request has a reference for this pointer, which is null if no send is deferred.
   Request* request = nullptr;
   Peer receiver;
-  Cookie transfer = 0;
   bool has_receipt = false;
 };
 inline constinit DeferredSend deferred_send;

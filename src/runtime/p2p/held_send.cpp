@@ -50,13 +50,14 @@ struct HeldSends {
 
 }  // namespace
 
-HeldSend::~HeldSend() {
+void HeldSend::end_hold() {
   auto& held = singleton<HeldSends>();
   if (state_ == State::kWatched) held.small_sends.note_prompt_match();
-  change_state(State::kKeptHeld);
+  change_state(State::kUnwatched);
+  watched_since_ = {};
   if (buffered_bytes_ == 0) return;
   ++held.deliveries;
-  held.buffered_bytes -= buffered_bytes_;
+  held.buffered_bytes -= std::exchange(buffered_bytes_, 0);
 }
 
 void HeldSend::change_state(State next) {
@@ -70,7 +71,7 @@ Count HeldSend::charge() const {
   return bytes() + kBookkeepingBytes;
 }
 
-void HeldSend::await() {
+void HeldSend::begin_hold() {
   if (state_ != State::kUnwatched) return;
   auto& held = singleton<HeldSends>();
   RunAhead& run_ahead = held.run_ahead(is_large());
@@ -99,7 +100,7 @@ bool HeldSend::can_be_released() const {
 STRICTMPI_RARE bool HeldSend::try_release() {
   if (state_ == State::kReleased || !can_be_released()) return false;
   try {
-    release();
+    complete_early();
   } catch (const std::bad_alloc&) {
     return false;
   }

@@ -12,7 +12,7 @@
 
 namespace strictmpi {
 
-// The policy's state for one message. Transfer (send.cpp) derives from this class.
+// The policy's state for one message at a time. Send (send.cpp) derives from this class.
 class HeldSend {
  public:
   // Beyond this many bytes of released, unmatched messages, sends stay held.
@@ -22,10 +22,11 @@ class HeldSend {
 
   HeldSend() = default;
   HeldSend(const HeldSend&) = delete;
-  virtual ~HeldSend();
 
   // Called when the program has nothing else to wait or test for. Starts the timeout, or releases the send at once.
-  void await();
+  void begin_hold();
+  // Called at the receiver's final reply.
+  void end_hold();
   // Records that the send has been matched or is being cancelled, after which no timeout releases it.
   void keep_held();
 
@@ -37,9 +38,11 @@ class HeldSend {
   bool may_be_buffered() const;
 
  protected:
+  ~HeldSend() = default;
+
   virtual Count bytes() const = 0;
   // Completes the send, with a copy of whatever data has not left yet.
-  virtual void release() = 0;
+  virtual void complete_early() = 0;
 
  private:
   friend Clock::time_point release_overdue_sends();

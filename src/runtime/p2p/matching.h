@@ -27,8 +27,8 @@ struct MatchKey {
   }
 
   bool matches(const MatchKey& message) const {
-    return context == message.context && (source == message.source || source == kAnySource) &&
-           (tag == message.tag || tag == kAnyTag);
+    return context == message.context && (likely(source == message.source) || source == kAnySource) &&
+           (likely(tag == message.tag) || tag == kAnyTag);
   }
 
   friend bool operator==(const MatchKey&, const MatchKey&) = default;
@@ -42,43 +42,59 @@ struct PostedEntry {
   MatchKey key{};
   // The receive's position in the order of posting, or zero while it is not posted.
   std::uint64_t order = 0;
+  bool is_in_table = false;
   // The source that the scheduler has restricted the receive to; see queues.h.
   int only_source = kAnySource;
   ListLinks<PostedEntry> links = {};
 };
 
-// Receives that wait for a message. A message can match four keys, and takes the oldest receive among them. The newest
-// receive is often the only one, so it enters the table only when another is added.
+// Receives that wait for a message. A message can match four keys, and takes the oldest receive among them. Messages
+// mostly arrive in about the order of their receives. So new receives wait in a list, and enter the table only when a
+// message has not found its receive near the front.
 class PostedReceives {
  public:
   void add(PostedEntry& receive) {
     receive.order = ++added_;
-    if (newest_ != nullptr) by_key_.add(*newest_);
-    newest_ = &receive;
-    ++size_;
-    if (receive.key.pattern() != 0) ++wildcards_;
+    newer_.push_back(receive, ByKey::links_of);
   }
 
   void remove(PostedEntry& receive) {
-    if (&receive == newest_) {
-      newest_ = nullptr;
-    } else {
-      by_key_.remove(receive);
-    }
-    --size_;
-    if (receive.key.pattern() != 0) --wildcards_;
+    unlikely(receive.is_in_table) ? remove_from_table(receive) : newer_.erase(receive, ByKey::links_of);
     receive.order = 0;
   }
 
-  bool empty() const { return size_ == 0; }
+  bool empty() const { return newer_.empty() && by_key_.empty(); }
 
-  PostedEntry* find(const MatchKey& message) const {
-    PostedEntry* older = size_ == 1 && newest_ != nullptr ? nullptr : find_in_table(message);
-    if (older != nullptr || newest_ == nullptr) return older;
-    return newest_->key.matches(message) ? newest_ : nullptr;
+  PostedEntry* find(const MatchKey& message) {
+    if (PostedEntry* older = likely(by_key_.empty()) ? nullptr : find_in_table(message)) return older;
+    int passed = 0;
+    for (PostedEntry* each = newer_.front(); each != nullptr; each = each->links.next) {
+      if (likely(each->key.matches(message))) return each;
+      if (++passed == kMostPassed) return find_after_filling_table(message);
+    }
+    return nullptr;
   }
 
  private:
+  static constexpr int kMostPassed = 8;
+
+  [[gnu::noinline]] PostedEntry* find_after_filling_table(const MatchKey& message) {
+    while (PostedEntry* receive = newer_.front()) {
+      by_key_.make_room();
+      newer_.erase(*receive, ByKey::links_of);
+      by_key_.add(*receive);
+      receive->is_in_table = true;
+      if (receive->key.pattern() != 0) ++wildcards_;
+    }
+    return find_in_table(message);
+  }
+
+  void remove_from_table(PostedEntry& receive) {
+    by_key_.remove(receive);
+    receive.is_in_table = false;
+    if (receive.key.pattern() != 0) --wildcards_;
+  }
+
   PostedEntry* find_in_table(const MatchKey& message) const {
     PostedEntry* oldest = by_key_.find(message);
     if (wildcards_ == 0) return oldest;
@@ -95,8 +111,9 @@ class PostedReceives {
   };
 
   IntrusiveTable<PostedEntry, ByKey> by_key_;
-  PostedEntry* newest_ = nullptr;
-  Count size_ = 0;
+  // These receives have all been posted after those in the table.
+  IntrusiveList<PostedEntry> newer_;
+  // The number of receives in the table that have a wildcard.
   Count wildcards_ = 0;
   std::uint64_t added_ = 0;
 };
@@ -125,7 +142,7 @@ class UnexpectedMessages {
   }
 
   UnexpectedEntry* find(const MatchKey& receive) {
-    return in_order_.empty() ? nullptr : table_for(receive.pattern()).find(receive);
+    return likely(in_order_.empty()) ? nullptr : table_for(receive.pattern()).find(receive);
   }
 
   // Returns the next message that the receive matches, or null.

@@ -44,8 +44,8 @@ inline constexpr Cookie kCookieBits = kSynchronousBit | kWithheldBit | kDeferred
 // All of a message but its data.
 struct Envelope {
   MatchKey key;
-  // The sender's Transfer (send.cpp), or zero if the sender wants no reply. It can include the bits above.
-  Cookie transfer;
+  // The sender's record (send.cpp), or zero if the sender wants no reply. It can include the bits above.
+  Cookie send;
   Stamp stamp;
 };
 
@@ -82,7 +82,7 @@ struct DataLocation {
   Address withdrawn;
 };
 
-// Reports what has become of one or more messages. The cookies of their transfers follow this header.
+// Reports what has become of one or more messages. The cookies of their sends follow this header.
 struct SendReply {
   static constexpr PacketType kType = PacketType::kSendReply;
   static constexpr bool kMayAwaitAnswer = true;
@@ -101,7 +101,7 @@ struct SendReply {
 struct ClearToSend {
   static constexpr PacketType kType = PacketType::kClearToSend;
 
-  Cookie transfer;
+  Cookie send;
   Cookie receive;
   Count bytes;
   // If the ticket is not zero, the data travels as a bulk transfer, and an empty Data packet then marks its end.
@@ -122,15 +122,15 @@ struct Cancel {
   static constexpr PacketType kType = PacketType::kCancel;
 
   MatchKey key;
-  Cookie transfer;
+  Cookie send;
 };
 
 // Fetches mismatch details from the sender of a message that may not fit its receive. The request goes before the
-// receiver's final reply, while the transfer still exists.
+// receiver's final reply, while the cookie is still valid.
 struct DetailsRequest {
   static constexpr PacketType kType = PacketType::kDetailsRequest;
 
-  Cookie transfer;
+  Cookie send;
   Cookie receive;
 };
 
@@ -145,7 +145,9 @@ struct DetailsReply {
 // of progress in which packets have arrived.
 void send_acknowledgements();
 
-void on_packet(Peer sender, const EagerMessage& message, Bytes data);
+// This handler saves the call of an on_packet().
+template <>
+void deliver_packet<EagerMessage>(const Packet& packet);
 void on_packet(Peer sender, const RendezvousRequest& message, Bytes data);
 void on_packet(Peer sender, const SendReply& reply, Bytes data);
 void on_packet(Peer sender, const ClearToSend& clear_to_send, Bytes data);

@@ -8,7 +8,7 @@ namespace strictmpi {
 namespace {
 
 bool is_withheld(const Envelope& envelope) {
-  return (envelope.transfer & kWithheldBit) != 0 && is_scheduling() && scheduler().is_following();
+  return (envelope.send & kWithheldBit) != 0 && is_scheduling() && scheduler().is_following();
 }
 
 }  // namespace

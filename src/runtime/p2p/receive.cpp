@@ -20,7 +20,7 @@ namespace {
 
 using enum SendReply::Result;
 
-// A full batch is sent at once, so that the sender can handle it while further messages are matched.
+// A full batch is sent at the next match, so that the sender can handle it while further messages are matched.
 constexpr std::size_t kAcknowledgementBatch = 12;
 
 struct Replies : ConstructedAtLoad {
@@ -28,29 +28,30 @@ struct Replies : ConstructedAtLoad {
   Count pending_answers = 0;
   // The batch of acknowledgements that has yet to be sent, all for one peer.
   Peer acknowledged_peer;
-  std::vector<Cookie> acknowledgements;
+  std::array<Cookie, kAcknowledgementBatch> acknowledgements;
+  std::size_t acknowledged = 0;
   // The releases that happen before the posting of each receive of that batch.
   VectorClock acknowledged_releases;
   // The receive that has been posted ahead of a deferred send's receipt, if any.
   const PostedEntry* awaiting_receipt = nullptr;
 };
 
-[[gnu::noinline]] STRICTMPI_HOT void reply(Peer sender, SendReply::Result result, std::span<const Cookie> transfers,
+[[gnu::noinline]] STRICTMPI_HOT void reply(Peer sender, SendReply::Result result, std::span<const Cookie> sends,
                                            const VectorClock& releases = {}) {
   piggyback_releases(sender, releases);
-  engine().outbox().send(sender, SendReply{result}, std::ssize(std::as_bytes(transfers)),
-                         [&](std::byte* to) { std::memcpy(to, transfers.data(), transfers.size_bytes()); });
+  engine().outbox().send(sender, SendReply{result}, std::ssize(std::as_bytes(sends)),
+                         [&](std::byte* to) { std::memcpy(to, sends.data(), sends.size_bytes()); });
 }
 
-void acknowledge(Peer sender, Cookie transfer, const VectorClock& releases) {
+void acknowledge(Peer sender, Cookie send, const VectorClock& releases) {
   auto& replies = singleton<Replies>();
-  if (sender != replies.acknowledged_peer || !releases.is_copy_of(replies.acknowledged_releases)) {
+  if (unlikely(sender != replies.acknowledged_peer) || unlikely(!releases.is_copy_of(replies.acknowledged_releases))) {
     send_acknowledgements();
     replies.acknowledged_peer = sender;
     replies.acknowledged_releases = releases;
   }
-  replies.acknowledgements.push_back(transfer);
-  if (replies.acknowledgements.size() == kAcknowledgementBatch) send_acknowledgements();
+  if (unlikely(replies.acknowledged == kAcknowledgementBatch)) send_acknowledgements();
+  replies.acknowledgements[replies.acknowledged++] = send;
 }
 
 class Receive final : public Request, public PostedEntry {
@@ -114,32 +115,26 @@ class Receive final : public Request, public PostedEntry {
     const Count fitting = std::min(sent_bytes, capacity_);
     const Count bytes = may_write_data(fitting) ? fitting : 0;
     outcome_.status = {envelope.key.source, envelope.key.tag, bytes, false, subject_};
-    const bool was_unexpected = early != nullptr && !early->was_delayed;
-    const Match match{sender, envelope.stamp, sent_bytes,     was_unexpected,    buffer_,
-                      made(), posted_,        posting_clock_, completion_clock_, owner()};
-    if (envelope.stamp == 0) {
-      if (!has_right_size(match)) report_size_mismatch(match, {});
-    } else {
+    if (envelope.stamp != 0) {
       ++counters.messages_received;
       counters.bytes_received += bytes;
-      const bool may_be_rival = wildcards_before_ > 0 && compare_with_wildcards(match, envelope.key, early);
-      if (observer().message_matched(match) || may_be_rival || !has_right_size(match))
-        fetch_mismatch_details(match, envelope.transfer);
     }
+    const bool is_known_to_fit = envelope.stamp == fitting_stamp_ && sent_bytes == capacity_ && wildcards_before_ == 0;
+    if (unlikely(!is_known_to_fit)) check_message(sender, envelope, sent_bytes, early);
 
-    if (sent_bytes <= kEagerBytes) {
+    if (likely(sent_bytes <= kEagerBytes)) {
       unpack(0, data.first(bytes));
     } else if (bytes > 0 && !read_from_sender(sender, data, bytes)) {
       piggyback_clock(sender, clock_for_sender());
       piggyback_releases(sender, posting_releases_);
-      return request_from_sender(
-          sender, ClearToSend{envelope.transfer, address_of(this), bytes, expect_bulk(sender, data, bytes)});
+      return request_from_sender(sender,
+                                 ClearToSend{envelope.send, address_of(this), bytes, expect_bulk(sender, data, bytes)});
     }
-    if ((envelope.transfer & kSynchronousBit) != 0 && LogicalThread::is_in_use) {
+    if (unlikely((envelope.send & kSynchronousBit) != 0) && LogicalThread::is_in_use) {
       piggyback_clock(sender, clock_for_sender());
-      reply(sender, kReceived, {&envelope.transfer, 1}, posting_releases_);
-    } else if (envelope.transfer != 0 && (early != nullptr || !give_receipt(sender, envelope))) {
-      acknowledge(sender, envelope.transfer, posting_releases_);
+      reply(sender, kReceived, {&envelope.send, 1}, posting_releases_);
+    } else if (envelope.send != 0 && (early != nullptr || !give_receipt(sender, envelope))) {
+      acknowledge(sender, envelope.send, posting_releases_);
     }
     // A rendezvous message is acknowledged at once, or its sender would wait while the next one is copied.
     if (sent_bytes > kEagerBytes) send_acknowledgements();
@@ -171,9 +166,21 @@ class Receive final : public Request, public PostedEntry {
       return complete();
     }
     if (channel_of(key.context) != Channel::kCollective) note_posting();
-    if (matched_) return accept_unexpected(std::move(matched_));
+    if (unlikely(matched_)) return accept_unexpected(std::move(matched_));
     if (is_scheduling()) return post_as_scheduled();
     post(key);
+  }
+
+  void check_message(Peer sender, const Envelope& envelope, Count sent_bytes, const UnexpectedMessage* early) {
+    const bool was_unexpected = early != nullptr && !early->was_delayed;
+    const Match match{sender, envelope.stamp, sent_bytes,     was_unexpected,    buffer_,
+                      made(), posted_,        posting_clock_, completion_clock_, owner()};
+    if (envelope.stamp == 0) return has_right_size(match) ? void() : report_size_mismatch(match, {});
+    const bool may_be_rival = wildcards_before_ > 0 && compare_with_wildcards(match, envelope.key, early);
+    const Observer::Fit fit = observer().message_matched(match);
+    if (fit == Observer::Fit::kAlways) fitting_stamp_ = envelope.stamp;
+    if (fit == Observer::Fit::kNeedsDetails || may_be_rival || !has_right_size(match))
+      fetch_mismatch_details(match, envelope.send);
   }
 
   bool may_be_answer() const {
@@ -198,9 +205,9 @@ class Receive final : public Request, public PostedEntry {
     begin();
   }
 
-  // A receipt has no room for a clock, and does not keep the sender's transfer alive for mismatch details.
+  // A receipt has no room for a clock, and does not keep the sender's record alive for mismatch details.
   bool give_receipt(Peer sender, const Envelope& envelope) const {
-    if ((envelope.transfer & kDeferredBit) == 0) return false;
+    if ((envelope.send & kDeferredBit) == 0) return false;
     const bool is_enough = pending_answers_ == 0 && releases_from(sender).includes(posting_releases_);
     return engine().transport().give_receipt(sender, is_enough);
   }
@@ -212,10 +219,10 @@ class Receive final : public Request, public PostedEntry {
 
   void note_posting() {
     posting_releases_ = log_position().releases;
-    if (is_wildcard_) ++queues().wildcards;
-    wildcards_before_ = matched_ ? matched_->wildcards_before : queues().wildcards;
+    if (unlikely(is_wildcard_)) ++queues().wildcards;
+    wildcards_before_ = unlikely(matched_) ? matched_->wildcards_before : queues().wildcards;
     posting_clock_ = share_clock();
-    if (LogicalThread::times_postings) posted_ = LogicalThread::current().now();
+    if (unlikely(LogicalThread::times_postings)) posted_ = LogicalThread::current().now();
   }
 
   // Whoever learns of this match also learns of the matches of some earlier wildcards.
@@ -259,12 +266,14 @@ class Receive final : public Request, public PostedEntry {
     trace_order(EventType::kCancel, 0, operation());
   }
 
-  [[gnu::noinline]] void take_senders_clocks(Peer sender, const MatchKey& message, const UnexpectedMessage* early) {
-    completion_clock_ = early ? early->senders_clock : clock_from(sender);
-    if (posted_.has_happened()) LogicalThread::withdraw(posted_);
+  void take_senders_clocks(Peer sender, const MatchKey& message, const UnexpectedMessage* early) {
+    const LastClocks& last = last_clocks(sender);
+    completion_clock_ = early ? early->senders_clock : last.happens_before.received;
+    const bool is_known = posting_releases_.includes(early ? early->senders_releases : last.releases.received);
+    if (unlikely(posted_.has_happened())) LogicalThread::withdraw(posted_);
     note_matched_message({message.context, message.source, message.tag});
+    if (likely(is_known)) return;
     const VectorClock releases = early ? early->senders_releases : releases_from(sender);
-    if (posting_releases_.includes(releases)) return;
     dependencies_.push_back(depend_on_message(sender, message, releases, key, started_at_, made().site));
   }
 
@@ -296,9 +305,9 @@ class Receive final : public Request, public PostedEntry {
     complete();
   }
 
-  STRICTMPI_RARE void fetch_mismatch_details(const Match& match, Cookie transfer) {
+  STRICTMPI_RARE void fetch_mismatch_details(const Match& match, Cookie send) {
     suspect_match_ = std::make_unique<Match>(match);
-    request_from_sender(match.sender, DetailsRequest{transfer, address_of(this)});
+    request_from_sender(match.sender, DetailsRequest{send, address_of(this)});
   }
 
   bool is_partitioned() const { return channel_of(key.context) == Channel::kPartitioned; }
@@ -312,7 +321,7 @@ class Receive final : public Request, public PostedEntry {
                           ? Problem(problem::PartitionSize{match.sender.index, match.bytes, capacity_, sender.send})
                           : problem::MessageTruncated{match.bytes, match.sender.index, capacity_, sender.send};
     problem.history = std::move(sender.history);
-    if (match.bytes > capacity_) return fail(std::move(problem));
+    if (match.bytes > capacity_) return fail(problem);
     problem.blame(made());
     observer().tolerated(problem);
   }
@@ -349,6 +358,8 @@ class Receive final : public Request, public PostedEntry {
   const bool is_wildcard_;
   const bool is_programs_receive_;
   bool has_noted_cancellation_ = false;
+  // See Observer::Fit::kAlways.
+  Stamp fitting_stamp_ = 0;
   // See MatchAfterWildcards and Observer::WildcardComparison.
   Count wildcards_before_ = 0;
   ClockEpoch revealed_wildcard_;
@@ -365,18 +376,18 @@ class Receive final : public Request, public PostedEntry {
 };
 
 [[gnu::noinline]] STRICTMPI_HOT void queue_unexpected(Peer sender, const Envelope& envelope, Count bytes, Bytes data) {
-  queues().has_delayed |= (envelope.transfer & kWithheldBit) != 0;
+  queues().has_delayed |= (envelope.send & kWithheldBit) != 0;
   const auto end = envelope.stamp != 0 ? std::optional(number_message(sender, false)) : std::nullopt;
   if (end) ++counters.messages_unexpected;
   auto* message = new UnexpectedMessage(sender, envelope, bytes, end, data);
   message->was_delayed = queues().has_delayed && queues().posted.find(envelope.key) != nullptr;
   queues().unexpected.add(*message);
-  if ((envelope.transfer & kDeferredBit) != 0) engine().transport().give_receipt(sender, false);
+  if ((envelope.send & kDeferredBit) != 0) engine().transport().give_receipt(sender, false);
 }
 
 void match_incoming(Peer sender, const Envelope& envelope, Count bytes, Bytes data) {
   PostedReceives& receives = queues().posted;
-  const bool may_be_delayed = queues().has_delayed || (envelope.transfer & kWithheldBit) != 0;
+  const bool may_be_delayed = queues().has_delayed || (envelope.send & kWithheldBit) != 0;
   PostedEntry* posted = may_be_delayed ? queues().receive_for(envelope, nullptr) : receives.find(envelope.key);
   if (posted == nullptr) return queue_unexpected(sender, envelope, bytes, data);
   receives.remove(*posted);
@@ -451,19 +462,22 @@ bool is_receiving_data() {
 
 void acknowledge_probed_messages(SessionId session) {
   for (const UnexpectedMessage* unexpected : probed_messages(session)) {
-    reply(unexpected->sender, kReceived, {&unexpected->envelope.transfer, 1});
+    reply(unexpected->sender, kReceived, {&unexpected->envelope.send, 1});
   }
 }
 
 void send_acknowledgements() {
   auto& replies = singleton<Replies>();
-  if (replies.acknowledgements.empty()) return;
-  reply(replies.acknowledged_peer, kReceived, replies.acknowledgements, replies.acknowledged_releases);
-  replies.acknowledgements.clear();
+  if (replies.acknowledged == 0) return;
+  reply(replies.acknowledged_peer, kReceived, std::span(replies.acknowledgements).first(replies.acknowledged),
+        replies.acknowledged_releases);
+  replies.acknowledged = 0;
 }
 
-STRICTMPI_HOT void on_packet(Peer sender, const EagerMessage& message, Bytes data) {
-  match_incoming(sender, message.envelope, std::ssize(data), data);
+template <>
+STRICTMPI_HOT void deliver_packet<EagerMessage>(const Packet& packet) {
+  const Bytes data = packet.data_after<EagerMessage>();
+  match_incoming(packet.sender(), packet.header<EagerMessage>().envelope, std::ssize(data), data);
 }
 
 void on_packet(Peer sender, const RendezvousRequest& message, Bytes data) {
@@ -480,18 +494,18 @@ void on_packet(Peer /*sender*/, const Data& chunk, Bytes data) {
 
 void on_packet(Peer sender, const Cancel& cancel, Bytes /*data*/) {
   UnexpectedEntry* entry = queues().unexpected.find(cancel.key);
-  while (entry != nullptr && static_cast<UnexpectedMessage*>(entry)->envelope.transfer != cancel.transfer) {
+  while (entry != nullptr && static_cast<UnexpectedMessage*>(entry)->envelope.send != cancel.send) {
     entry = queues().unexpected.next(*entry, cancel.key);
   }
   if (entry != nullptr) {
     queues().take(*entry);
-    reply(sender, kCancelled, {&cancel.transfer, 1});
+    reply(sender, kCancelled, {&cancel.send, 1});
     if (queues().has_delayed) match_delayed_messages();
     return;
   }
   for (const UnexpectedMessage* unexpected : probed_messages()) {
-    if (unexpected->sender == sender && unexpected->envelope.transfer == cancel.transfer)
-      reply(sender, kProbed, {&cancel.transfer, 1});
+    if (unexpected->sender == sender && unexpected->envelope.send == cancel.send)
+      reply(sender, kProbed, {&cancel.send, 1});
   }
 }
 

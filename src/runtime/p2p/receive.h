@@ -1,7 +1,7 @@
 // The receiver's side of point-to-point communication: receives and matched receives. protocol.h shows the
 // packets, and send.h the sender's side. A message takes these steps:
 //
-// 1. The engine dispatches an EagerMessage or a RendezvousRequest to an on_packet() in receive.cpp.
+// 1. The engine dispatches an EagerMessage or a RendezvousRequest to its handler in receive.cpp.
 // 2. match_incoming() looks for a posted receive (matching.h). If there is none, the message is queued as an unexpected
 //    message, where Receive::begin() finds it later.
 // 3. Receive::accept() has the observer check the match, and gets the data. Eager data is unpacked from the packet.

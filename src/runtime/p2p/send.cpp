@@ -16,10 +16,10 @@
 namespace strictmpi {
 namespace {
 
-class Transfer;
-
-// The request of a send. Each run that needs a reply has a Transfer.
-class Send final : public Request {
+// The request of a send, and the record of its message, which is in flight from its envelope to the receiver's final
+// reply. The record's address is the message's cookie. A message in flight holds a reference to its record, and so
+// outlasts a run that is released.
+class Send final : public Request, public HeldSend {
  public:
   struct Copy {
     Memory memory;
@@ -41,6 +41,9 @@ class Send final : public Request {
 
   STRICTMPI_HOT ~Send() override = default;
 
+  static Send& of(Cookie cookie) { return *pointer_to<Send>(cookie & ~kCookieBits); }
+  static std::vector<UnmatchedSend> unmatched();
+
   Outcome start_and_wait() override;
   void await() override;
   bool has_standard_send() const override { return is_held(); }
@@ -49,22 +52,58 @@ class Send final : public Request {
   bool can_be_repeated() const override { return !copy_; }
   void abandon() override;
   void list_edges(WaitForEdges& edges) const override;
+  // Counts the message towards flow control, since the program will not wait for it.
   void charge_flow_control();
   void keep(Copy copy) { copy_ = std::make_unique<Copy>(std::move(copy)); }
 
+  void send_mismatch_details(Cookie receive) const {
+    send_fragmented(peer_, DetailsReply{receive}, observer().mismatch_details(made(), described()));
+  }
+  // The two answers to a ClearToSend: Data packets, or a transfer from buffer to buffer if it has a ticket.
+  void stream(Cookie receive, Count bytes);
+  void send_bulk(const ClearToSend& clear_to_send);
+  // Handles the clocks that the receiver's reply carries, which are those of the receive's posting.
+  void note_match();
+  // Ends the message's flight, which may destroy the record.
+  void finish(bool was_cancelled);
+
  private:
-  friend class Transfer;
+  static ListLinks<Send>& links_of(Send& send) { return send.links_; }
 
   void begin() override;
-  bool is_held() const { return mode_ == SendMode::kStandard || mode_ == SendMode::kReady; }
+  void begin_with_successor();
+  void child_completed(Request& successor) override;
+  void begin_as_scheduled();
+  void take_stamp();
+  void send_eager(Cookie cookie) const;
+  void request_rendezvous() const;
+  void complete_early() override;
+  void complete_run();
+  Ref<Dependency> add_dependency(const VectorClock& after);
+  void note_receivers_releases();
+  void note_cancellation(bool was_cancelled);
 
+  bool is_held() const { return mode_ == SendMode::kStandard || mode_ == SendMode::kReady; }
   bool is_eager() const { return bytes_ <= kEagerBytes; }
-  void send_eager(Cookie transfer, Stamp stamp) const;
+  bool is_blocking_point() const {
+    return mode_ != SendMode::kInternal && is_in_own_job(peer_) && !(is_held() && may_be_relied_on());
+  }
+  Count bytes() const override { return bytes_; }
+  const Buffer& data() const { return released_data_ ? released_data_->buffer : data_; }
+  // The layout that the checks compare with the receiver's.
+  const Layout& described() const {
+    if (unlikely(packed_types_)) return *packed_types_;
+    return unlikely(copy_) ? *copy_->described : *data_.layout;
+  }
+  Cookie cookie() const {
+    return address_of(this) | (mode_ == SendMode::kSynchronous ? kSynchronousBit : 0) |
+           (planned_cancellation_ == protocol::kCancelled ? kWithheldBit : 0) | (is_deferred_ ? kDeferredBit : 0);
+  }
   ChoicePoint cancellation_point() const {
     return operation().point(ChoiceKind::kCancel, hash_of(route_.rank, route_.tag));
   }
-  void begin_as_scheduled();
-  void note_cancellation(bool was_cancelled);
+
+  static inline IntrusiveList<Send> in_flight;
 
   const SendMode mode_;
   const Buffer data_;
@@ -72,184 +111,36 @@ class Send final : public Request {
   const Route route_;
   const Peer peer_;
   const MatchKey key_;
+  Stamp stamp_ = 0;
   // `copy_` is null if the data is sent from the program's own buffer.
   std::unique_ptr<Copy> copy_;
-  // The current run's transfer, or null once the run has completed.
-  Transfer* transfer_ = nullptr;
+  // The record that carries out the current run, if the message of an earlier one was still in flight at its start.
+  Ref<Send> successor_;
   // What the scheduler wants of a cancellation, if anything.
   std::optional<int> planned_cancellation_;
   // The scheduler has yet to be told how a cancellation ends.
   bool is_cancelling_ = false;
   bool is_deferred_ = false;
-};
 
-void Send::send_eager(Cookie transfer, Stamp stamp) const {
-  engine().outbox().send(peer_, EagerMessage{{key_, transfer, stamp}}, bytes_,
-                         [this](std::byte* to) { data_.pack(0, bytes_, to); });
-}
-
-// One message in flight, from its envelope to the receiver's final reply. The transfer's address is its cookie in
-// packets. A transfer deletes itself in finish(), and so outlasts the run of a send that is released.
-class Transfer final : public HeldSend, public Pooled {
- public:
-  explicit Transfer(Send& send) : send_(send), peer_(send.peer_) { all.push_back(*this, links_of); }
-
-  ~Transfer() override { all.erase(*this, links_of); }
-
-  static std::vector<UnmatchedSend> unmatched() {
-    std::vector<UnmatchedSend> sends;
-    for (Transfer* each = all.front(); each != nullptr; each = each->links_.next) {
-      const Send& send = *each->send_;
-      const bool is_listed = send.mode_ != SendMode::kInternal && !each->is_matched_ && !each->is_reported_lost_;
-      if (is_listed) sends.push_back({send.made(), send.route_, each->bytes(), each->is_reported_lost_});
-    }
-    return sends;
-  }
-
-  static Transfer& of(Cookie cookie) { return *pointer_to<Transfer>(cookie & ~kCookieBits); }
-  Cookie cookie() const {
-    return address_of(this) | (send_->mode_ == SendMode::kSynchronous ? kSynchronousBit : 0) |
-           (send_->planned_cancellation_ == protocol::kCancelled ? kWithheldBit : 0) |
-           (send_->is_deferred_ ? kDeferredBit : 0);
-  }
-
-  bool is_matched() const { return is_matched_; }
-
-  // Counts the message towards flow control, since the program will not wait for it.
-  void charge_flow_control() { credit_.charge(send_->is_eager() || send_->copy_ ? bytes() : 0); }
-
-  // The layout that the checks compare with the receiver's.
-  const Layout& described() const {
-    if (packed_types_ != nullptr) return *packed_types_;
-    return send_->copy_ ? *send_->copy_->described : *send_->data_.layout;
-  }
-
-  // A persistent send's buffer can be packed anew while the transfer of an earlier start still exists.
-  STRICTMPI_RARE void note_packed_types() { packed_types_ = observer().packed_types(data(), send_->made().site.stack); }
-
-  void send_envelope(Stamp stamp) {
-    send_->is_eager() ? send_->send_eager(cookie(), stamp) : request_rendezvous(stamp);
-  }
-
-  [[gnu::noinline]] void request_rendezvous(Stamp stamp) {
-    const Envelope envelope{send_->key_, cookie(), stamp};
-    const DataLocation location{data().is_contiguous() ? data().start() : 0, address_of(&withdrawn_)};
-    engine().outbox().send(peer_, RendezvousRequest{envelope, bytes()}, sizeof location,
-                           [&](std::byte* to) { std::memcpy(to, &location, sizeof location); });
-  }
-
-  void send_mismatch_details(Cookie receive) const {
-    send_fragmented(peer_, DetailsReply{receive}, observer().mismatch_details(send_->made(), described()));
-  }
-
-  // Answers a ClearToSend with Data packets.
-  void stream(Cookie receive, Count bytes) {
-    engine().outbox().stream(peer_, [this, receive, bytes, offset = Count{0}]() mutable {
-      const BufferAccessScope moving(send_->made());
-      // The receiver unpacks one chunk while the sender packs the next.
-      const Count chunk = std::clamp(round_up(bytes / 8, kSmallestChunk), kSmallestChunk, kLargestChunk);
-      while (offset < bytes) {
-        const Count length = std::min(chunk, bytes - offset);
-        auto fill = [&](std::byte* to) { data().pack(offset, length, to); };
-        if (!engine().outbox().try_send(peer_, Data{receive, offset}, length, fill)) return false;
-        offset += length;
-      }
-      finish(false);
-      return true;
-    });
-  }
-
-  // Answers a ClearToSend that has a ticket, with a transfer from buffer to buffer.
-  void send_bulk(const ClearToSend& clear_to_send) {
-    engine().outbox().stream(peer_, [this, clear_to_send, is_bulk_sent = false]() mutable {
-      const BufferAccessScope moving(send_->made());
-      const Bytes bytes(pointer_to<std::byte>(data().start()), clear_to_send.bytes);
-      is_bulk_sent = is_bulk_sent || engine().transport().send_bulk(peer_, clear_to_send.ticket, bytes);
-      auto fill_nothing = [](std::byte* /*to*/) {};
-      if (!is_bulk_sent ||
-          !engine().outbox().try_send(peer_, Data{clear_to_send.receive, clear_to_send.bytes}, 0, fill_nothing))
-        return false;
-      finish(false);
-      return true;
-    });
-  }
-
-  // Handles the clocks that the receiver's reply carries, which are those of the receive's posting.
-  void note_match() {
-    is_matched_ = true;
-    // Only a synchronous send promises that the posting of its receive happens before its completion.
-    if (send_->mode_ == SendMode::kSynchronous) send_->completion_clock_ = clock_from(peer_);
-    if (release_ || are_releases_in_use) note_receivers_releases();
-  }
-
-  void finish(bool was_cancelled) {
-    if (send_->transfer_ == this) send_->outcome_.status.is_cancelled = was_cancelled;
-    complete_send();
-    delete this;
-  }
-
- private:
-  static ListLinks<Transfer>& links_of(Transfer& transfer) { return transfer.links_; }
-
-  const Buffer& data() const { return copy_ ? copy_->buffer : send_->data_; }
-  Count bytes() const override { return send_->bytes_; }
-
-  void release() override {
-    ++counters.sends_released;
-    if (!send_->is_eager()) {
-      const BufferAccessScope moving(send_->made());
-      copy_ = std::make_unique<OwnedBuffer>(OwnedBuffer::packed_copy_of(data()));
-      withdrawn_ = 1;
-    }
-    if (is_blocking_point()) {
-      release_ = add_dependency({});
-      release_->is_released = release_->is_unmatched = true;
-    }
-    complete_send();
-  }
-
-  bool is_blocking_point() const {
-    return send_->mode_ != SendMode::kInternal && is_in_own_job(peer_) && !(send_->is_held() && may_be_relied_on());
-  }
-
-  STRICTMPI_RARE Ref<Dependency> add_dependency(const VectorClock& after) {
-    const EdgeKind kind = send_->is_held() ? EdgeKind::kReceiveOrBuffer : EdgeKind::kReceive;
-    const Route& route = send_->route_;
-    return send_->dependencies_.emplace_back(make_ref<Dependency>(
-        kind, RankSet{static_cast<int>(peer_.index)}, route.context(), route.tag, send_->made().site, after));
-  }
-
-  [[gnu::noinline]] void note_receivers_releases() {
-    const VectorClock after = releases_from(peer_);
-    if (release_) return log_late_match(*release_, after);
-    if (send_->transfer_ == this && has_new_releases(after) && is_blocking_point()) add_dependency(after);
-  }
-
-  void complete_send() {
-    if (send_->transfer_ != this) return;
-    send_->transfer_ = nullptr;
-    if (send_->is_cancelling_) send_->note_cancellation(send_->outcome_.status.is_cancelled);
-    send_->complete();
-  }
-
-  static inline IntrusiveList<Transfer> all;
-
-  const Ref<Send> send_;
-  const Peer peer_;
+  bool is_in_flight_ = false;
+  // The message is in flight, and its run has not completed.
+  bool awaits_reply_ = false;
+  bool is_matched_ = false;
+  bool is_reported_lost_ = false;
   // A copy of the data, which exists only once a rendezvous send has been released.
-  std::unique_ptr<OwnedBuffer> copy_;
+  std::unique_ptr<OwnedBuffer> released_data_;
   // The dependency of a released send, which the receiver's reply completes.
   Ref<Dependency> release_;
   const Layout* packed_types_ = nullptr;
   FlowControlCredit credit_;
   // The receiver reads this word; see DataLocation::withdrawn.
   std::atomic<Word> withdrawn_ = 0;
-  bool is_matched_ = false;
-  bool is_reported_lost_ = false;
-  ListLinks<Transfer> links_;
+  ListLinks<Send> links_;
 };
 
 STRICTMPI_HOT void Send::begin() {
+  if (unlikely(is_in_flight_)) return begin_with_successor();
+  successor_ = nullptr;
   outcome_.status.subject = Status::kSend;
   if (route_.rank == kProcNull) return complete();
 
@@ -258,26 +149,39 @@ STRICTMPI_HOT void Send::begin() {
   if (is_scheduling()) begin_as_scheduled();
   if (route_.channel != Channel::kCollective) {
     VectorClock clock = share_clock();
-    if (copy_ && copy_->reception.has_happened()) clock.add(copy_->reception);
+    if (unlikely(copy_) && copy_->reception.has_happened()) clock.add(copy_->reception);
     piggyback_clock(peer_, clock);
     piggyback_releases(peer_, log_position().releases);
   }
   const bool is_internal = mode_ == SendMode::kInternal;
   if (is_internal && is_eager()) {
-    send_eager(0, 0);
+    send_eager(0);
     return complete();
   }
 
-  auto transfer = std::make_unique<Transfer>(*this);
-  if (Observer::knows_packed_types && !is_internal) transfer->note_packed_types();
-  transfer->send_envelope(is_internal ? 0 : observer().stamp(transfer->described(), made().site.stack, is_ready));
-  transfer_ = transfer.release();
+  if ((unlikely(stamp_ == 0) || unlikely(Observer::knows_packed_types)) && !is_internal) take_stamp();
+  likely(is_eager()) ? send_eager(cookie()) : request_rendezvous();
+  add_reference();
+  in_flight.push_back(*this, links_of);
+  is_in_flight_ = awaits_reply_ = true;
+  is_matched_ = is_reported_lost_ = false;
   if (is_internal) return;
   call_history.add(number_message(peer_, true));
   ++counters.messages_sent;
   counters.bytes_sent += bytes_;
   // The receiver has to take a ready send at once, to check whether its receive is already posted.
   if (is_ready) engine().transport().wake_slow_peers(WakeUpScope::kAll);
+}
+
+[[gnu::noinline]] void Send::begin_with_successor() {
+  successor_ = make_ref<Send>(mode_, data_, route_);
+  successor_->record_creating_call(made());
+  successor_->start(this);
+}
+
+void Send::child_completed(Request& successor) {
+  outcome_ = successor.collect();
+  complete();
 }
 
 [[gnu::noinline]] void Send::begin_as_scheduled() {
@@ -291,6 +195,107 @@ STRICTMPI_HOT void Send::begin() {
   scheduler().trace(event);
 }
 
+// A buffer can be packed anew between the runs of a send. Otherwise its stamp stays the same.
+void Send::take_stamp() {
+  if (unlikely(Observer::knows_packed_types)) packed_types_ = observer().packed_types(data_, made().site.stack);
+  stamp_ = observer().stamp(described(), made().site.stack, mode_ == SendMode::kReady);
+}
+
+void Send::send_eager(Cookie cookie) const {
+  engine().outbox().send(peer_, EagerMessage{{key_, cookie, stamp_}}, bytes_,
+                         [this](std::byte* to) { data_.pack(0, bytes_, to); });
+}
+
+[[gnu::noinline]] void Send::request_rendezvous() const {
+  const DataLocation location{data_.is_contiguous() ? data_.start() : 0, address_of(&withdrawn_)};
+  engine().outbox().send(peer_, RendezvousRequest{{key_, cookie(), stamp_}, bytes_}, sizeof location,
+                         [&](std::byte* to) { std::memcpy(to, &location, sizeof location); });
+}
+
+void Send::stream(Cookie receive, Count bytes) {
+  engine().outbox().stream(peer_, [this, receive, bytes, offset = Count{0}]() mutable {
+    const BufferAccessScope moving(made());
+    // The receiver unpacks one chunk while the sender packs the next.
+    const Count chunk = std::clamp(round_up(bytes / 8, kSmallestChunk), kSmallestChunk, kLargestChunk);
+    while (offset < bytes) {
+      const Count length = std::min(chunk, bytes - offset);
+      auto fill = [&](std::byte* to) { data().pack(offset, length, to); };
+      if (!engine().outbox().try_send(peer_, Data{receive, offset}, length, fill)) return false;
+      offset += length;
+    }
+    finish(false);
+    return true;
+  });
+}
+
+void Send::send_bulk(const ClearToSend& clear_to_send) {
+  engine().outbox().stream(peer_, [this, clear_to_send, is_bulk_sent = false]() mutable {
+    const BufferAccessScope moving(made());
+    const Bytes bytes(pointer_to<std::byte>(data().start()), clear_to_send.bytes);
+    is_bulk_sent = is_bulk_sent || engine().transport().send_bulk(peer_, clear_to_send.ticket, bytes);
+    auto fill_nothing = [](std::byte* /*to*/) {};
+    if (!is_bulk_sent ||
+        !engine().outbox().try_send(peer_, Data{clear_to_send.receive, clear_to_send.bytes}, 0, fill_nothing))
+      return false;
+    finish(false);
+    return true;
+  });
+}
+
+void Send::note_match() {
+  is_matched_ = true;
+  // Only a synchronous send promises that the posting of its receive happens before its completion.
+  if (mode_ == SendMode::kSynchronous) completion_clock_ = clock_from(peer_);
+  if (release_ || are_releases_in_use) note_receivers_releases();
+}
+
+[[gnu::noinline]] void Send::note_receivers_releases() {
+  const VectorClock after = releases_from(peer_);
+  if (release_) return log_late_match(*release_, after);
+  if (awaits_reply_ && has_new_releases(after) && is_blocking_point()) add_dependency(after);
+}
+
+STRICTMPI_RARE Ref<Dependency> Send::add_dependency(const VectorClock& after) {
+  const EdgeKind kind = is_held() ? EdgeKind::kReceiveOrBuffer : EdgeKind::kReceive;
+  return dependencies_.emplace_back(make_ref<Dependency>(kind, RankSet{static_cast<int>(peer_.index)}, route_.context(),
+                                                         route_.tag, made().site, after));
+}
+
+void Send::complete_early() {
+  ++counters.sends_released;
+  if (!is_eager()) {
+    const BufferAccessScope moving(made());
+    released_data_ = std::make_unique<OwnedBuffer>(OwnedBuffer::packed_copy_of(data()));
+    withdrawn_ = 1;
+  }
+  if (is_blocking_point()) {
+    release_ = add_dependency({});
+    release_->is_released = release_->is_unmatched = true;
+  }
+  complete_run();
+}
+
+void Send::finish(bool was_cancelled) {
+  is_in_flight_ = false;
+  in_flight.erase(*this, links_of);
+  end_hold();
+  credit_.refund();
+  released_data_.reset();
+  release_ = nullptr;
+  withdrawn_.store(0, std::memory_order_relaxed);
+  if (awaits_reply_) {
+    outcome_.status.is_cancelled = was_cancelled;
+    complete_run();
+  }
+  drop_reference();
+}
+
+void Send::complete_run() {
+  if (!std::exchange(awaits_reply_, false)) return;
+  if (is_cancelling_) note_cancellation(outcome_.status.is_cancelled);
+  complete();
+}
+
 STRICTMPI_RARE void Send::note_cancellation(bool was_cancelled) {
   is_cancelling_ = false;
   const int outcome = was_cancelled ? protocol::kCancelled : protocol::kSucceeded;
@@ -299,8 +304,9 @@ STRICTMPI_RARE void Send::note_cancellation(bool was_cancelled) {
 }
 
 void Send::list_edges(WaitForEdges& edges) const {
-  if (transfer_->is_matched() || (is_held() && transfer_->can_be_released())) return;
-  const EdgeKind kind = is_held() && !transfer_->may_be_buffered() ? EdgeKind::kReceiveOrBuffer : EdgeKind::kReceive;
+  if (successor_) return successor_->list_edges(edges);
+  if (is_matched_ || (is_held() && can_be_released())) return;
+  const EdgeKind kind = is_held() && !may_be_buffered() ? EdgeKind::kReceiveOrBuffer : EdgeKind::kReceive;
   edges.push_back({kind, &route_.comm, RankRange::only(route_.rank), route_.tag, {}, &made(), route_.channel});
 }
 
@@ -311,12 +317,13 @@ STRICTMPI_HOT Outcome Send::start_and_wait() {
   start();
   if (!is_deferred_) return wait_for(*this);
   add_reference();
-  deferred_send = {this, peer_, address_of(transfer_)};
+  deferred_send = {this, peer_};
   return {kEmptyStatus};
 }
 
 STRICTMPI_HOT void Send::await() {
-  if (transfer_ != nullptr && is_held()) transfer_->await();
+  Send& current = successor_ ? *successor_ : *this;
+  if (current.awaits_reply_ && is_held()) current.begin_hold();
 }
 
 void Send::abandon() {
@@ -325,20 +332,31 @@ void Send::abandon() {
 }
 
 void Send::charge_flow_control() {
-  if (transfer_ != nullptr) transfer_->charge_flow_control();
+  if (successor_) return successor_->charge_flow_control();
+  if (awaits_reply_) credit_.charge(is_eager() || copy_ ? bytes_ : 0);
 }
 
 void Send::cancel() {
+  if (successor_) return successor_->cancel();
   if (is_scheduling() && route_.channel == Channel::kProgram && route_.rank != kProcNull && !is_cancelling_) {
     if (planned_cancellation_ == protocol::kSucceeded)
-      engine().wait_until([this] { return transfer_ == nullptr || !scheduler().is_following(); });
+      engine().wait_until([this] { return !awaits_reply_ || !scheduler().is_following(); });
     trace_order(EventType::kCancel, 0, operation());
     is_cancelling_ = true;
-    if (transfer_ == nullptr) note_cancellation(false);
+    if (!awaits_reply_) note_cancellation(false);
   }
-  if (transfer_ == nullptr) return;
-  engine().outbox().send(peer_, Cancel{key_, transfer_->cookie()});
-  transfer_->keep_held();
+  if (!awaits_reply_) return;
+  engine().outbox().send(peer_, Cancel{key_, cookie()});
+  keep_held();
+}
+
+std::vector<UnmatchedSend> Send::unmatched() {
+  std::vector<UnmatchedSend> sends;
+  for (Send* each = in_flight.front(); each != nullptr; each = each->links_.next) {
+    const bool is_listed = each->mode_ != SendMode::kInternal && !each->is_matched_ && !each->is_reported_lost_;
+    if (is_listed) sends.push_back({each->made(), each->route_, each->bytes_, each->is_reported_lost_});
+  }
+  return sends;
 }
 
 }  // namespace
@@ -356,8 +374,8 @@ Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& r
   return send;
 }
 
-void finish_received_transfer(Cookie transfer) {
-  Transfer::of(transfer).finish(false);
+void finish_received_send(Request& send) {
+  static_cast<Send&>(send).finish(false);
 }
 
 void charge_flow_control(Request& send) {
@@ -365,32 +383,31 @@ void charge_flow_control(Request& send) {
 }
 
 std::vector<UnmatchedSend> unmatched_sends() {
-  return Transfer::unmatched();
+  return Send::unmatched();
 }
 
 void on_packet(Peer /*sender*/, const DetailsRequest& request, Bytes /*data*/) {
-  Transfer::of(request.transfer).send_mismatch_details(request.receive);
+  Send::of(request.send).send_mismatch_details(request.receive);
 }
 
 STRICTMPI_HOT void on_packet(Peer /*sender*/, const SendReply& reply, Bytes data) {
   for (std::size_t offset = 0; offset < data.size(); offset += sizeof(Cookie)) {
-    Transfer& transfer = Transfer::of(load<Cookie>(&data[offset]));
+    Send& send = Send::of(load<Cookie>(&data[offset]));
     if (reply.result == SendReply::Result::kProbed) {
       // A wait after a cancel must not depend on the receiver.
-      transfer.try_release();
+      send.try_release();
     } else {
-      transfer.note_match();
-      transfer.finish(reply.result == SendReply::Result::kCancelled);
+      send.note_match();
+      send.finish(reply.result == SendReply::Result::kCancelled);
     }
   }
 }
 
 void on_packet(Peer /*sender*/, const ClearToSend& clear_to_send, Bytes /*data*/) {
-  Transfer& transfer = Transfer::of(clear_to_send.transfer);
-  transfer.note_match();
-  transfer.keep_held();
-  clear_to_send.ticket != 0 ? transfer.send_bulk(clear_to_send)
-                            : transfer.stream(clear_to_send.receive, clear_to_send.bytes);
+  Send& send = Send::of(clear_to_send.send);
+  send.note_match();
+  send.keep_held();
+  clear_to_send.ticket != 0 ? send.send_bulk(clear_to_send) : send.stream(clear_to_send.receive, clear_to_send.bytes);
 }
 
 }  // namespace strictmpi

@@ -1,13 +1,13 @@
 // The sender's side of point-to-point communication. protocol.h shows the packets. MPI_Isend takes these steps:
 //
 // 1. make_send() creates an inactive Send request, and started() (requests/request.h) calls its begin().
-// 2. Send::begin() creates a Transfer, which tracks the message, and sends the envelope through the engine's outbox. An
-//    eager message carries its data along. A rendezvous message carries only the data's address.
+// 2. Send::begin() sends the envelope through the engine's outbox. An eager message carries its data along. A
+//    rendezvous message carries only the data's address.
 // 3. The outbox (progress/outbox.h) hands the packet to the transport. The receiver's progress engine
 //    (progress/engine.h) takes it from there, and the envelope is matched with a receive; see receive.h.
 // 4. The receiver's reply reaches an on_packet() in send.cpp. A SendReply says that the receiver has the data. A
-//    ClearToSend asks for the data, which Transfer::stream() or Transfer::send_bulk() then sends.
-// 5. Transfer::finish() completes the request, and MPI_Wait can return.
+//    ClearToSend asks for the data, which Send::stream() or Send::send_bulk() then sends.
+// 5. Send::finish() completes the request, and MPI_Wait can return.
 //
 // A standard or ready send may be released, which completes the request before step 5; see held_send.h.
 // A repeated MPI_Send may return after step 2; see deferred_send.h.
@@ -26,7 +26,7 @@ enum class SendMode {
   kSynchronous,
   kReady,
   kBuffered,
-  // A send of the library's own, which completes as early as it can. An eager one needs no Transfer and no reply.
+  // A send of the library's own, which completes as early as it can. An eager one needs no reply.
   kInternal,
 };
 
@@ -35,7 +35,7 @@ Ref<Request> make_send(SendMode mode, const Buffer& data, const Route& route);
 Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& route, ClockEpoch reception = {});
 
 // Does what a SendReply would, for a message that has a receipt.
-void finish_received_transfer(Cookie transfer);
+void finish_received_send(Request& send);
 
 // Counts a started send from make_send_of_copy() towards flow control, since the program will not wait for it.
 void charge_flow_control(Request& send);

@@ -3,8 +3,10 @@
 // takes the last clock from a sender as the clock of each packet that follows.
 #pragma once
 
+#include "runtime/base/per_peer.h"
 #include "runtime/clocks/logical_thread.h"
 #include "runtime/progress/packet.h"
+#include "runtime/state/job.h"
 
 namespace strictmpi {
 
@@ -17,17 +19,38 @@ struct PiggybackedClock {
   ClockKind kind;
 };
 
-void send_clock_if_changed(Peer peer, ClockKind kind, const VectorClock& clock);
-const VectorClock& last_clock_from(Peer sender, ClockKind kind);
+// The last clocks of each kind that have been exchanged with one peer.
+struct LastClocks {
+  struct OfKind {
+    VectorClock sent;
+    VectorClock received;
+  };
+
+  OfKind& operator[](ClockKind kind) { return kind == ClockKind::kReleases ? releases : happens_before; }
+
+  OfKind happens_before;
+  OfKind releases;
+};
+
+// The result is valid until the next call.
+inline LastClocks& last_clocks(Peer peer) {
+  struct All {
+    PerPeer<LastClocks> by_peer{job().self.job};
+  };
+  return singleton<All>().by_peer[peer];
+}
+
+void send_clock(Peer peer, ClockKind kind, const VectorClock& clock);
 
 // Attaches `clock` to the packets that are sent to `peer` next.
 inline void piggyback_clock(Peer peer, const VectorClock& clock) {
-  if (LogicalThread::is_in_use) send_clock_if_changed(peer, ClockKind::kHappensBefore, clock);
+  if (LogicalThread::is_in_use && unlikely(!last_clocks(peer).happens_before.sent.is_copy_of(clock)))
+    send_clock(peer, ClockKind::kHappensBefore, clock);
 }
 
 // Returns the clock that is piggybacked on the packet being dispatched.
 inline VectorClock clock_from(Peer sender) {
-  return LogicalThread::is_in_use ? last_clock_from(sender, ClockKind::kHappensBefore) : VectorClock();
+  return last_clocks(sender).happens_before.received;
 }
 
 // False until this process has sent or received a clock of releases.
@@ -35,11 +58,11 @@ inline bool are_releases_in_use = false;
 
 // The counterparts of the two functions above for releases, which never leave their job.
 inline void piggyback_releases(Peer peer, const VectorClock& releases) {
-  if (are_releases_in_use || !releases.empty()) send_clock_if_changed(peer, ClockKind::kReleases, releases);
+  if (unlikely(!last_clocks(peer).releases.sent.is_copy_of(releases))) send_clock(peer, ClockKind::kReleases, releases);
 }
 
 inline VectorClock releases_from(Peer sender) {
-  return are_releases_in_use ? last_clock_from(sender, ClockKind::kReleases) : VectorClock();
+  return last_clocks(sender).releases.received;
 }
 
 void on_packet(Peer sender, const PiggybackedClock& clock, Bytes data);

@@ -83,10 +83,11 @@ class Engine {
   void resume_later(Task& request);
   // Wakes the waiting threads, so that they test their conditions again.
   void wake_waiters() {
-    if (idle_threads_ > 0) transport_->ring();
+    if (unlikely(idle_threads_ > 0)) transport_->ring();
   }
 
   std::vector<const Wait*> waits() const;
+  bool has_waits() const { return !waits_.empty(); }
   // Returns whether nothing is left to do until a packet arrives.
   bool is_quiet() const { return outbox_.empty() && resumable_.empty(); }
   // Counts the rounds in which something happened.

@@ -62,7 +62,7 @@ class Outbox {
     if (!has_backlog(peer) && try_send(peer, header, data_bytes, fill)) transport_.push();
   }
 
-  bool has_backlog(Peer peer) const { return !backlog_.empty() && backlog_.contains(peer.key()); }
+  bool has_backlog(Peer peer) const { return unlikely(!backlog_.empty()) && backlog_.contains(peer.key()); }
   // Sends as much of the backlog as fits. Returns whether any packet or stream in it was finished.
   bool flush();
   bool empty() const { return backlog_.empty(); }

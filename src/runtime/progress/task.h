@@ -11,6 +11,7 @@ class Task : public Object {
 
   // Returns whether the request has been started, and not yet collected by a wait or test.
   bool is_active() const { return state_ != State::kInactive; }
+  bool is_running() const { return state_ == State::kRunning; }
   bool is_complete() const { return state_ == State::kComplete; }
 
   // See Engine::resume_later().

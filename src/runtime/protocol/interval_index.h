@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "runtime/base/intrusive_list.h"
+#include "runtime/base/tuning.h"
 #include "runtime/protocol/strided_interval.h"
 
 namespace strictmpi {
@@ -61,11 +62,11 @@ class IntervalIndex {
   }
   void erase(Node& node) {
     --size_;
-    node.tree_ ? remove_from_tree(node) : deferred_.erase(node, links_of);
+    unlikely(node.tree_) ? remove_from_tree(node) : deferred_.erase(node, links_of);
   }
   // A quick, conservative test. If the result is false, search() would find nothing.
   bool may_overlap(const StridedInterval& interval) const {
-    return nodes_in_trees_ > 0 || may_overlap_deferred(interval);
+    return unlikely(nodes_in_trees_ > 0) || may_overlap_deferred(interval);
   }
   // Calls `visit` for each candidate, and stops early once `visit` returns true. `visit` must not change the index.
   void search(const StridedInterval& interval, absl::FunctionRef<bool(Node&)> visit, Count max_steps = kMaxSteps);
@@ -85,7 +86,7 @@ class IntervalIndex {
   }
   bool may_overlap_deferred(const StridedInterval& interval) const {
     const Interval addresses{interval.begin, interval.end()};
-    return !deferred_.empty() && intervals_overlap(deferred_hull_, addresses) && scan_deferred(addresses);
+    return !deferred_.empty() && unlikely(intervals_overlap(deferred_hull_, addresses)) && scan_deferred(addresses);
   }
   [[gnu::noinline]] bool scan_deferred(Interval addresses) const;
   [[gnu::noinline]] void add_to_tree(Node& node);

@@ -11,8 +11,6 @@
 namespace strictmpi {
 namespace {
 
-using Indices = absl::InlinedVector<int, 128>;
-
 bool is_active(const Ref<Request>& request) {
   return request && request->is_active();
 }
@@ -20,7 +18,7 @@ bool is_complete(const Ref<Request>& request) {
   return request && request->is_complete();
 }
 bool is_running(const Ref<Request>& request) {
-  return is_active(request) && !request->is_complete();
+  return request && request->is_running();
 }
 
 bool is_running_without_send(const Ref<Request>& request) {
@@ -93,13 +91,20 @@ STRICTMPI_RARE void log_completion(std::span<const Ref<Request>> requests, const
   log_blocking_point(dependencies, is_certain ? Blocking::kCertain : Blocking::kOptional);
 }
 
-Outcome outcome_of(Request& request, CompletionMode mode) {
+void hand_to_program(Request& request, CompletionMode mode) {
   request.reveal_completion();
-  return mode == CompletionMode::kPeek ? request.inspect() : request.collect();
+  const Outcome& outcome = mode == CompletionMode::kPeek ? request.inspect() : request.collect();
+  request.is_known_complete = mode == CompletionMode::kPeek;
+  if (outcome.error) outcome.error->blame_operation(request.made());
+  if (!frees_handle(request, mode)) return;
+  request.release();
+  request.withdraw_serial();
 }
 
 bool needs_all(std::span<const Ref<Request>> requests, Quorum quorum) {
-  return quorum == Quorum::kAll || std::ranges::count_if(requests, is_active) == 1;
+  if (quorum == Quorum::kAll) return true;
+  const auto first = std::ranges::find_if(requests, is_active);
+  return first != requests.end() && std::none_of(first + 1, requests.end(), is_active);
 }
 
 // The number of the last test that has failed, and its first active request.
@@ -127,13 +132,14 @@ Indices await_first_come(std::span<const Ref<Request>> requests, Quorum quorum, 
   const bool is_test = mode != CompletionMode::kWait;
   if (is_test && quorum == Quorum::kAll && std::ranges::count_if(requests, denies_test) > 0) return indices;
   indices.resize(quorum == Quorum::kAny ? 1 : requests.size());
-  const std::span<int> room(indices);
-  std::size_t found = 0;
+  int* next = indices.data();
   const bool may_deny = is_test && quorum != Quorum::kAll;
-  for (int index = 0; index < std::ssize(requests) && found < room.size(); ++index) {
-    if (is_complete(requests[index]) && !(may_deny && denies_test(requests[index]))) room[found++] = index;
+  for (int index = 0; index < std::ssize(requests); ++index) {
+    if (!is_complete(requests[index]) || (may_deny && denies_test(requests[index]))) continue;
+    *next++ = index;
+    if (quorum == Quorum::kAny) break;
   }
-  indices.resize(found);
+  indices.resize(next - indices.data());
   return indices;
 }
 
@@ -202,31 +208,23 @@ STRICTMPI_RARE Indices await_as_scheduled(std::span<const Ref<Request>> requests
   return indices;
 }
 
-}  // namespace
-
-Completion::Completion(Request& request, std::size_t index, CompletionMode mode)
-    : index(index),
-      outcome(outcome_of(request, mode)),
-      was_freed(mode != CompletionMode::kPeek && !request.is_persistent) {
-  request.is_known_complete = mode == CompletionMode::kPeek;
-  if (outcome.error) outcome.error->blame_operation(request.made());
-  if (!was_freed) return;
-  request.release();
-  request.withdraw_serial();
+Indices await_requests(std::span<const Ref<Request>> requests, Quorum quorum, CompletionMode mode) {
+  return is_scheduling() ? await_as_scheduled(requests, quorum, mode) : await_first_come(requests, quorum, mode);
 }
+
+}  // namespace
 
 STRICTMPI_HOT Completions complete_requests(std::span<const Ref<Request>> requests, Quorum quorum,
                                             CompletionMode mode) {
-  Completions completions;
-  completions.had_active = std::ranges::any_of(requests, is_active);
-  completions.is_reached = !completions.had_active;
-  if (!completions.had_active) return completions;
-  const Indices indices =
-      is_scheduling() ? await_as_scheduled(requests, quorum, mode) : await_first_come(requests, quorum, mode);
+  const bool has_active = std::ranges::any_of(requests, is_active);
+  Completions completions{!has_active, has_active, has_active ? await_requests(requests, quorum, mode) : Indices()};
+  if (!has_active) return completions;
+  Indices& indices = completions.indices;
   const bool is_test = mode != CompletionMode::kWait;
   const Observer::Loop loop = is_test && !indices.empty() ? examine_loop(requests, quorum) : Observer::Loop::kUnproved;
   completions.is_reached = !indices.empty() && loop != Observer::Loop::kBeingSimulated;
   if (!completions.is_reached) {
+    indices.clear();
     last_failed_test.second = first_active(requests);
     last_failed_test.first = call_history.calls();
     return completions;
@@ -234,13 +232,13 @@ STRICTMPI_HOT Completions complete_requests(std::span<const Ref<Request>> reques
   if (is_test) engine().note_successful_poll();
 
   Dependencies dependencies;
-  for (const int index : indices) requests[index]->take_dependencies(dependencies);
-  const bool has_waited_for_all =
-      !dependencies.empty() && (!is_test || loop == Observer::Loop::kEndless) && needs_all(requests, quorum);
-  completions.list.reserve(indices.size());
+  const bool has_waited_for_all = (!is_test || loop == Observer::Loop::kEndless) && needs_all(requests, quorum);
   for (const int index : indices) {
-    // The array can hold a request twice.
-    if (is_complete(requests[index])) completions.list.emplace_back(*requests[index], index, mode);
+    Request& request = *requests[index];
+    request.take_dependencies(dependencies);
+    // The callback of a generalized request can complete another one in the array.
+    if (request.is_complete()) hand_to_program(request, mode);
+    completions.has_error |= request.outcome().error != nullptr;
   }
   if (!dependencies.empty()) log_completion(requests, dependencies, has_waited_for_all);
   return completions;

@@ -10,7 +10,7 @@
 namespace strictmpi {
 
 // A null element stands for MPI_REQUEST_NULL.
-using Requests = absl::InlinedVector<Ref<Request>, 8>;
+using Requests = absl::InlinedVector<Ref<Request>, 128>;
 
 // How many of the requests have to be complete.
 enum class Quorum { kAll, kAny, kSome };
@@ -18,21 +18,20 @@ enum class Quorum { kAll, kAny, kSome };
 // The family of the call: MPI_Wait, MPI_Test or MPI_Request_get_status.
 enum class CompletionMode { kWait, kTest, kPeek };
 
-struct Completion {
-  // Hands a complete request to the program.
-  Completion(Request& request, std::size_t index, CompletionMode mode);
+// Whether the completion frees the program's handle, which then becomes MPI_REQUEST_NULL.
+inline bool frees_handle(const Request& request, CompletionMode mode) {
+  return mode != CompletionMode::kPeek && !request.is_persistent;
+}
 
-  std::size_t index;
-  Outcome outcome;
-  // The program's handle has been freed, and becomes MPI_REQUEST_NULL.
-  bool was_freed;
-};
+using Indices = absl::InlinedVector<int, 128>;
 
 struct Completions {
   // Whether the quorum was reached, which it is at once if no request is active.
   bool is_reached = false;
   bool had_active = false;
-  absl::InlinedVector<Completion, 8> list;
+  // The requests that have been handed to the program, in order. Each has its outcome().
+  Indices indices;
+  bool has_error = false;
 };
 
 Completions complete_requests(std::span<const Ref<Request>> requests, Quorum quorum, CompletionMode mode);

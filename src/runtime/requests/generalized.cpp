@@ -22,16 +22,16 @@ void GeneralizedRequest::declare_complete() {
   callbacks_.free();
 }
 
-Outcome GeneralizedRequest::inspect() {
+const Outcome& GeneralizedRequest::inspect() {
   Outcome outcome;
   keep_failure(outcome, [&] { callbacks_.query(outcome.status); });
-  return outcome;
+  return outcome_ = outcome;
 }
 
-Outcome GeneralizedRequest::collect() {
+const Outcome& GeneralizedRequest::collect() {
   Outcome outcome = Request::collect();
   keep_failure(outcome, callbacks_.free);
-  return outcome;
+  return outcome_ = outcome;
 }
 
 void GeneralizedRequest::abandon() {

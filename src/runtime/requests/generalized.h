@@ -22,8 +22,8 @@ class GeneralizedRequest : public Request {
   void declare_complete();
 
   bool is_local() const override { return true; }
-  Outcome inspect() override;
-  Outcome collect() override;
+  const Outcome& inspect() override;
+  const Outcome& collect() override;
   void abandon() override;
   void list_edges(WaitForEdges& edges) const override {
     edges.push_back({EdgeKind::kOwnThread, nullptr, {}, 0, {}, &made()});

@@ -7,7 +7,7 @@
 
 namespace strictmpi {
 
-void Request::start(Request* parent) {
+STRICTMPI_HOT void Request::start(Request* parent) {
   STRICTMPI_CHECK(state_ != State::kRunning);
   if (is_scheduling()) operation_ = parent != nullptr ? parent->operation_ : scheduler().begin_operation(can_compete());
   // begin() can complete and so destroy the request, but the caller keeps a request alive if it has a watcher.
@@ -16,7 +16,7 @@ void Request::start(Request* parent) {
   if (std::exchange(has_run_, true)) forget_last_run();
   started_at_ = log_position().points;
   note_thread_of_operation();
-  if (parent != nullptr) notify(*parent);
+  if (unlikely(parent)) notify(*parent);
   reopen();
   try {
     begin();
@@ -31,12 +31,16 @@ void Request::start(Request* parent) {
 
 void Request::forget_last_run() {
   outcome_.status = kEmptyStatus;
-  outcome_.error.reset();
   completion_clock_ = {};
-  dependencies_.clear();
   denied_tests_ = 0;
   is_known_complete = false;
   is_marked_for_cancellation = false;
+  if (unlikely(outcome_.error) || unlikely(!dependencies_.empty()) || unlikely(has_parent())) forget_rare_results();
+}
+
+[[gnu::noinline]] void Request::forget_rare_results() {
+  outcome_.error.reset();
+  dependencies_.clear();
   parents_.clear();
 }
 
@@ -49,14 +53,18 @@ void Request::complete() {
   STRICTMPI_CHECK(state_ == State::kRunning);
   state_ = State::kComplete;
   if (is_abandoned_) report_error_of_freed_request();
-  if (watcher) watcher->completed(awaited_in != nullptr);
+  if (unlikely(awaited_in == nullptr) && watcher) watcher->data_paused();
+  if (unlikely(has_parent())) notify_parents();
+  engine().wake_waiters();
+  drop_reference();
+}
+
+[[gnu::noinline]] void Request::notify_parents() {
   for (Request* parent : parents_) {
     parent->completion_clock_.add(completion_clock_);
     take_dependencies(parent->dependencies_);
     parent->child_completed(*this);
   }
-  engine().wake_waiters();
-  drop_reference();
 }
 
 STRICTMPI_RARE void Request::report_error_of_freed_request() {
@@ -65,21 +73,21 @@ STRICTMPI_RARE void Request::report_error_of_freed_request() {
   observer().tolerated(*outcome_.error);
 }
 
-STRICTMPI_RARE void Request::fail(Problem problem) {
-  if (!outcome_.error) outcome_.error = std::make_shared<Problem>(std::move(problem));
+STRICTMPI_RARE void Request::fail(const Problem& problem) {
+  if (!outcome_.error) outcome_.error = std::make_shared<Problem>(problem);
 }
 
 Watcher* Request::nearest_watcher() const {
   const Request* nearest = this;
-  while (!nearest->watcher && nearest->has_parent()) nearest = nearest->parents_.front();
+  while (unlikely(!nearest->watcher) && nearest->has_parent()) nearest = nearest->parents_.front();
   return nearest->watcher.get();
 }
 
 bool Request::may_write_data(Count bytes) {
   Watcher* watching = nearest_watcher();
-  const std::shared_ptr<Problem> error = watching != nullptr ? watching->data_arriving(bytes) : nullptr;
-  if (error) fail(*error);
-  return !error;
+  const Problem* error = watching != nullptr ? watching->data_arriving(bytes) : nullptr;
+  if (error != nullptr) fail(*error);
+  return error == nullptr;
 }
 
 void Request::reveal_completion() {
@@ -110,10 +118,10 @@ void Request::mark_for_cancellation() {
   cancel();
 }
 
-STRICTMPI_HOT Outcome Request::collect() {
-  Outcome outcome = inspect();
+STRICTMPI_HOT const Outcome& Request::collect() {
+  inspect();
   state_ = State::kInactive;
-  return outcome;
+  return outcome_;
 }
 
 void Request::abandon() {

@@ -15,6 +15,7 @@
 #include "runtime/datatypes/layout.h"
 #include "runtime/errors/problem.h"
 #include "runtime/objects/errhandler.h"
+#include "runtime/objects/handle_table.h"
 #include "runtime/progress/task.h"
 #include "runtime/progress/wait_for_edge.h"
 #include "runtime/requests/watcher.h"
@@ -66,6 +67,12 @@ class Request : public Task, public Pooled {
   // Errors are raised on `owner`.
   explicit Request(ErrorTarget* owner) : Task(kKind), owner_(owner) {}
 
+  // Like Object::publish(). A request is published only by the call that has made it, or by one that repeats that.
+  void publish() {
+    hold(unlikely(handle().serial != 0) ? handle().serial : handle_table(kKind).add(*this));
+    if (unlikely(!made().is_known())) record_creating_call();
+  }
+
   // Starts a run. When the run completes, `parent` gets a call of child_completed().
   void start(Request* parent = nullptr);
   // The run of a blocking call.
@@ -77,10 +84,12 @@ class Request : public Task, public Pooled {
   OperationId operation() const { return operation_; }
   void set_owner(ErrorTarget& owner) { owner_ = owner; }
 
-  // Returns the outcome of a complete request.
-  virtual Outcome inspect() { return outcome_; }
+  // Returns the outcome of a complete request, which is valid until the next start.
+  virtual const Outcome& inspect() { return outcome_; }
   // Like inspect(), but also makes the request inactive.
-  virtual Outcome collect();
+  virtual const Outcome& collect();
+  // Returns what inspect() or collect() has last returned.
+  const Outcome& outcome() const { return outcome_; }
   // Records that the calling thread has seen the completion, so that all that the request waited for happens before the
   // thread's next operation.
   void reveal_completion();
@@ -136,7 +145,7 @@ class Request : public Task, public Pooled {
   // Makes a complete request run on, so that a cancellation can be answered.
   void reopen();
   // Records an error without completing the request. Only the first error is kept.
-  void fail(Problem problem);
+  void fail(const Problem& problem);
   // Returns whether data may be written to the program's memory, and fails the request if not. A subclass calls this
   // function before it writes.
   bool may_write_data(Count bytes);
@@ -152,6 +161,8 @@ class Request : public Task, public Pooled {
  private:
   STRICTMPI_RARE void move_dependencies(Dependencies& all);
   void forget_last_run();
+  void forget_rare_results();
+  void notify_parents();
   void report_error_of_freed_request();
   Watcher* nearest_watcher() const;
 

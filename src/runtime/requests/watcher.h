@@ -12,12 +12,11 @@ class Watcher : public RefCounted {
   virtual void starting() = 0;
   // The request is about to write to the program's memory, at most `bytes` if it is a receive. If a problem is
   // returned, the request fails instead.
-  virtual std::shared_ptr<Problem> data_arriving(Count bytes) = 0;
-  // The request writes no more until it calls data_arriving() again.
+  virtual const Problem* data_arriving(Count bytes) = 0;
+  // The request writes no more until it calls data_arriving() again. A request that completes says so too, unless the
+  // program is waiting for it.
   virtual void data_paused() = 0;
   virtual void started() = 0;
-  // The engine is done with the buffers.
-  virtual void completed(bool is_awaited) = 0;
   // The program has learnt of the completion, perhaps not for the first time.
   virtual void collected() = 0;
   // The program will never learn of the completion, because it has freed the request or the start has failed.

@@ -90,7 +90,7 @@ class OperationsOfCheck {
 };
 
 inline bool is_scheduling() {
-  return Scheduler::installed != nullptr;
+  return unlikely(Scheduler::installed);
 }
 
 inline Scheduler& scheduler() {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "runtime/base/tuning.h"
 #include "runtime/transport/transport.h"
 
 namespace strictmpi {
@@ -64,8 +65,9 @@ class Inbox {
   void read_ahead(bool is_first) {
     constexpr Position kLines = 4;
     const Position head = head_.load(std::memory_order_relaxed);
-    for (Position line = is_first ? 1 : kLines; line <= kLines; ++line)
-      __builtin_prefetch(&ring_[(head + line * kCacheLine) % kCapacity]);
+    auto prefetch = [&](Position line) { __builtin_prefetch(&ring_[(head + line * kCacheLine) % kCapacity]); };
+    for (Position line = 1; unlikely(is_first) && line < kLines; ++line) prefetch(line);
+    prefetch(kLines);
   }
 
   void pop() {
@@ -74,7 +76,7 @@ class Inbox {
     // A reader must notice a writer that has found the inbox full before it has emptied it, and a fence now and
     // then is enough for that.
     head_.store(next, std::memory_order_release);
-    if (next / kFenceBytes != position / kFenceBytes) std::atomic_thread_fence(std::memory_order_seq_cst);
+    if (unlikely(next / kFenceBytes != position / kFenceBytes)) std::atomic_thread_fence(std::memory_order_seq_cst);
   }
 
   Position head() const { return head_.load(); }

@@ -36,14 +36,9 @@ class SharedMemoryTransport : public Transport {
     RankSlot& slot = *link.slot;
     std::optional<Inbox::Position> position = slot.inbox.claim(bytes, link.known_head);
     // A writer from another job has no bit in `blocked_writers`, and finds the room when it next polls.
-    if (!position && peer.job == own_job_) {
-      slot.blocked_writers[own_index_ / 64] |= std::uint64_t{1} << own_index_ % 64;
-      slot.has_blocked_writers = true;
-      // The reader may have emptied the inbox before it could see the flag.
-      position = slot.inbox.claim(bytes, link.known_head);
-    }
+    if (!position && peer.job == own_job_) position = claim_as_blocked_writer(link, bytes);
     link.awaited_head = position ? *position + 1 : slot.inbox.tail();
-    if (!std::exchange(link.is_awaited, true)) awaited_.push_back(peer);
+    if (unlikely(!std::exchange(link.is_awaited, true))) awaited_.push_back(peer);
     if (!position) return nullptr;
     reserved_ = {&slot, link.salt, *position, bytes, link.given_receipt};
     return slot.inbox.payload(*position);
@@ -220,6 +215,13 @@ class SharedMemoryTransport : public Transport {
     const JobMemory* memory = peer.job == own_job_ ? &memory_ : other_job(peer.job);
     if (memory != nullptr && std::cmp_less(peer.index, memory->size()))
       link = {&memory->slot(static_cast<int>(peer.index)), memory->salt()};
+  }
+
+  STRICTMPI_RARE std::optional<Inbox::Position> claim_as_blocked_writer(Link& link, Count bytes) const {
+    link.slot->blocked_writers[own_index_ / 64] |= std::uint64_t{1} << own_index_ % 64;
+    link.slot->has_blocked_writers = true;
+    // The reader may have emptied the inbox before it could see the flag.
+    return link.slot->inbox.claim(bytes, link.known_head);
   }
 
   const JobMemory* other_job(JobId id) {

@@ -5,6 +5,7 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
+#include "api/c/entry.h"
 #include "runtime/datatypes/numbers.h"
 
 namespace strictmpi::api {
@@ -45,6 +46,7 @@ void ControlVariable::write(const void* from) const {
   const int index = load<int>(static_cast<const std::byte*>(from));
   const std::string& value = choices_[checks::in_range(index, 0, std::ssize(choices_) - 1, "buf", ErrorClass::kArg)];
   option.apply(process_options(), value);
+  Entry::may_trace = true;
   singleton<WrittenValues>()[&option] = value;
 }
 
