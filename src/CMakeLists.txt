@@ -1,5 +1,8 @@
 # The folders of each layer are listed from the lowest up, and so are the layers. No include may go up.
 
+# gcc packs pairs of fields into vector registers, which only lengthens the path of a message.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-tree-slp-vectorize>)
+
 # What ranks and the tools share: options, findings, the messages to the monitor, shared memory and the network.
 add_library(strictmpi_protocol STATIC ${PROJECT_BINARY_DIR}/generated/catalogue.cpp)
 strictmpi_layer(strictmpi_protocol runtime base config calls errors protocol network transport launchers)
@@ -28,7 +31,7 @@ strictmpi_layer(strictmpi_engine runtime
 target_link_libraries(strictmpi_engine PUBLIC strictmpi_protocol)
 # gcc 12 vectorizes loops of unknown length only at -O3, and crashes on this file if sanitizers are on as well.
 if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT STRICTMPI_SANITIZERS)
-  set_source_files_properties(runtime/reductions/kernels.cpp PROPERTIES COMPILE_OPTIONS -O3)
+  set_source_files_properties(runtime/reductions/kernels.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ftree-slp-vectorize")
 endif()
 
 add_library(strictmpi_checks STATIC)

@@ -75,8 +75,7 @@ void not_predefined(const Object& object, Name name) {
 
 void can_be_freed(const Object& object, Name name) {
   if (!object.is_held()) refuse_freed(object.handle(), name, find_tombstone(object.handle()));
-  const auto* attributed = dynamic_cast<const Attributed*>(&object);
-  if (attributed != nullptr && attributed->is_being_freed()) {
+  if (object.is_being_freed()) {
     refuse_freed(object.handle(), name, {.handle = object.handle(), .made = object.made().site, .freed = {}});
   }
 }

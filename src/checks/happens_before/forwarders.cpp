@@ -37,7 +37,7 @@ bool is_programs_call() {
   // Clear the error for a missing symbol, so that the program's own dlerror() does not return it.
   if (found == 0) dlerror();
   // An address in the executable can be a PLT stub, which would lead back to the forwarder.
-  if (found != 0 && !can_be_unloaded(found) && !is_in_c_library(found)) return;
+  if (found != 0 && is_in_program(found)) return;
   *forwarder.original = found;
   forwarders_.emplace(name, forwarder);
 }

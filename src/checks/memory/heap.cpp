@@ -18,7 +18,7 @@ ReleaseCheck release_check = nullptr;
 ShownCall shown_call_of(heap::Origin origin) {
   if (origin.function == nullptr) return {};
   Location location(role::kDefault, {job_rank()}, origin.function);
-  for (const Frame& frame : origin.frames) location.stack.push_back(locate(frame.return_address));
+  for (const Address address : origin.return_addresses) location.stack.push_back(locate(address));
   return location;
 }
 
@@ -38,8 +38,7 @@ bool is_released_early(Address start, Count bytes, heap::Caller caller) {
   std::optional<LibraryScope> scope;
   if (!is_in_library()) scope.emplace();
   auto releasing_call = [&] {
-    const Ref<const CallPath> path = capture_path(caller.entry);
-    return shown_call_of({caller.function, path->frames});
+    return shown_call_of({caller.function, capture_path(caller.entry)->return_addresses()});
   };
   return release_check({start, start + bytes}, releasing_call);
 }

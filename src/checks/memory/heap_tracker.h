@@ -33,7 +33,7 @@ struct Caller {
 // An allocating or freeing call, with its stack.
 struct Origin {
   const char* function = nullptr;
-  std::span<const Frame> frames;
+  std::span<const Address> return_addresses;
 };
 
 struct Block {

@@ -164,7 +164,8 @@ const Layout* layout_of_packed_types(const Buffer& sent, StackId site) {
     signature = hash_of(signature, length, address_of(&basic));
     covered += length * basic.size();
   };
-  auto leave_packed_up_to = [&](Count end) { add({covered, end}, basic_type("MPI_PACKED")); };
+  static const Basic& packed = basic_type("MPI_PACKED");
+  auto leave_packed_up_to = [&](Count end) { add({covered, end}, packed); };
   for (const PackedPiece& piece : pieces) {
     if (!is_intact(piece, sent.address, sent.bytes())) continue;
     leave_packed_up_to(piece.positions.begin);

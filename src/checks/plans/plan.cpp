@@ -6,15 +6,15 @@
 namespace strictmpi::checks {
 
 Plan::Plan(const Operation& operation, const CallBuffers& buffers)
-    : request_(operation.request),
+    : has_variables_(!std::ranges::all_of(buffers.uses(), &Placement::is_repeatable, &BufferUse::placement)),
+      session_(operation.target ? operation.target->window.session : operation.request->session),
+      changes_(changes()),
+      request_(operation.request),
+      path_(ActiveCall::current->path()),
+      call_(current_call()),
       target_(operation.target),
       owner_(target_ ? &target_->window : request_->owner()),
-      session_(target_ ? target_->window.session : request_->session),
-      has_variables_(!std::ranges::all_of(buffers.uses(), &Placement::is_repeatable, &BufferUse::placement)),
-      buffers_(buffers),
-      call_(current_call()),
-      path_(ActiveCall::current->path()),
-      changes_(changes()) {}
+      buffers_(buffers) {}
 
 Ref<Plan> Plan::of_current_call(const Operation& operation, const CallBuffers& buffers) {
   if (operation.request && !operation.request->can_be_repeated()) return nullptr;

@@ -48,6 +48,12 @@ class Plan : public RefCounted {
     return true;
   }
 
+  // Fetches the members up to the arguments of `call_`, which are all that most repetitions read.
+  static void prefetch(const Plan* plan) {
+    __builtin_prefetch(plan);
+    __builtin_prefetch(pointer_to(address_of(plan) + 64));
+  }
+
   ErrorTarget* owner() const {
     return owner_;
   }
@@ -69,18 +75,18 @@ class Plan : public RefCounted {
   bool are_buffers_still_validated() const;
   void check_session() const;
 
+  // Whether a buffer's validity depends on the value of a variable.
+  const bool has_variables_;
+  const SessionId session_;
+  const std::uint64_t changes_;
   const Ref<Request> request_;
+  const Ref<const CallPath> path_;
+  const Call call_;
   const std::optional<RemoteBuffer> target_;
   ErrorTarget* const owner_;
-  const SessionId session_;
   // What has tracked the origin buffer of the last put or get.
   Ref<Watcher> watcher_;
-  // A buffer's validity depends on the value of a variable.
-  const bool has_variables_;
   const CallBuffers buffers_;
-  const Call call_;
-  const Ref<const CallPath> path_;
-  const std::uint64_t changes_;
 };
 
 }  // namespace strictmpi::checks

@@ -17,6 +17,8 @@ class PlanSlot {
     if (unlikely(entry == nullptr)) return;
     found = entry->plan;
     table.latest = entry;
+    Plan::prefetch(entry->successor->plan.get());
+    __builtin_prefetch(entry->successor->successor);
   }
 
   // Takes the request that the validated call has made, and returns it. It becomes a plan if the call is a repeat.

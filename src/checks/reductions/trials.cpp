@@ -15,9 +15,6 @@ constexpr Count kMostTriedBytes = 1 << 20;
 // Results that differ by less than this part of the largest number in their element may be equal but for rounding.
 constexpr double kRoundingTolerance = 1e-3;
 
-// The packed data of a buffer.
-using Values = std::vector<std::byte>;
-
 Values values_of(const Buffer& buffer) {
   Values values(buffer.bytes());
   buffer.pack(0, buffer.bytes(), values.data());
@@ -40,11 +37,11 @@ bool is_exact(const Basic& basic) {
 // All memory is allocated before the process is copied, since the copy cannot get more.
 class TrialRunner {
  public:
-  explicit TrialRunner(const OpApplication& application)
+  TrialRunner(const OpApplication& application, const Operands& operands)
       : application_(application),
         runs_(basic_runs_of(Signature::of(*application.type.layout), application.type.layout->size())),
-        in_(values_of(application.in)),
-        inout_(values_of(application.inout)),
+        in_(operands.in),
+        inout_(operands.inout),
         left_(OwnedBuffer::shaped_like(application.in)),
         right_(OwnedBuffer::shaped_like(application.inout)),
         whole_(in_.size()),
@@ -131,8 +128,8 @@ class TrialRunner {
 
   const OpApplication& application_;
   const std::vector<BasicRun> runs_;
-  const Values in_;
-  const Values inout_;
+  const Values& in_;
+  const Values& inout_;
   const OwnedBuffer left_;
   const OwnedBuffer right_;
   // The result for all elements, and that of a trial.
@@ -143,9 +140,20 @@ class TrialRunner {
 
 }  // namespace
 
-Trials run_trials(const OpApplication& application, Trials wanted) {
-  const bool can_run = !is_under_valgrind() && application.in.bytes() <= kMostTriedBytes;
-  std::optional<IsolationPlan> plan = can_run ? plan_isolation() : std::nullopt;
+std::optional<Operands> Operands::of(const OpApplication& application) {
+  if (!is_under_valgrind() && application.in.bytes() <= kMostTriedBytes)
+    return Operands{values_of(application.in), values_of(application.inout)};
+  note_unchecked(Unchecked::kUserOperations);
+  return std::nullopt;
+}
+
+Trials Operands::decisive_among(Trials wanted, const Buffer& result) const {
+  if (in != inout) return wanted;
+  return {.length = wanted.length, .grouping = wanted.grouping && values_of(result) != in};
+}
+
+Trials run_trials(const OpApplication& application, const Operands& operands, Trials wanted) {
+  std::optional<IsolationPlan> plan = plan_isolation();
   Trials failed;
   if (!plan) {
     note_unchecked(Unchecked::kUserOperations);
@@ -154,7 +162,7 @@ Trials run_trials(const OpApplication& application, Trials wanted) {
   // The copy's memory is its own, and need not be watched.
   plan->to_watch.clear();
   plan->code.clear();
-  TrialRunner runner(application);
+  TrialRunner runner(application, operands);
   const ProcessCopy copy = copy_process();
   if (copy.is_copy) {
     isolate(*plan, copy.pipe.get());

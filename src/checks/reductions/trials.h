@@ -17,7 +17,23 @@ struct Trials {
   bool grouping = false;
 };
 
-// Returns those of the wanted trials that the function fails. The operands are left as they are.
-Trials run_trials(const OpApplication& application, Trials wanted);
+// The packed data of a buffer.
+using Values = std::vector<std::byte>;
+
+// The operands of an application, as they were before the function was called.
+struct Operands {
+  // Returns nullopt, and notes that, if they cannot be tried.
+  static std::optional<Operands> of(const OpApplication& application);
+
+  // Leaves out the trials that no function can fail with these operands. `result` is what the function has made of
+  // them.
+  Trials decisive_among(Trials wanted, const Buffer& result) const;
+
+  Values in;
+  Values inout;
+};
+
+// Returns those of the wanted trials that the function fails. The application's buffers are left as they are.
+Trials run_trials(const OpApplication& application, const Operands& operands, Trials wanted);
 
 }  // namespace strictmpi::checks

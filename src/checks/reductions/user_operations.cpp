@@ -34,8 +34,7 @@ bool is_due(Count& applications) {
 }
 
 Trials choose_trials(const OpApplication& application) {
-  auto& tried = singleton<TriedSites>();
-  TriedSite& site = tried.by_stack[application.reduction.site.stack];
+  TriedSite& site = singleton<TriedSites>().by_stack[application.reduction.site.stack];
   Trials trials;
   if (application.op.function_identity == 0) return trials;
   trials.length = application.in.count > 1 && is_due(site.applications);
@@ -43,7 +42,14 @@ Trials choose_trials(const OpApplication& application) {
   // That trial uses an operand twice, which means nothing for a list, a record or a mask of ranks.
   const Basic* basic = application.type.layout->as_basic();
   trials.grouping = trials.order && basic != nullptr && basic->category == Category::kFloatingPoint;
-  if (!trials.any() || ++tried.trials <= kMostTrials) return trials;
+  return trials;
+}
+
+// Returns the trials that the function fails.
+Trials try_again(const OpApplication& application, const Operands& operands, Trials due) {
+  const Trials wanted = operands.decisive_among(due, application.inout);
+  if (!wanted.any()) return {};
+  if (++singleton<TriedSites>().trials <= kMostTrials) return run_trials(application, operands, wanted);
   note_unchecked(Unchecked::kUserOperations);
   return {};
 }
@@ -58,8 +64,8 @@ void report_for(const OpApplication& application, Problem problem) {
 void apply_and_check(const OpApplication& application) {
   const auto& [op, in, inout, type, reduction, is_final] = application;
   const BufferCallbackScope callback;
-  const Trials wanted = choose_trials(application);
-  const Trials failed = wanted.any() ? run_trials(application, wanted) : Trials();
+  const Trials due = choose_trials(application);
+  const std::optional<Operands> operands = due.any() ? Operands::of(application) : std::nullopt;
   const std::uint64_t input_before = may_take_checksums() ? checksum_of(in) : 0;
   {
     const Op* const outer = std::exchange(running_user_operation, &op);
@@ -69,6 +75,7 @@ void apply_and_check(const OpApplication& application) {
   // The trials mean nothing for a function that has its operands the wrong way round.
   if (may_take_checksums() && checksum_of(in) != input_before)
     return report_for(application, problem::OpWritesInput{op.label(), op.made()});
+  const Trials failed = operands ? try_again(application, *operands, due) : Trials();
   if (failed.length) return report_for(application, problem::OpIgnoresLength{op.label(), op.made()});
   if (failed.order) report_for(application, problem::OpNotCommutative{op.label(), op.made()});
   if (failed.grouping) report_for(application, problem::OpNotAssociative{op.label(), op.made()});

@@ -30,6 +30,7 @@ struct Answers {
   HashMap<PinnedAddress, Variables> frames;
   // The variables of each stack's calling frame, indexed by stack id to save a hash lookup.
   std::vector<const Variables*> callers;
+  HashSet<const ModuleFile*> stripped_modules;
   std::deque<Variables> statics;
   std::map<Address, StaticRange> statics_by_end;
 };
@@ -71,7 +72,12 @@ class LiveFrame {
     const PinnedAddress code = pin_return_address(path_.frames[index_].return_address);
     auto [known, is_new] = singleton<Answers>().frames.try_emplace(code);
     if (!is_new) return known->second;
-    known->second = ask_for_variables({CodeAddress::of(code)});
+    if (is_known_to_be_stripped(code.module)) {
+      known->second.missing = Unchecked::kNoDebugInformation;
+    } else {
+      known->second = ask_for_variables({CodeAddress::of(code)});
+    }
+    if (known->second.is_module_stripped) singleton<Answers>().stripped_modules.insert(code.module);
     if (known->second.missing) note_unchecked(*known->second.missing);
     return known->second;
   }
@@ -180,6 +186,10 @@ std::optional<TypedMemory> static_variable_at(Address address) {
                      table.list[0].type,
                      true,
                      !range->modules_unloaded};
+}
+
+bool is_known_to_be_stripped(const ModuleFile* module) {
+  return singleton<Answers>().stripped_modules.contains(module);
 }
 
 const std::vector<protocol::Derivation>& derivations_in(std::size_t frame) {

@@ -71,7 +71,11 @@ void* tracked(void* block, std::size_t bytes, Caller caller, std::size_t set_byt
 }
 
 Record* record_of(void* block) {
-  return block != nullptr && is_tracking.load(std::memory_order_relaxed) ? record_at(address_of(block)) : nullptr;
+  if (block == nullptr || !is_tracking.load(std::memory_order_relaxed)) return nullptr;
+  // Most of the library's blocks have no record. Unlike the program's pointers, its own are safe to ask about.
+  if (has_listener.load(std::memory_order_acquire) && listener.is_in_library())
+    return record_at(address_of(block), static_cast<Count>(next().malloc_usable_size(block)));
+  return record_at(address_of(block));
 }
 
 // The C library would have detected the double free, but for the quarantine.

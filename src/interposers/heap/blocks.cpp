@@ -67,8 +67,8 @@ void add_record(Address start, Count bytes, OriginId allocation) {
   record->start.store(start, std::memory_order_release);
 }
 
-Record* record_at(Address start) {
-  for (int level = 0; level < kLevels; ++level) {
+Record* record_at(Address start, Count most_bytes) {
+  for (int level = 0; level < kLevels && level <= level_of(most_bytes); ++level) {
     Record* record = levels[level].find(index_of(start, level));
     if (record != nullptr && record->start.load(std::memory_order_acquire) == start) return record;
   }

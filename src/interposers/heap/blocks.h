@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <limits>
 
 #include "interposers/heap/origins.h"
 
@@ -30,8 +31,8 @@ void add_record(Address start, Count bytes, OriginId allocation);
 inline void remove_record(Record& record) {
   record.start.store(0, std::memory_order_release);
 }
-// Returns null if no tracked block starts at the address.
-Record* record_at(Address start);
+// Returns null if no tracked block starts at the address. A bound on the block's size shortens the search.
+Record* record_at(Address start, Count most_bytes = std::numeric_limits<Count>::max());
 // Returns the block that contains the address, or ends there.
 std::optional<Block> find_block(Address address);
 

@@ -1,5 +1,6 @@
 #include "interposers/heap/origins.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 
@@ -8,17 +9,18 @@ namespace {
 
 // Twelve frames are enough to get out of an unoptimized std::vector.
 constexpr std::size_t kMaxFrames = 12;
-constexpr int kOriginBits = 14;
+constexpr int kOriginBits = 15;
 // A recursion can reach one call through any number of stacks. Beyond this many, only the call's own frame is kept.
 constexpr int kMaxStacksPerCall = 32;
 
-struct KnownOrigin {
+// A search mostly reads only the first cache line of an origin.
+struct alignas(64) KnownOrigin {
   Caller caller = {};
   std::atomic<OriginId> next = 0;
-  std::size_t word_count = 0;
+  std::uint8_t word_count = 0;
+  std::uint8_t depth = 0;
   std::array<SavedWord, kSavedWordsPerFrame* kMaxFrames> words = {};
-  std::size_t depth = 0;
-  std::array<Frame, kMaxFrames> frames = {};
+  std::array<Address, kMaxFrames> return_addresses = {};
 };
 
 // The table is constant-initialized, since a constructor would touch all of its megabytes.
@@ -39,14 +41,17 @@ OriginId add_origin(Caller caller, std::size_t most_frames, std::atomic<OriginId
   const std::size_t id = origins_made++;
   if (id >= origins.size()) return 0;
 
+  std::array<Frame, kMaxFrames> room;
+  thread.is_unwinding = true;
+  std::span frames(room.data(), unwind(caller.entry, std::span(room).first(most_frames)));
+  thread.is_unwinding = false;
+  if (!can_be_confirmed(frames)) frames = frames.first(1);
+
   KnownOrigin& origin = origins[id];
   origin.caller = caller;
-  thread.is_unwinding = true;
-  origin.depth = unwind(caller.entry, std::span(origin.frames).first(most_frames));
-  thread.is_unwinding = false;
-  if (!can_be_confirmed({origin.frames.data(), origin.depth})) origin.depth = 1;
-  if (origin.depth > 1)
-    origin.word_count = list_saved_words(caller.entry, {origin.frames.data(), origin.depth}, origin.words);
+  origin.depth = frames.size();
+  std::ranges::transform(frames, origin.return_addresses.begin(), &Frame::return_address);
+  if (frames.size() > 1) origin.word_count = list_saved_words(caller.entry, frames, origin.words);
   // If two threads append to the chain at once, one origin drops out of it and is added again next time.
   end_of_chain.store(id, std::memory_order_release);
   return id;
@@ -85,7 +90,7 @@ OriginId capture_origin(Caller caller, ThreadState& thread) {
 
 Origin origin_of(OriginId id) {
   const KnownOrigin& origin = origins[id];
-  return {origin.caller.function, {origin.frames.data(), origin.depth}};
+  return {origin.caller.function, {origin.return_addresses.data(), origin.depth}};
 }
 
 }  // namespace strictmpi::heap

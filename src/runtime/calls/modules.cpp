@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <sys/auxv.h>
 #include <climits>
 #include <cstring>
 #include <deque>
@@ -80,6 +81,21 @@ PlaceInModule place_of(Address address) {
   return find_module(address).value_or(PlaceInModule{"", address});
 }
 
+// The loader lists itself among the libraries that the program starts with, and appends any that is loaded later.
+bool is_listed_before_loader(const char* path) {
+  struct Search {
+    const char* path;
+    bool is_found = false;
+  };
+  auto look_until_loader = [](dl_phdr_info* module, std::size_t /*size*/, void* argument) {
+    auto& search = *static_cast<Search*>(argument);
+    search.is_found |= module->dlpi_name == search.path;
+    return module->dlpi_addr == getauxval(AT_BASE) ? 1 : 0;
+  };
+  Search search{path};
+  return dl_iterate_phdr(look_until_loader, &search) != 0 && search.is_found;
+}
+
 }  // namespace
 
 std::optional<PlaceInModule> find_module(Address address) {
@@ -118,8 +134,12 @@ bool is_in_c_library(Address address) {
   return path.ends_with("/libc.so.6") || path.ends_with("/libpthread.so.0");
 }
 
+bool is_in_program(Address address) {
+  return std::string_view(place_of(address).path) == program_path;
+}
+
 bool can_be_unloaded(Address address) {
-  return std::string_view(place_of(address).path) != program_path && !is_in_c_library(address);
+  return !is_listed_before_loader(place_of(address).path) && !is_in_program(address) && !is_in_c_library(address);
 }
 
 }  // namespace strictmpi

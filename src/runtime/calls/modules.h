@@ -50,7 +50,8 @@ struct PinnedAddress {
 PinnedAddress pin(Address address);
 
 bool is_in_c_library(Address address);
-// Returns false for an address in the program itself or in the C library.
+bool is_in_program(Address address);
+// Returns false for an address in the program, in the C library, or in most other libraries that it has started with.
 bool can_be_unloaded(Address address);
 
 }  // namespace strictmpi

@@ -51,12 +51,6 @@ KnownCode& known_code(Address address) {
   return known->second;
 }
 
-std::vector<Address> return_addresses_of(const CallPath& path) {
-  std::vector<Address> addresses(path.frames.size());
-  std::ranges::transform(path.frames, addresses.begin(), &Frame::return_address);
-  return addresses;
-}
-
 // Shortens a recursive path, and returns the addresses that remain in its stack.
 std::vector<Address> shorten(CallPath& path) {
   auto [inner, others, addresses] = known_code(path.entry.return_address).recursive_calls.shorten(path.frames);
@@ -70,7 +64,7 @@ void describe(CallPath& path) {
   const std::uint64_t unloaded = modules_unloaded();
   if (std::exchange(stacks.code_known_as_of, unloaded) != unloaded) stacks.code.clear();
   const bool is_shortened = known_code(path.entry.return_address).stacks >= kMaxWholeStacks;
-  const std::vector<Address> addresses = is_shortened ? shorten(path) : return_addresses_of(path);
+  const std::vector<Address> addresses = is_shortened ? shorten(path) : path.return_addresses();
   absl::InlinedVector<PinnedAddress, kMaxFrames> pinned;
   for (const Address address : addresses) {
     const KnownCode& known = known_code(address);
@@ -92,8 +86,8 @@ STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket,
   describe(*path);
   if (is_worth_keeping) {
     path->is_cached = true;
-    path->words.resize(kSavedWordsPerFrame * path->frames.size());
-    path->words.resize(list_saved_words(entry, path->frames, path->words));
+    std::array<SavedWord, kSavedWordsPerFrame * kMaxFrames> words;
+    path->words.assign(words.begin(), words.begin() + list_saved_words(entry, path->frames, words));
     if (bucket.size() == kMaxPathsPerBucket) bucket.pop_back();
     guess = *bucket.insert(bucket.begin(), path.get());
   }
@@ -111,6 +105,12 @@ STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket,
 }
 
 }  // namespace
+
+std::vector<Address> CallPath::return_addresses() const {
+  std::vector<Address> addresses(frames.size());
+  std::ranges::transform(frames, addresses.begin(), &Frame::return_address);
+  return addresses;
+}
 
 Ref<const CallPath> capture_path(EntryFrame entry) {
   auto& stacks = singleton<Stacks>();

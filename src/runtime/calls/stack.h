@@ -2,6 +2,7 @@
 // cached, and reused while its return addresses are still in their stack slots. The library's lock guards the cache.
 #pragma once
 
+#include <absl/container/inlined_vector.h>
 #include <cstdint>
 #include <span>
 
@@ -26,20 +27,22 @@ struct CallPath : RefCounted {
            (likely(!modules_unloaded) || modules_unloaded == strictmpi::modules_unloaded());
   }
 
-  // The path can be confirmed without unwinding.
-  bool is_cached = false;
+  std::vector<Address> return_addresses() const;
+
+  // The interned stack, whose addresses begin with those of `frames`.
+  StackId stack = 0;
   EntryFrame entry;
-  // The words confirm `frames`, which are innermost first.
-  std::vector<SavedWord> words;
-  std::vector<Frame> frames;
+  // The words confirm `frames`, which are innermost first. Keeping them inline saves each call a cache miss.
+  absl::InlinedVector<SavedWord, 10> words;
   // If a recursion has been shortened, `frames` ends where the recursion begins. The loose frames follow, and serve
   // only to confirm the path.
   std::vector<LooseFrame> loose_frames;
-  // The interned stack, whose addresses begin with those of `frames`.
-  StackId stack = 0;
   // The value of modules_unloaded() at capture, if the path runs through a library that can be unloaded. Once the count
   // has grown, another library could be at the same addresses.
   std::optional<std::uint64_t> modules_unloaded;
+  std::vector<Frame> frames;
+  // The path can be confirmed without unwinding.
+  bool is_cached = false;
   // Data that the observer caches for this path. The pointer is null until the observer sets it.
   mutable Ref<RefCounted> observer_cache;
 };

@@ -58,7 +58,7 @@ class Attributed : public Object {
   void delete_attributes();
   // Deletes the attributes as part of freeing the object.
   void prepare_to_free();
-  bool is_being_freed() const { return is_being_freed_; }
+  bool is_being_freed() const override { return is_being_freed_; }
 
   std::string label() const override;
 

@@ -78,6 +78,8 @@ class Object : public RefCounted {
   // has a handle to them, or without one.
   void record_creating_call(const Call& call = current_call()) { made_ = call; }
 
+  // Whether a call is freeing the object, and has yet to return from the callbacks of its attributes.
+  virtual bool is_being_freed() const { return false; }
   // Returns the text by which reports refer to the object: its name, or a label such as "MPI_Comm#3".
   virtual std::string label() const;
 

@@ -20,7 +20,7 @@ namespace {
 
 using enum SendReply::Result;
 
-// A full batch is sent at the next match, so that the sender can handle it while further messages are matched.
+// A full batch is sent during the round, so that the sender can handle it while further messages are matched.
 constexpr std::size_t kAcknowledgementBatch = 12;
 
 struct Replies : ConstructedAtLoad {
@@ -52,6 +52,7 @@ void acknowledge(Peer sender, Cookie send, const VectorClock& releases) {
   }
   if (unlikely(replies.acknowledged == kAcknowledgementBatch)) send_acknowledgements();
   replies.acknowledgements[replies.acknowledged++] = send;
+  if (unlikely(queues().posted.empty())) send_acknowledgements();
 }
 
 class Receive final : public Request, public PostedEntry {

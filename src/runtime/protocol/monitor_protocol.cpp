@@ -233,7 +233,8 @@ void serialize(auto& archive, Derivation& value) {
 }
 
 void serialize(auto& archive, Variables& value) {
-  archive(value.types, value.list, value.statement, value.begin, value.end, value.derivations, value.missing);
+  archive(value.types, value.list, value.statement, value.begin, value.end, value.derivations, value.missing,
+          value.is_module_stripped);
 }
 
 void serialize(auto& archive, WaitForEdge& value) {

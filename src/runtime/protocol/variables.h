@@ -137,6 +137,8 @@ struct Variables {
   std::vector<Derivation> derivations = {};
   // What has kept the monitor from describing the variables of a frame.
   std::optional<Unchecked> missing = std::nullopt;
+  // The frame's module has no debug information at all, so there is no need to ask about its other frames.
+  bool is_module_stripped = false;
 };
 
 }  // namespace strictmpi::protocol

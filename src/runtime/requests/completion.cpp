@@ -11,6 +11,8 @@
 namespace strictmpi {
 namespace {
 
+constexpr std::size_t kFewRequests = 8;
+
 bool is_active(const Ref<Request>& request) {
   return request && request->is_active();
 }
@@ -74,6 +76,8 @@ bool reach_quorum(std::span<const Ref<Request>> requests, Quorum quorum, Complet
 
   mark_awaited(requests, &current_call());
   const absl::Cleanup unmark = [&] { mark_awaited(requests, nullptr); };
+  // After many sends, most replies have arrived, which saves holding those sends.
+  if (requests.size() > kFewRequests) engine().exchange_packets(nullptr);
   engine().wait_until(has_only_sends_left, edges);
   await_sends(requests);
   return engine().wait_until(is_reached, edges);
