@@ -204,13 +204,13 @@ void Explorer::compare_with_first(Run run, RunNumber parent) {
     passing_status_ = status_of(run.report);
     if (!removed.empty()) blame(first_, *run.log, removed);
   } else if (removed.empty() || status_of(first_.report) == 0) {
-    blame_later_run(std::move(run), parent);
+    blame_later_run(run, parent);
   } else if (!other_failure_) {
     other_failure_.emplace(std::move(run), parent);
   }
 }
 
-void Explorer::blame_later_run(Run run, RunNumber parent) {
+void Explorer::blame_later_run(Run& run, RunNumber parent) {
   const Verdict added = without(without(run.verdict, first_.verdict), blamed_);
   passing_status_ = status_of(first_.report);
   blame(run, *search_.log_of(parent), added);
@@ -220,6 +220,15 @@ void Explorer::blame_later_run(Run run, RunNumber parent) {
   } else {
     std::ranges::move(run.report.findings, std::back_inserter(further_findings_));
   }
+}
+
+// A run that crashes may not live to reach the other's findings, so the crash is blamed, whichever has come first.
+void Explorer::blame_one_of_two_failures(Run& later, RunNumber parent) {
+  if (!first_.verdict.contains(kFailedByItself) || later.verdict.contains(kFailedByItself))
+    return blame_later_run(later, parent);
+  std::swap(first_, later);
+  blame_later_run(later, first_.number);
+  if (ending_ == Ending::kUnrepeatable) std::swap(first_, later);
 }
 
 reports::Exploration Explorer::summarize() {
@@ -259,7 +268,7 @@ reports::Report Explorer::explore() {
     if (!run.was_interrupted) compare_with_first(std::move(run), parent);
   }
 
-  if (other_failure_ && !ending_) blame_later_run(std::move(other_failure_->first), other_failure_->second);
+  if (other_failure_ && !ending_) blame_one_of_two_failures(other_failure_->first, other_failure_->second);
 
   const Run& shown = failing_ ? *failing_ : first_;
   if (!has_saved_ && !options_.record_file.empty()) job_.save(shown.log->recording);

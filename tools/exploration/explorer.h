@@ -50,7 +50,8 @@ class Explorer {
   Run launch_step(Step step);
   bool has_budget() const { return runs_ < options_.explored_runs && !ending_; }
   void compare_with_first(Run run, RunNumber parent);
-  void blame_later_run(Run run, RunNumber parent);
+  void blame_later_run(Run& run, RunNumber parent);
+  void blame_one_of_two_failures(Run& later, RunNumber parent);
   // `difference` is what `failing` has and the passing order lacks.
   void blame(Run& failing, const monitor::RunLog& passing, const Verdict& difference);
   bool repeats(const monitor::RunLog& failing, const monitor::RunLog& passing, const Verdict& difference);

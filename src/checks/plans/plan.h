@@ -10,6 +10,7 @@
 #include "checks/pending/call_buffers.h"
 #include "checks/reports/reporter.h"
 #include "runtime/state/job.h"
+#include "runtime/transport/inbox.h"
 
 namespace strictmpi::checks {
 
@@ -44,14 +45,18 @@ class Plan : public RefCounted {
     if (request_ && unlikely(request_->is_active() || request_->is_held() || !request_->can_be_repeated()))
       return false;
     if (unlikely(!call.try_path(*path_)) || (has_variables_ && !are_buffers_still_validated())) return false;
-    unlikely(job().open_sessions > 0 || session_ != kWorldModel) ? check_session() : void(call.session = kWorldModel);
+    if (likely(job().open_sessions == 0) && likely(session_ == kWorldModel)) {
+      call.session = kWorldModel;
+    } else {
+      check_session();
+    }
     return true;
   }
 
   // Fetches the members up to the arguments of `call_`, which are all that most repetitions read.
   static void prefetch(const Plan* plan) {
     __builtin_prefetch(plan);
-    __builtin_prefetch(pointer_to(address_of(plan) + 64));
+    __builtin_prefetch(pointer_to(address_of(plan) + Count{kCacheLine}));
   }
 
   ErrorTarget* owner() const {

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <utility>
+
 #include "runtime/base/tuning.h"
 
 namespace strictmpi {

@@ -29,7 +29,7 @@ struct Replies : ConstructedAtLoad {
   // The batch of acknowledgements that has yet to be sent, all for one peer.
   Peer acknowledged_peer;
   std::array<Cookie, kAcknowledgementBatch> acknowledgements;
-  std::size_t acknowledged = 0;
+  std::size_t batch_size = 0;
   // The releases that happen before the posting of each receive of that batch.
   VectorClock acknowledged_releases;
   // The receive that has been posted ahead of a deferred send's receipt, if any.
@@ -50,8 +50,9 @@ void acknowledge(Peer sender, Cookie send, const VectorClock& releases) {
     replies.acknowledged_peer = sender;
     replies.acknowledged_releases = releases;
   }
-  if (unlikely(replies.acknowledged == kAcknowledgementBatch)) send_acknowledgements();
-  replies.acknowledgements[replies.acknowledged++] = send;
+  if (unlikely(replies.batch_size == kAcknowledgementBatch)) send_acknowledgements();
+  replies.acknowledgements[replies.batch_size++] = send;
+  // No further message can be matched now, and looking for one would cost the sender a cache miss's time.
   if (unlikely(queues().posted.empty())) send_acknowledgements();
 }
 
@@ -176,7 +177,10 @@ class Receive final : public Request, public PostedEntry {
     const bool was_unexpected = early != nullptr && !early->was_delayed;
     const Match match{sender, envelope.stamp, sent_bytes,     was_unexpected,    buffer_,
                       made(), posted_,        posting_clock_, completion_clock_, owner()};
-    if (envelope.stamp == 0) return has_right_size(match) ? void() : report_size_mismatch(match, {});
+    if (envelope.stamp == 0) {
+      if (!has_right_size(match)) report_size_mismatch(match, {});
+      return;
+    }
     const bool may_be_rival = wildcards_before_ > 0 && compare_with_wildcards(match, envelope.key, early);
     const Observer::Fit fit = observer().message_matched(match);
     if (fit == Observer::Fit::kAlways) fitting_stamp_ = envelope.stamp;
@@ -469,10 +473,10 @@ void acknowledge_probed_messages(SessionId session) {
 
 void send_acknowledgements() {
   auto& replies = singleton<Replies>();
-  if (replies.acknowledged == 0) return;
-  reply(replies.acknowledged_peer, kReceived, std::span(replies.acknowledgements).first(replies.acknowledged),
+  if (replies.batch_size == 0) return;
+  reply(replies.acknowledged_peer, kReceived, std::span(replies.acknowledgements).first(replies.batch_size),
         replies.acknowledged_releases);
-  replies.acknowledged = 0;
+  replies.batch_size = 0;
 }
 
 template <>

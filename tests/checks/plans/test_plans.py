@@ -153,6 +153,29 @@ VARIANTS = [
 -   if (rank == 1 && is_last) MPI_Recv(&real, 1, MPI_FLOAT, 0, 0, WORLD, IGNORE); // here
 +   if (rank == 1 && is_last) MPI_Recv(received, 1, MPI_INT, 0, 0, WORLD, IGNORE);
 """, ranks=2),
+    repeated("another datatype for a repeated receive", "type.mismatch", "  static float real;", """
+    if (rank == 0 && !is_last) MPI_Send(sent, 1, MPI_INT, 1, 0, WORLD);
+-   if (rank == 0 && is_last) MPI_Send(&real, 1, MPI_FLOAT, 1, 0, WORLD); // and here
++   if (rank == 0 && is_last) MPI_Send(sent, 1, MPI_INT, 1, 0, WORLD);
+    if (rank == 1) MPI_Recv(received, 1, MPI_INT, 0, 0, WORLD, IGNORE); // here
+""", ranks=2),
+    repeated("a longer message for a repeated receive", "message.truncated", "", """
+-   if (rank == 0) MPI_Send(sent, 1 + is_last, MPI_INT, 1, 0, WORLD); // and here
++   if (rank == 0) MPI_Send(sent, 1 - is_last, MPI_INT, 1, 0, WORLD);
+    if (rank == 1) MPI_Recv(received, 1, MPI_INT, 0, 0, WORLD, IGNORE); // here
+""", ranks=2),
+    repeated("a modified buffer in a burst", "buffer.modified", """
+  static double cells[2][40];
+  MPI_Request requests[2][40];""", """
+    for (int i = 0; i < 40; i++) MPI_Irecv(&cells[0][i], 1, MPI_DOUBLE, 0, i, WORLD, &requests[0][i]);
+    for (int i = 39; i >= 0; i--) MPI_Isend(&cells[1][i], 1, MPI_DOUBLE, 0, i, WORLD, &requests[1][i]); // here
+-   if (is_last) cells[1][17]++;
+    MPI_Waitall(80, (MPI_Request *)requests, MPI_STATUSES_IGNORE);
+    for (int i = 0; i < 40 && !is_last; i++) {
+      if (cells[0][i] != round * i) return 1;
+      cells[1][i] += i;
+    }
+"""),
     repeated("another caller of a wrapper", "request.never-completed", "", """
     is_last ? start_last() : start_other();
     MPI_Recv(received, 4, MPI_INT, 0, 0, WORLD, IGNORE);

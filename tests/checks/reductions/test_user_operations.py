@@ -39,6 +39,35 @@ VARIANTS = [
   MPI_Allreduce(own, best, 1, MPI_2INT, op, MPI_COMM_WORLD); // here
   MPI_Op_free(&op);
 """),
+    variant("after more equal operands than there are trials", "op.not-commutative", ranks=2, marks=is_tried,
+            definitions="""
+  #define FOUR_TIMES(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
+  static void combine(void *in, void *inout, int *length, MPI_Datatype *type) {
+    for (int index = 0; index < *length; index++) ((int *)inout)[index] += 2 * ((int *)in)[index];
+  }
+""", example="""
+  MPI_Op op;
+  int same = 1, all;
+- MPI_Op_create(combine, 1, &op);
++ MPI_Op_create(combine, 0, &op);
+  FOUR_TIMES(FOUR_TIMES(FOUR_TIMES(MPI_Allreduce(&same, &all, 1, MPI_INT, op, MPI_COMM_WORLD))));
+  MPI_Allreduce(&rank, &all, 1, MPI_INT, op, MPI_COMM_WORLD); // here
+  MPI_Op_free(&op);
+"""),
+    variant("a difference of equal operands", "op.not-associative", ranks=2, marks=is_tried, definitions="""
+  static double sign = 1;
+  static void combine(void *in, void *inout, int *length, MPI_Datatype *type) {
+    double *left = in, *right = inout;
+    for (int index = 0; index < *length; index++) right[index] = left[index] + sign * right[index];
+  }
+""", example="""
+  MPI_Op op;
+  double same = 3, all;
+- sign = -1;
+  MPI_Op_create(combine, 1, &op);
+  MPI_Allreduce(&same, &all, 1, MPI_DOUBLE, op, MPI_COMM_WORLD); // here
+  MPI_Op_free(&op);
+"""),
 ]
 
 

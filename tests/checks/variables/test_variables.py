@@ -188,3 +188,20 @@ def test_other_forms_of_program(workspace, each_compiler, flags):
 def test_what_is_legal_is_silent(workspace, each_compiler, level):
     program = workspace.compile(Path(__file__).parent / "legal_types.cpp", "-std=c++20", level)
     workspace.run("-n", 2, program).assert_clean()
+
+
+@pytest.mark.parametrize("count, ids", [(4, []), (5, ["buffer.overrun"])])
+def test_a_library_without_debug_information_does_not_hide_the_programs_variables(workspace, count, ids):
+    library = workspace.build("""
+        #include <mpi.h>
+        void share(int *values, int count) {
+          MPI_Bcast(values, 1, MPI_INT, 0, MPI_COMM_SELF);
+          MPI_Bcast(values, count, MPI_INT, 0, MPI_COMM_SELF);
+        }""", "-shared", "-fPIC", "-s", name="libshare.so")
+    program = workspace.build_body(f"""
+        void share(int *values, int count);
+        int values[4] = {{0}};
+        share(values, {count});""", libraries=[library])
+    result = workspace.run(program)
+    assert result.ids == ids, result.stderr
+    assert "no-debug-information" in result.unchecked

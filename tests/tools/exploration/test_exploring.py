@@ -95,13 +95,14 @@ def test_a_first_run_that_fails_is_compared_with_one_that_passes(workspace):
     assert len(result.ids) == 1 and result.findings[0]["orders"]["passing"], result.stderr
 
 
-def test_a_failure_of_one_order_is_found_beside_an_error_of_all(workspace):
-    # The first run has to take rank 1's message first, even on a busy machine.
-    program = workspace.build_body("if (rank == 2) usleep(300000);" + GATHER + """
+@pytest.mark.parametrize("late_rank", [1, 2])
+def test_a_failure_of_one_order_is_found_beside_an_error_of_all(workspace, late_rank):
+    program = workspace.build_body(f"if (rank == {late_rank}) usleep(20000);" + GATHER + """
   if (rank == 0 && value == 1) abort();
   if (rank == 0) MPI_Irecv(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, &(MPI_Request){0});""")
     result = workspace.run("-n", 3, "--explore", 30, program)
     assert (result.status, result.ids) == (134, ["exit.signal", "request.never-completed"]), result.stderr
+    assert [bool(finding.get("orders")) for finding in result.findings] == [True, False], result.stderr
 
 
 def test_the_timeout_holds_for_each_run(workspace):

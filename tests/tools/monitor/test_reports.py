@@ -97,6 +97,22 @@ def test_a_name_cannot_steer_the_terminal_or_break_the_report(workspace):
     assert '"\033[2J\nerror[fake]\ufffd"' in result.findings[0]["message"]
 
 
+def test_a_control_variable_turns_the_trace_on_and_off(workspace):
+    program = workspace.build_body("""
+        int index, count, size;
+        MPI_T_cvar_handle trace;
+        MPI_T_init_thread(MPI_THREAD_SINGLE, &index);
+        MPI_T_cvar_get_index("STRICTMPI_TRACE", &index);
+        MPI_T_cvar_handle_alloc(index, NULL, &trace, &count);
+        MPI_T_cvar_read(trace, &index);
+        MPI_T_cvar_write(trace, &(int){1 - index});
+        MPI_Comm_size(MPI_COMM_WORLD, &size);
+        MPI_T_cvar_write(trace, &index);
+        MPI_T_cvar_handle_free(&trace);
+        MPI_T_finalize();""")
+    assert re.findall(r"> (\w+)", workspace.run(program).stderr) == ["MPI_Comm_size", "MPI_T_cvar_write"]
+
+
 def test_trace_shows_entry_and_exit(workspace):
     lines = workspace.run("-n", 2, "--trace", workspace.build_body(SURVIVABLE_ERROR)).stderr.splitlines()
     own = [re.sub(r"0x[0-9a-f]+", "ADDRESS", line) for line in lines if line.startswith("[rank 1]")]
