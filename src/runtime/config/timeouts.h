@@ -19,6 +19,10 @@ inline constexpr Duration kYieldingWhenOversubscribed = 15ms;
 inline constexpr Duration kCostlyYield = 1ms;
 inline constexpr Duration kCostlyYieldPerRank = 600us;
 inline constexpr Duration kPauseInYielding = 50ms;
+// With a core for each rank, a yield this long suggests that the kernel has put two ranks on one core. It leaves them
+// there for many milliseconds unless one sleeps, and so is woken on an idle core.
+inline constexpr Duration kYieldToOtherRank = 100us;
+inline constexpr Duration kPauseToChangeCores = 1ms;
 // A peer that was polling when we checked may have stopped since, so its wake-up is repeated, though not so often that
 // ranks which share a core leave each other no time for anything else.
 inline constexpr Duration kWakeUpInterval = 2ms;

@@ -121,6 +121,7 @@ bool Engine::spin(Transport::Doorbell since, Clock::duration duration) {
 
 bool Engine::spin_yielding(Transport::Doorbell since, Clock::duration duration, int most_yields) {
   const Clock::duration costly = std::max(timeout::kCostlyYield, timeout::kCostlyYieldPerRank * ranks_per_core_.load());
+  const bool has_own_core = !shares_cores();
   const Unlocked unlocked;
   Clock::time_point now = Clock::now();
   for (const Clock::time_point end = now + duration; now < end && now >= yields_again_at_.load() && most_yields > 0;
@@ -128,6 +129,8 @@ bool Engine::spin_yielding(Transport::Doorbell since, Clock::duration duration, 
     if (transport_->has_activity(since)) return true;
     sched_yield();
     const Clock::time_point before = std::exchange(now, Clock::now());
+    if (now - before >= timeout::kYieldToOtherRank && has_own_core)
+      yields_again_at_ = now + timeout::kPauseToChangeCores;
     if (now - before >= costly) yields_again_at_ = now + timeout::kPauseInYielding;
   }
   return transport_->has_activity(since);
