@@ -31,7 +31,9 @@ class Inbox {
         if (start + footprint(bytes) > known_head + kCapacity) return std::nullopt;
       }
     } while (!tail_.compare_exchange_weak(start, start + footprint(bytes)));
-    prepare_for_writing(start + footprint(bytes) + kCacheLine, known_head);
+    // The lines of a long packet are fetched together, and so is one for the packets after it.
+    for (Position line = 2 * kCacheLine; line <= footprint(bytes) + kCacheLine; line += kCacheLine)
+      prepare_for_writing(start + line, known_head);
     return start;
   }
 
