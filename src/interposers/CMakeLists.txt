@@ -10,10 +10,10 @@ function(add_interposer target kind folder)
   add_dependencies(mpi_abi ${target})
 endfunction()
 
-add_interposer(strictmpi_heap SHARED heap ../runtime/calls/frame_rules.cpp ../runtime/calls/unwinding.cpp)
+add_interposer(strictmpi_heap SHARED heap ../runtime/calls/saved_words.cpp)
 target_compile_options(strictmpi_heap PRIVATE -fno-threadsafe-statics -foptimize-sibling-calls)
 strictmpi_unite(strictmpi_heap)
-target_link_libraries(strictmpi_heap PRIVATE llvm_unwind)
+target_link_libraries(strictmpi_heap PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
 target_link_options(strictmpi_heap PRIVATE -fno-sanitize=all LINKER:--exclude-libs,ALL,-z,nodelete,-z,defs,-z,now)
 
 add_interposer(strictmpi_new SHARED new)

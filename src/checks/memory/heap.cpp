@@ -15,11 +15,15 @@ namespace {
 const heap::Tracker* tracker = nullptr;
 ReleaseCheck release_check = nullptr;
 
-ShownCall shown_call_of(heap::Origin origin) {
-  if (origin.function == nullptr) return {};
-  Location location(role::kDefault, {job_rank()}, origin.function);
-  for (const Address address : origin.return_addresses) location.stack.push_back(locate(address));
+ShownCall shown_call_of(const char* function, std::span<const Address> return_addresses) {
+  if (function == nullptr) return {};
+  Location location(role::kDefault, {job_rank()}, function);
+  for (const Address address : return_addresses) location.stack.push_back(locate(address));
   return location;
+}
+
+ShownCall shown_call_of(const heap::Origin& origin) {
+  return shown_call_of(origin.function, std::span(origin.return_addresses).first(origin.depth));
 }
 
 heap::ThreadState& tracker_thread_state() {
@@ -37,9 +41,7 @@ bool is_released_early(Address start, Count bytes, heap::Caller caller) {
   if (tracker_thread_state().is_listing_modules) return false;
   std::optional<LibraryScope> scope;
   if (!is_in_library()) scope.emplace();
-  auto releasing_call = [&] {
-    return shown_call_of({caller.function, capture_path(caller.entry)->return_addresses()});
-  };
+  auto releasing_call = [&] { return shown_call_of(caller.function, capture_path(caller.entry)->return_addresses()); };
   return release_check({start, start + bytes}, releasing_call);
 }
 
@@ -86,7 +88,7 @@ void start_tracking_heap(ReleaseCheck check) {
                   heap::ThreadLocal(LibraryScope::is_active), library_caller, is_released_early, reports_unset_data});
   if (!sees_allocations()) return stop_tracking_heap();
   // Stacks are captured only after the test above, since unwinding through the loader takes a millisecond.
-  tracker->capture_origins();
+  tracker->capture_origins(unwind);
 }
 
 bool is_tracking_heap() {

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <optional>
 
-#include "runtime/calls/unwinding.h"
+#include "runtime/calls/saved_words.h"
 
 namespace strictmpi {
 class ActiveCall;
@@ -32,9 +32,16 @@ struct Caller {
 
 // An allocating or freeing call, with its stack.
 struct Origin {
-  const char* function = nullptr;
-  std::span<const Address> return_addresses;
+  // Twelve frames are enough to get out of an unoptimized std::vector.
+  static constexpr std::size_t kMaxFrames = 12;
+
+  const char* function;
+  std::array<Address, kMaxFrames> return_addresses;
+  std::size_t depth;
 };
+
+// The tracker calls the MPI library's unwind(), so that the two share the rules that it has learnt.
+using Unwinder = decltype(unwind);
 
 struct Block {
   Address start;
@@ -93,7 +100,7 @@ struct Tracker {
   void (*start)(Listener listener);
   void (*stop)();
   // Blocks have no stacks until capture_origins() has been called.
-  void (*capture_origins)();
+  void (*capture_origins)(Unwinder* unwinder);
   // Returns the block that contains the address or ends there.
   std::optional<Block> (*find)(Address address);
   // Tracks a block that the library has allocated for the program.

@@ -72,10 +72,11 @@ void* tracked(void* block, std::size_t bytes, Caller caller, std::size_t set_byt
 
 Record* record_of(void* block) {
   if (block == nullptr || !is_tracking.load(std::memory_order_relaxed)) return nullptr;
-  // Most of the library's blocks have no record. Unlike the program's pointers, its own are safe to ask about.
-  if (has_listener.load(std::memory_order_acquire) && listener.is_in_library())
-    return record_at(address_of(block), static_cast<Count>(next().malloc_usable_size(block)));
-  return record_at(address_of(block));
+  // glibc keeps the size in the word before the block. Its malloc_usable_size would go on to read past the block, and
+  // so crash on an invalid pointer that its free can diagnose.
+  const std::size_t most_bytes =
+      next().is_glibc ? static_cast<std::size_t*>(block)[-1] : next().malloc_usable_size(block);
+  return record_at(address_of(block), static_cast<Count>(most_bytes));
 }
 
 // The C library would have detected the double free, but for the quarantine.

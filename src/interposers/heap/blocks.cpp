@@ -68,7 +68,8 @@ void add_record(Address start, Count bytes, OriginId allocation) {
 }
 
 Record* record_at(Address start, Count most_bytes) {
-  for (int level = 0; level < kLevels && level <= level_of(most_bytes); ++level) {
+  // The tables of smaller blocks are larger, so a look at them more often misses the cache or touches a new page.
+  for (int level = std::min(level_of(most_bytes), kLevels - 1); level >= 0; --level) {
     Record* record = levels[level].find(index_of(start, level));
     if (record != nullptr && record->start.load(std::memory_order_acquire) == start) return record;
   }

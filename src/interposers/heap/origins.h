@@ -9,7 +9,7 @@ namespace strictmpi::heap {
 // Zero means an unknown origin, which every new stack gets once the table is full.
 using OriginId = std::uint16_t;
 
-void start_capturing_origins();
+void start_capturing_origins(Unwinder* unwinder);
 // The call must be live on this thread.
 OriginId capture_origin(Caller caller, ThreadState& thread);
 Origin origin_of(OriginId id);

@@ -145,10 +145,11 @@ PythonStack read_traceback(PyObject* traceback) {
   auto [known, is_new] = joined.try_emplace({&python, native});
   if (!is_new) return known->second;
 
-  const auto in_interpreter = reinterpret_cast<Address>(singleton<PythonStacks>().python.caller_of.address);
+  static const ModuleFile* const interpreter =
+      pin(reinterpret_cast<Address>(singleton<PythonStacks>().python.caller_of.address)).module;
   const std::span<const PinnedAddress> frames = pinned_addresses(native);
   std::vector<PinnedAddress> all = python;
-  all.insert(all.end(), frames.begin(), std::ranges::find(frames, pin(in_interpreter).module, &PinnedAddress::module));
+  all.insert(all.end(), frames.begin(), std::ranges::find(frames, interpreter, &PinnedAddress::module));
   return known->second = intern_stack(all);
 }
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "runtime/calls/unwinding.h"
+#include "runtime/calls/saved_words.h"
 
 namespace strictmpi {
 

@@ -24,16 +24,26 @@ constexpr int kMaxWholeStacks = 1024;
 
 using Paths = std::vector<Ref<const CallPath>>;
 
-struct KnownCode {
-  PinnedAddress pinned;
+// A module's segment that a stack has run through. There are few, even if stacks have thousands of return addresses.
+struct CodeSegment {
+  PinnedAddress pin(Address address) const { return {module, address - base}; }
+
+  Address base;
+  Address begin;
+  Address end;
+  const ModuleFile* module;
   bool can_be_unloaded;
-  // The number of interned stacks that begin at this return address.
+};
+
+struct CallSite {
+  // The number of interned stacks that begin here.
   int stacks = 0;
   RecursiveCalls recursive_calls = {};
 };
 
 struct Stacks : ConstructedAtLoad {
-  HashMap<Address, KnownCode> code;
+  std::vector<CodeSegment> segments;
+  HashMap<Address, CallSite> sites;
   std::uint64_t code_known_as_of = 0;
   std::vector<std::vector<PinnedAddress>> by_id{1};
   // The keys are the elements of `by_id`.
@@ -45,15 +55,22 @@ struct Stacks : ConstructedAtLoad {
   std::array<Ref<const CallPath>, 1 << kGuessBits> guesses;
 };
 
-KnownCode& known_code(Address address) {
-  const auto [known, is_new] = singleton<Stacks>().code.try_emplace(address);
-  if (is_new) known->second = {pin(address), can_be_unloaded(address)};
-  return known->second;
+CodeSegment segment_of(Address address) {
+  std::vector<CodeSegment>& segments = singleton<Stacks>().segments;
+  for (const CodeSegment& segment : segments) {
+    if (segment.begin <= address && address < segment.end) return segment;
+  }
+  const auto [module, offset] = pin(address);
+  const Address base = address - offset;
+  const std::optional<PlaceInModule> place = find_module(address);
+  if (!place) return {base, address, address + 1, module, true};
+  segments.push_back({base, base + place->segment_begin, base + place->segment_end, module, can_be_unloaded(address)});
+  return segments.back();
 }
 
 // Shortens a recursive path, and returns the addresses that remain in its stack.
-std::vector<Address> shorten(CallPath& path) {
-  auto [inner, others, addresses] = known_code(path.entry.return_address).recursive_calls.shorten(path.frames);
+std::vector<Address> shorten(CallPath& path, CallSite& site) {
+  auto [inner, others, addresses] = site.recursive_calls.shorten(path.frames);
   path.frames = std::move(inner);
   path.loose_frames = std::move(others);
   return std::move(addresses);
@@ -62,18 +79,21 @@ std::vector<Address> shorten(CallPath& path) {
 void describe(CallPath& path) {
   auto& stacks = singleton<Stacks>();
   const std::uint64_t unloaded = modules_unloaded();
-  if (std::exchange(stacks.code_known_as_of, unloaded) != unloaded) stacks.code.clear();
-  const bool is_shortened = known_code(path.entry.return_address).stacks >= kMaxWholeStacks;
-  const std::vector<Address> addresses = is_shortened ? shorten(path) : path.return_addresses();
+  if (std::exchange(stacks.code_known_as_of, unloaded) != unloaded) {
+    stacks.segments.clear();
+    stacks.sites.clear();
+  }
+  CallSite& site = stacks.sites[path.entry.return_address];
+  const std::vector<Address> addresses = site.stacks >= kMaxWholeStacks ? shorten(path, site) : path.return_addresses();
   absl::InlinedVector<PinnedAddress, kMaxFrames> pinned;
   for (const Address address : addresses) {
-    const KnownCode& known = known_code(address);
-    pinned.push_back(known.pinned);
-    if (known.can_be_unloaded) path.modules_unloaded = unloaded;
+    const CodeSegment segment = segment_of(address);
+    pinned.push_back(segment.pin(address));
+    if (segment.can_be_unloaded) path.modules_unloaded = unloaded;
   }
   const std::size_t next_id = stacks.by_id.size();
   path.stack = intern_stack(pinned);
-  if (path.stack == next_id) ++known_code(path.entry.return_address).stacks;
+  if (path.stack == next_id) ++site.stacks;
 }
 
 STRICTMPI_RARE Ref<const CallPath> capture_anew(EntryFrame entry, Paths& bucket, Ref<const CallPath>& guess) {
@@ -121,7 +141,7 @@ Ref<const CallPath> capture_path(EntryFrame entry) {
 }
 
 PinnedAddress pin_return_address(Address address) {
-  return known_code(address).pinned;
+  return segment_of(address).pin(address);
 }
 
 StackId intern_stack(std::span<const PinnedAddress> addresses) {

@@ -1,5 +1,4 @@
-// Walks the program's stack from an entry point, and confirms cheaply that an earlier walk still holds. The heap
-// tracker links this code too, and calls it from malloc on any thread.
+// Walks the program's stack from an entry point. The heap tracker calls this code too, from malloc on any thread.
 #pragma once
 
 #include <array>
@@ -67,45 +66,5 @@ std::optional<CallersRegisters> read_callers_registers(EntryFrame entry);
 std::uint64_t modules_unloaded();
 // Counts the modules that have ever been loaded.
 std::uint64_t modules_loaded();
-
-// Reads any word of a stack, even one that a sanitizer has poisoned.
-[[gnu::no_sanitize_address, gnu::no_sanitize_thread]] inline Address read_slot(Address slot) {
-  return *pointer_to<const Address>(slot);
-}
-
-// On aarch64, a saved return address can have a signature in its top bits.
-inline Address read_return_address(Address slot) {
-#if defined(__aarch64__)
-  return read_slot(slot) & ((Address{1} << 48) - 1);
-#else
-  return read_slot(slot);
-#endif
-}
-
-// Whether every frame's slot is known, which list_saved_words() requires.
-bool can_be_confirmed(std::span<const Frame> frames);
-
-// A return address or a frame pointer on the stack.
-struct SavedWord {
-  Address slot;
-  Address value;
-};
-inline constexpr std::size_t kSavedWordsPerFrame = 2;
-
-// Lists the words by which the frames, which are live, can be recognized above the same entry frame. Returns their
-// number.
-std::size_t list_saved_words(EntryFrame entry, std::span<const Frame> frames, std::span<SavedWord> words);
-
-// Whether the words are still in their slots. If so, the stack is the same, and comparing them is faster than
-// unwinding. Each frame that is confirmed proves that the slots of the next are still in use.
-inline bool are_unchanged(std::span<const SavedWord> words) {
-  for (const SavedWord& word : words) {
-    if (unlikely(read_slot(word.slot) != word.value)) return false;
-  }
-  return true;
-}
-
-// Whether the frame is the one in which the process has started.
-bool is_first_frame_of_process(const Frame& frame);
 
 }  // namespace strictmpi
