@@ -29,7 +29,7 @@ const protocol::ArgumentTrace& trace_in_frame(std::size_t frame, protocol::Trace
   const PinnedAddress code = pin_return_address(ActiveCall::current->path().frames[frame].return_address);
   const auto [known, is_new] = singleton<Traces>().by_frame.try_emplace({code, question.function, question.index});
   question.address = CodeAddress::of(code);
-  if (is_new && !is_known_to_be_stripped(code.module)) known->second = ask_for_trace(question);
+  if (is_new && !is_known_to_be_stripped(code)) known->second = ask_for_trace(question);
   return known->second;
 }
 

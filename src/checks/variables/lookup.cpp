@@ -30,7 +30,8 @@ struct Answers {
   HashMap<PinnedAddress, Variables> frames;
   // The variables of each stack's calling frame, indexed by stack id to save a hash lookup.
   std::vector<const Variables*> callers;
-  HashSet<const ModuleFile*> stripped_modules;
+  // The offsets at which stretches of code without debug information begin, by their modules and ends.
+  std::map<std::pair<const ModuleFile*, Address>, Address> stripped_code;
   std::deque<Variables> statics;
   std::map<Address, StaticRange> statics_by_end;
 };
@@ -72,14 +73,15 @@ class LiveFrame {
     const PinnedAddress code = pin_return_address(path_.frames[index_].return_address);
     auto [known, is_new] = singleton<Answers>().frames.try_emplace(code);
     if (!is_new) return known->second;
-    if (is_known_to_be_stripped(code.module)) {
-      known->second.missing = Unchecked::kNoDebugInformation;
+    Variables& answer = known->second;
+    if (is_known_to_be_stripped(code)) {
+      answer.missing = Unchecked::kNoDebugInformation;
     } else {
-      known->second = ask_for_variables({CodeAddress::of(code)});
+      answer = ask_for_variables({CodeAddress::of(code)});
     }
-    if (known->second.is_module_stripped) singleton<Answers>().stripped_modules.insert(code.module);
-    if (known->second.missing) note_unchecked(*known->second.missing);
-    return known->second;
+    if (answer.begin < answer.end) singleton<Answers>().stripped_code[{code.module, answer.end}] = answer.begin;
+    if (answer.missing) note_unchecked(*answer.missing);
+    return answer;
   }
 
   const CallPath& path_;
@@ -188,8 +190,10 @@ std::optional<TypedMemory> static_variable_at(Address address) {
                      !range->modules_unloaded};
 }
 
-bool is_known_to_be_stripped(const ModuleFile* module) {
-  return singleton<Answers>().stripped_modules.contains(module);
+bool is_known_to_be_stripped(PinnedAddress code) {
+  const auto& stretches = singleton<Answers>().stripped_code;
+  const auto next = stretches.upper_bound({code.module, code.offset});
+  return next != stretches.end() && next->first.first == code.module && next->second <= code.offset;
 }
 
 const std::vector<protocol::Derivation>& derivations_in(std::size_t frame) {

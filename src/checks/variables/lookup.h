@@ -31,8 +31,8 @@ Address address_in_frame(protocol::Slot slot, std::span<const Frame> frames);
 std::optional<TypedMemory> local_variable_at(Address address, std::size_t frame);
 std::optional<TypedMemory> static_variable_at(Address address);
 
-// Whether the monitor has said that the module has no debug information.
-bool is_known_to_be_stripped(const ModuleFile* module);
+// Whether the monitor has said that the code around a return address has no debug information.
+bool is_known_to_be_stripped(PinnedAddress code);
 
 // The result is empty without debug information.
 const std::vector<protocol::Derivation>& derivations_in(std::size_t frame);

@@ -233,8 +233,7 @@ void serialize(auto& archive, Derivation& value) {
 }
 
 void serialize(auto& archive, Variables& value) {
-  archive(value.types, value.list, value.statement, value.begin, value.end, value.derivations, value.missing,
-          value.is_module_stripped);
+  archive(value.types, value.list, value.statement, value.begin, value.end, value.derivations, value.missing);
 }
 
 void serialize(auto& archive, WaitForEdge& value) {

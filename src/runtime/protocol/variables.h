@@ -129,16 +129,14 @@ struct Variables {
   std::vector<Type> types;
   std::vector<Variable> list;
   FortranStatement statement = {};
-  // For a query about a static variable, the range of offsets in the module that have the same answer, even if that is
-  // none.
+  // The range of offsets in the module that have the same answer, even if that is none. For a frame, the range is empty
+  // unless the code has no debug information.
   Count begin = 0;
   Count end = 0;
   // A derivation for each function of the frame, from the innermost inlined function outwards.
   std::vector<Derivation> derivations = {};
   // What has kept the monitor from describing the variables of a frame.
   std::optional<Unchecked> missing = std::nullopt;
-  // The frame's module has no debug information at all, so there is no need to ask about its other frames.
-  bool is_module_stripped = false;
 };
 
 }  // namespace strictmpi::protocol

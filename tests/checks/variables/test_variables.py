@@ -205,3 +205,24 @@ def test_a_library_without_debug_information_does_not_hide_the_programs_variable
     result = workspace.run(program)
     assert result.ids == ids, result.stderr
     assert "no-debug-information" in result.unchecked
+
+
+@pytest.mark.parametrize("count, ids", [(4, []), (5, ["buffer.overrun"])])
+def test_code_without_debug_information_does_not_hide_its_neighbours_variables(workspace, count, ids):
+    def stripped_object(name):
+        return workspace.build(f"""
+            #include <mpi.h>
+            void {name}(void) {{
+              int value = 0;
+              MPI_Bcast(&value, 1, MPI_INT, 0, MPI_COMM_SELF);
+            }}""", "-c", "-g0", name=f"{name}.o")
+
+    body = f"""
+        void below(void), above(void);
+        below();
+        above();
+        int values[4] = {{0}};
+        MPI_Bcast(values, {count}, MPI_INT, 0, MPI_COMM_SELF);"""
+    result = workspace.run(workspace.build_body(body, stripped_object("below"), libraries=[stripped_object("above")]))
+    assert result.ids == ids, result.stderr
+    assert "no-debug-information" in result.unchecked

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 
 #include "monitor/debug_info/compressed_sections.h"
 #include "monitor/debug_info/dies.h"
@@ -171,6 +172,14 @@ std::optional<Dwarf_Die> Module::unit_at(Dwarf_Addr offset) const {
   const auto range = units_by_end_.upper_bound(offset - bias_);
   if (range == units_by_end_.end() || range->second.begin > offset - bias_) return std::nullopt;
   return range->second.unit;
+}
+
+std::pair<Address, Address> Module::stripped_code_around(Address offset) const {
+  if (unit_at(call_before(offset))) return {};
+  auto return_address_after = [this](Dwarf_Addr call) { return static_cast<Address>(call + bias_ + 1); };
+  const auto next = units_by_end_.upper_bound(call_before(offset) - bias_);
+  return {next == units_by_end_.begin() ? 0 : return_address_after(std::prev(next)->first),
+          next == units_by_end_.end() ? std::numeric_limits<Address>::max() : return_address_after(next->second.begin)};
 }
 
 std::optional<Module::CallSite> Module::call_site(Address offset) const {

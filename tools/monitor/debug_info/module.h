@@ -54,7 +54,9 @@ class Module {
   // Returns nullopt for an offset outside all sections.
   std::optional<Section> section_at(Address offset) const;
 
-  // In the next four functions, `offset` is that of a return address.
+  // In the remaining functions, `offset` is that of a return address.
+  // Returns the bounds of the return addresses around `offset` that lie in no unit. They are equal if `offset` does.
+  std::pair<Address, Address> stripped_code_around(Address offset) const;
   // Whether the calling function has several names, as when a linker has folded functions that had the same code.
   bool has_several_names(Address offset);
   std::optional<CallSite> call_site(Address offset) const;

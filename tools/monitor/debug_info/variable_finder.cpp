@@ -33,7 +33,7 @@ const protocol::Variables& VariableFinder::find(Module& module, const protocol::
 
 protocol::Variables VariableFinder::find_locals(Module& module, Address offset, SourceFiles& sources) {
   protocol::Variables found;
-  found.is_module_stripped = module.units().empty();
+  std::tie(found.begin, found.end) = module.stripped_code_around(offset);
   TypeTable types(found.types);
   auto [locals, statement, derivations] = locals_at(module, offset, sources);
   found.derivations = std::move(derivations);
