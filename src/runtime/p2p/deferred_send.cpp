@@ -3,6 +3,7 @@
 #include "runtime/base/processor.h"
 #include "runtime/buffering/free_choices.h"
 #include "runtime/p2p/held_send.h"
+#include "runtime/p2p/receive_request.h"
 #include "runtime/p2p/send.h"
 #include "runtime/progress/engine.h"
 
@@ -54,6 +55,34 @@ STRICTMPI_HOT void finish_deferred_send() {
   block_until_complete(*request, &request->made());
   request->collect();
   request->drop_reference();
+}
+
+bool Receive::may_be_answer() const {
+  return is_programs_receive_ && !is_wildcard_ && comm().peers()[key.source] == deferred_send.receiver &&
+         queues().find(key) == nullptr;
+}
+
+void Receive::start_ahead_of_receipt() {
+  start();
+  awaiting_receipt = this;
+  poll_for_receipt(this);
+  awaiting_receipt = nullptr;
+  deferred_send.has_receipt ? finish_deferred_send() : post_again_after_send();
+}
+
+// The send may turn out to be a blocking point, which the posting has to follow.
+[[gnu::noinline]] void Receive::post_again_after_send() {
+  if (is_posted()) queues().posted.remove(*this);
+  finish_deferred_send();
+  started_at_ = log_position().points;
+  begin();
+}
+
+// A receipt has no room for a clock, and does not keep the sender's record alive for mismatch details.
+bool Receive::give_receipt(Peer sender, const Envelope& envelope) const {
+  if ((envelope.send & kDeferredBit) == 0) return false;
+  const bool is_enough = pending_answers_ == 0 && releases_from(sender).includes(posting_releases_);
+  return engine().transport().give_receipt(sender, is_enough);
 }
 
 }  // namespace strictmpi

@@ -12,7 +12,7 @@
 
 namespace strictmpi {
 
-// The policy's state for one message at a time. Send (send.cpp) derives from this class.
+// The policy's state for one message at a time. Send (send_request.h) derives from this class.
 class HeldSend {
  public:
   // Beyond this many bytes of released, unmatched messages, sends stay held.

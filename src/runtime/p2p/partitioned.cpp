@@ -1,5 +1,7 @@
 #include "runtime/p2p/partitioned.h"
 
+#include "runtime/base/hash.h"
+
 #include <algorithm>
 
 #include "runtime/p2p/receive.h"

@@ -44,7 +44,7 @@ inline constexpr Cookie kCookieBits = kSynchronousBit | kWithheldBit | kDeferred
 // All of a message but its data.
 struct Envelope {
   MatchKey key;
-  // The sender's record (send.cpp), or zero if the sender wants no reply. It can include the bits above.
+  // The sender's record (send_request.h), or zero if the sender wants no reply. It can include the bits above.
   Cookie send;
   Stamp stamp;
 };

@@ -6,39 +6,18 @@
 //    message, where Receive::begin() finds it later.
 // 3. Receive::accept() has the observer check the match, and gets the data. Eager data is unpacked from the packet.
 //    Rendezvous data is read from the sender's memory, or else requested with a ClearToSend and passed to
-//    Receive::accept_chunk() as it arrives.
+//    Receive::accept_chunk() as it arrives (rendezvous.cpp).
 // 4. Unless it has sent a ClearToSend, the receiver acknowledges the message with a SendReply, which completes the
 //    send.
 // 5. The receive completes once it has all the data, and any mismatch details that it has requested from the sender.
 #pragma once
 
-#include <memory>
-#include <optional>
-
 #include "runtime/datatypes/buffer.h"
-#include "runtime/p2p/matching.h"
+#include "runtime/p2p/message.h"
 #include "runtime/p2p/route.h"
 #include "runtime/requests/request.h"
 
 namespace strictmpi {
-
-struct UnexpectedMessage;
-
-// An MPI_Message, which holds the unexpected message that a matched probe has taken. MPI_MESSAGE_NO_PROC holds none.
-class Message : public Object {
- public:
-  static constexpr Kind kKind = Kind::kMessage;
-
-  Message();
-  Message(std::unique_ptr<UnexpectedMessage> unexpected, Comm& comm);
-  ~Message() override;
-
-  std::unique_ptr<UnexpectedMessage> unexpected;
-  const Ref<Comm> comm;
-};
-
-// Returns MPI_MESSAGE_NO_PROC.
-Message& message_no_proc();
 
 Ref<Request> make_receive(const Buffer& buffer, const Route& route);
 // Consumes the message and the program's handle to it.
@@ -46,17 +25,10 @@ Ref<Request> make_matched_receive(const Buffer& buffer, Message& message);
 
 inline constexpr Status kProcNullStatus{.source = kProcNull};
 
-// Returns whether a message that has no receive yet matches `pattern`, whose source is no wildcard, and was sent before
-// the message with that number. The number is nullopt for a message that has only just arrived.
-bool has_unreceived_message_before(const MatchKey& pattern, std::optional<std::uint32_t> number);
-
 // Matches the messages that were delayed for the scheduler, as far as it now allows.
 void match_delayed_messages();
 
 // Returns whether any matched receive still waits for data or mismatch details from its sender.
 bool is_receiving_data();
-// Acknowledges the messages that matched probes have taken but no receive has, so that their senders see them as
-// matched. Finalization calls this function.
-void acknowledge_probed_messages(SessionId session);
 
 }  // namespace strictmpi

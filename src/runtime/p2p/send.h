@@ -6,7 +6,7 @@
 // 3. The outbox (progress/outbox.h) hands the packet to the transport. The receiver's progress engine
 //    (progress/engine.h) takes it from there, and the envelope is matched with a receive; see receive.h.
 // 4. The receiver's reply reaches an on_packet() in send.cpp. A SendReply says that the receiver has the data. A
-//    ClearToSend asks for the data, which Send::stream() or Send::send_bulk() then sends.
+//    ClearToSend asks for the data, which Send::stream() or Send::send_bulk() then sends (rendezvous.cpp).
 // 5. Send::finish() completes the request, and MPI_Wait can return.
 //
 // A standard or ready send may be released, which completes the request before step 5; see held_send.h.

@@ -3,9 +3,9 @@
 #include <absl/cleanup/cleanup.h>
 #include <algorithm>
 
-#include "runtime/base/hash.h"
 #include "runtime/objects/observer.h"
 #include "runtime/progress/engine.h"
+#include "runtime/requests/awaiting.h"
 #include "runtime/scheduler/scheduler.h"
 
 namespace strictmpi {
@@ -13,34 +13,8 @@ namespace {
 
 constexpr std::size_t kFewRequests = 8;
 
-bool is_active(const Ref<Request>& request) {
-  return request && request->is_active();
-}
-bool is_complete(const Ref<Request>& request) {
-  return request && request->is_complete();
-}
-bool is_running(const Ref<Request>& request) {
-  return request && request->is_running();
-}
-
 bool is_running_without_send(const Ref<Request>& request) {
   return is_running(request) && !request->has_standard_send();
-}
-
-void await_sends(std::span<const Ref<Request>> requests) {
-  for (const Ref<Request>& request : requests) {
-    if (is_running(request)) request->await();
-  }
-}
-
-[[gnu::noinline]] Alternatives edges_of_requests(std::span<const Ref<Request>> requests, Quorum quorum) {
-  Alternatives alternatives(quorum == Quorum::kAll ? 1 : 0);
-  for (const Ref<Request>& request : requests) {
-    if (!is_active(request)) continue;
-    if (quorum != Quorum::kAll) alternatives.emplace_back();
-    add_edges(*request, alternatives.back());
-  }
-  return alternatives;
 }
 
 void mark_awaited(std::span<const Ref<Request>> requests, const Call* call) {
@@ -129,7 +103,24 @@ Observer::Loop examine_loop(std::span<const Ref<Request>> requests, Quorum quoru
   return matters ? observer().examine_loop_of_test() : Observer::Loop::kUnproved;
 }
 
-// Returns the indices of the requests that the call completes, or none if it is a test that fails.
+}  // namespace
+
+void await_sends(std::span<const Ref<Request>> requests) {
+  for (const Ref<Request>& request : requests) {
+    if (is_running(request)) request->await();
+  }
+}
+
+[[gnu::noinline]] Alternatives edges_of_requests(std::span<const Ref<Request>> requests, Quorum quorum) {
+  Alternatives alternatives(quorum == Quorum::kAll ? 1 : 0);
+  for (const Ref<Request>& request : requests) {
+    if (!is_active(request)) continue;
+    if (quorum != Quorum::kAll) alternatives.emplace_back();
+    add_edges(*request, alternatives.back());
+  }
+  return alternatives;
+}
+
 Indices await_first_come(std::span<const Ref<Request>> requests, Quorum quorum, CompletionMode mode) {
   Indices indices;
   if (!reach_quorum(requests, quorum, mode)) return indices;
@@ -147,81 +138,13 @@ Indices await_first_come(std::span<const Ref<Request>> requests, Quorum quorum, 
   return indices;
 }
 
-// Waits for the requests that the scheduler has chosen. Returns none if it stops following its plan before.
-Indices await_chosen(std::span<const Ref<Request>> requests, Quorum quorum, const Decision& decision, ChoiceKind kind) {
-  auto is_listed = [&](int index) { return index >= 0 && index < std::ssize(requests) && is_active(requests[index]); };
-  if (quorum != Quorum::kAll && !std::ranges::all_of(decision.values, is_listed)) scheduler().diverge(kind);
-  Indices indices;
-  Requests chosen;
-  for (int index = 0; index < std::ssize(requests); ++index) {
-    if (!is_active(requests[index])) continue;
-    const bool is_chosen = quorum == Quorum::kAll || std::ranges::binary_search(decision.values, index);
-    if (!is_chosen && !(quorum == Quorum::kSome && requests[index]->is_known_complete)) continue;
-    indices.push_back(index);
-    chosen.push_back(requests[index]);
-  }
-  await_sends(chosen);
-  auto has_all = [&] { return std::ranges::all_of(chosen, is_complete); };
-  engine().wait_until([&] { return has_all() || !scheduler().is_following(); },
-                      [&] { return edges_of_requests(chosen, Quorum::kAll); });
-  return has_all() && scheduler().is_following() ? indices : Indices();
-}
-
-std::uint32_t signature_of(std::span<const Ref<Request>> requests, CompletionMode mode) {
-  std::uint64_t signature = static_cast<std::uint64_t>(mode);
-  for (const Ref<Request>& request : requests) {
-    if (is_active(request)) signature = hash_of(signature, request->operation().thread, request->operation().position);
-  }
-  return signature << 1 | (mode == CompletionMode::kWait ? 0 : 1);
-}
-
-void trace_candidates(std::span<const Ref<Request>> requests) {
-  for (int index = 0; index < std::ssize(requests); ++index) {
-    if (!is_active(requests[index])) continue;
-    const Request& request = *requests[index];
-    scheduler().trace({.type = EventType::kCandidate,
-                       .is_special = request.is_known_complete || request.is_local(),
-                       .operation = request.operation().serial,
-                       .source = index});
-  }
-  trace_order(EventType::kDecision, 0);
-}
-
-STRICTMPI_RARE Indices await_as_scheduled(std::span<const Ref<Request>> requests, Quorum quorum, CompletionMode mode) {
-  // A request that the program knows to be complete stays so.
-  auto is_known = [](const Ref<Request>& request) { return is_active(request) && request->is_known_complete; };
-  auto is_open = [&](const Ref<Request>& request) { return is_active(request) && !is_known(request); };
-  const bool may_fail =
-      quorum == Quorum::kAll ? std::ranges::any_of(requests, is_open) : std::ranges::none_of(requests, is_known);
-  const bool is_poll = mode != CompletionMode::kWait && may_fail;
-  if (quorum == Quorum::kAll && !is_poll) return await_first_come(requests, quorum, mode);
-
-  const ChoiceKind kind = quorum == Quorum::kAll   ? ChoiceKind::kTest
-                          : quorum == Quorum::kAny ? ChoiceKind::kAny
-                                                   : ChoiceKind::kSome;
-  const ChoicePoint point =
-      scheduler().next_point(kind, signature_of(requests, is_poll ? mode : CompletionMode::kWait));
-  const Decision decision = scheduler().decide(point, is_poll);
-  Indices indices = decision.is_forced() ? await_chosen(requests, quorum, decision, kind) : Indices();
-  if (indices.empty() && !decision.must_fail) indices = await_first_come(requests, quorum, mode);
-
-  if (is_tracing() && (!indices.empty() || !scheduler().has_failed_before(point))) trace_candidates(requests);
-  const bool has_only_two_outcomes = quorum == Quorum::kAll && !indices.empty();
-  scheduler().note(point, has_only_two_outcomes ? std::span(&protocol::kSucceeded, 1) : std::span<const int>(indices),
-                   current_call().site);
-  return indices;
-}
-
-Indices await_requests(std::span<const Ref<Request>> requests, Quorum quorum, CompletionMode mode) {
-  return is_scheduling() ? await_as_scheduled(requests, quorum, mode) : await_first_come(requests, quorum, mode);
-}
-
-}  // namespace
-
 STRICTMPI_HOT Completions complete_requests(std::span<const Ref<Request>> requests, Quorum quorum,
                                             CompletionMode mode) {
+  auto await_requests = [&] {
+    return is_scheduling() ? await_as_scheduled(requests, quorum, mode) : await_first_come(requests, quorum, mode);
+  };
   const bool has_active = std::ranges::any_of(requests, is_active);
-  Completions completions{!has_active, has_active, has_active ? await_requests(requests, quorum, mode) : Indices()};
+  Completions completions{!has_active, has_active, has_active ? await_requests() : Indices()};
   if (!has_active) return completions;
   Indices& indices = completions.indices;
   const bool is_test = mode != CompletionMode::kWait;
