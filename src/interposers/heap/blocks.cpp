@@ -35,6 +35,11 @@ std::uint64_t index_of(Address address, int level) {
   return static_cast<std::uint64_t>(address) >> (kSmallestBits + level * kBitsPerLevel);
 }
 
+Record* record_in_level(Address start, int level) {
+  Record* record = levels[level].find(index_of(start, level));
+  return record != nullptr && record->start.load(std::memory_order_acquire) == start ? record : nullptr;
+}
+
 std::optional<Block> block_if_it_holds(const Record* record, Address address) {
   const Address start = record != nullptr ? record->start.load(std::memory_order_acquire) : 0;
   if (start == 0 || address < start) return std::nullopt;
@@ -69,11 +74,11 @@ void add_record(Address start, Count bytes, OriginId allocation) {
 
 Record* record_at(Address start, Count most_bytes) {
   // The tables of smaller blocks are larger, so a look at them more often misses the cache or touches a new page.
-  for (int level = std::min(level_of(most_bytes), kLevels - 1); level >= 0; --level) {
-    Record* record = levels[level].find(index_of(start, level));
-    if (record != nullptr && record->start.load(std::memory_order_acquire) == start) return record;
+  for (int level = std::min(level_of(most_bytes), kLevels - 1); level > 0; --level) {
+    if (Record* record = record_in_level(start, level)) return record;
   }
-  return nullptr;
+  // Outside the loop, the usual look-up need not wait for the size to be loaded.
+  return record_in_level(start, 0);
 }
 
 std::optional<Block> find_block(Address address) {

@@ -1,9 +1,8 @@
 #include "runtime/p2p/partitioned.h"
 
-#include "runtime/base/hash.h"
-
 #include <algorithm>
 
+#include "runtime/base/hash.h"
 #include "runtime/p2p/receive.h"
 #include "runtime/p2p/send.h"
 #include "runtime/progress/engine.h"
