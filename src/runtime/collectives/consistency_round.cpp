@@ -43,8 +43,9 @@ struct ConsistencyRounds {
 };
 
 void keep_for_later(Peer sender, const RoundMessage& round_message, Bytes payload, const RoundClocks& clocks) {
-  singleton<ConsistencyRounds>().early.add(*new EarlyRoundMessage{
-      {}, sender, round_message, {round_message.fingerprint_sum, {payload.begin(), payload.end()}, clocks}});
+  auto* early = new EarlyRoundMessage{{}, sender, round_message, {round_message.fingerprint_sum, {}, clocks}};
+  early->sum.set_payload(payload);
+  singleton<ConsistencyRounds>().early.add(*early);
 }
 
 // Returns null if the message has not arrived yet.
@@ -146,7 +147,7 @@ void ConsistencyRound::next_round() {
       finish_collecting();
   } else if (awaits_result_) {
     sum_.fingerprint_sum = round_message.fingerprint_sum;
-    sum_.payload.assign(payload.begin(), payload.end());
+    sum_.set_payload(payload);
     sum_.clocks.add(clocks);
     conclude();
   } else {

@@ -4,12 +4,18 @@
 
 namespace strictmpi {
 
+void RoundSum::set_payload(Bytes bytes) {
+  // InlinedVector::assign would copy byte by byte.
+  payload.resize(bytes.size());
+  std::copy_n(bytes.data(), bytes.size(), payload.data());
+}
+
 void RoundSum::add(std::uint64_t their_fingerprint_sum, Bytes their_payload, const RoundClocks& their_clocks,
                    bool are_lower, const CollectiveArguments& arguments) {
   fingerprint_sum += their_fingerprint_sum;
   clocks.add(their_clocks);
   if (their_payload.empty()) return;
-  if (payload.empty()) return payload.assign(their_payload.begin(), their_payload.end());
+  if (payload.empty()) return set_payload(their_payload);
   if (!arguments.op || !arguments.op->builtin || arguments.sent.empty() || their_payload.size() != payload.size())
     return;
   const Layout* unit = arguments.sent.part(0).layout->unit();

@@ -24,6 +24,7 @@ struct RoundSum {
   // agree, so `their_payload` can be anything; what results from mismatched payloads is never delivered.
   void add(std::uint64_t their_fingerprint_sum, Bytes their_payload, const RoundClocks& their_clocks, bool are_lower,
            const CollectiveArguments& arguments);
+  void set_payload(Bytes bytes);
 
   std::uint64_t fingerprint_sum = 0;
   absl::InlinedVector<std::byte, 32> payload = {};

@@ -4,6 +4,9 @@
 // they wait in the queue of unexpected messages, and neither a later receive nor a later message may overtake them.
 #pragma once
 
+#include <absl/container/fixed_array.h>
+
+#include <algorithm>
 #include <memory>
 
 #include "runtime/base/no_destructor.h"
@@ -22,10 +25,12 @@ struct UnexpectedMessage : UnexpectedEntry, Pooled {
         envelope(envelope),
         bytes(bytes),
         end(end),
-        data(data.begin(), data.end()),
+        data(data.size()),
         senders_clock(clock_from(sender)),
         senders_releases(releases_from(sender)) {
     key = envelope.key;
+    // Abseil's constructors and std::ranges::copy would copy byte by byte.
+    std::copy_n(data.data(), data.size(), this->data.data());
   }
 
   Peer sender;
@@ -33,7 +38,7 @@ struct UnexpectedMessage : UnexpectedEntry, Pooled {
   Count bytes;
   std::optional<MessageEnd> end;
   // The data of an eager message, or the DataLocation of a rendezvous message.
-  absl::InlinedVector<std::byte, 64> data;
+  absl::FixedArray<std::byte, 64> data;
   VectorClock senders_clock;
   VectorClock senders_releases;
   bool was_probed = false;

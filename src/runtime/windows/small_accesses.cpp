@@ -172,7 +172,8 @@ void note_recorded(const SmallAccess& access, const AccessInfo& info, const Vect
 
 void note_fetched(Count number, Bytes data) {
   auto& last = singleton<LastAccess>();
-  if (last.state != State::kNone && last.info.number == number) std::ranges::copy(data, last.fetched.begin());
+  if (last.state != State::kNone && last.info.number == number)
+    std::copy_n(data.data(), data.size(), last.fetched.data());
 }
 
 bool merge_repeat(Window& window, RankRange ranks) {
