@@ -32,6 +32,8 @@ constexpr Count kFewestBytesInRows = 4 * kRowBytes;
   }
   std::array<std::byte, kRowBytes> state;
   std::memcpy(state.data(), lanes, kRowBytes);
+  // GCC 12 omits this, and then the program's own SSE code runs at half speed on some processors.
+  _mm256_zeroupper();
   return XXH3_64bits(state.data(), kRowBytes);
 }
 
