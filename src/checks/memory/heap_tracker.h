@@ -59,7 +59,8 @@ struct ThreadState {
   // The thread is in dl_iterate_phdr, so it holds a loader lock that the holder of the library's lock may be waiting
   // for.
   bool is_listing_modules = false;
-  // The thread's quarantine shard, or null until the thread has freed a block.
+  bool has_asked_for_shard = false;
+  // The thread's quarantine shard, which it asks for when it first frees a block.
   void* quarantine_shard = nullptr;
   // The id of the last origin that had to be searched for.
   std::uint16_t last_searched_origin = 0;

@@ -155,6 +155,7 @@ void stop() {
 void begin_to_track() {
   // The records rely on how the allocator spaces its blocks.
   if (has_stopped || is_tracking || (!next().is_glibc && next().least_bytes == 0)) return;
+  if (!open_quarantine()) return;
   // A forked child is not a rank, and may have inherited a lock that unwinding needs.
   pthread_atfork(nullptr, nullptr, stop);
   is_tracking = true;

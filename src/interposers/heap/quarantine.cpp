@@ -1,7 +1,9 @@
 #include "interposers/heap/quarantine.h"
 
+#include <pthread.h>
+
 #include <array>
-#include <mutex>
+#include <utility>
 
 #include "interposers/heap/next.h"
 
@@ -11,6 +13,9 @@ namespace {
 constexpr std::size_t kMostBlocks = 512;
 // The latest block stays even if it is larger.
 constexpr Count kMostBytes = 1 << 20;
+constexpr std::size_t kMostThreads = 1024;
+// Threads take these shards in turn, so that the blocks of a thread that has ended are not evicted by the very next.
+constexpr std::size_t kShardsInTurn = 16;
 
 std::atomic<Count> reused_blocks = 0;
 
@@ -22,55 +27,91 @@ void free_now(Record& record) {
   next().free(block);
 }
 
+// Only its owner changes a shard, since a lock would be a quarter of the cost of malloc and free.
 class alignas(64) Shard {
  public:
-  bool try_lock() { return !is_busy_.exchange(true, std::memory_order_acquire); }
-  void unlock() { is_busy_.store(false, std::memory_order_release); }
+  bool try_to_own() { return state_.exchange(State::kOwned, std::memory_order_acquire) != State::kOwned; }
+  void disown() { state_.store(State::kVacant, std::memory_order_release); }
 
   void add(Record& record, OriginId release) {
+    // Another allocator's free can call back into this one.
+    if (std::exchange(is_adding_, true)) return free_now(record);
     bytes_ += record.bytes();
-    while (added_ > evicted_ && (added_ - evicted_ == kMostBlocks || bytes_ > kMostBytes)) {
-      Record& oldest = *entries_[evicted_++ % kMostBlocks].record;
-      bytes_ -= oldest.bytes();
-      free_now(oldest);
-    }
-    entries_[added_++ % kMostBlocks] = {&record, release};
+    while (added_ > evicted_ && (added_ - evicted_ == kMostBlocks || bytes_ > kMostBytes)) evict_oldest();
+    Entry& entry = entries_[added_++ % kMostBlocks];
+    entry.release.store(release, std::memory_order_release);
+    entry.record.store(&record, std::memory_order_release);
+    is_adding_ = false;
   }
 
-  OriginId release_of(Address start) const {
-    for (std::size_t index = evicted_; index < added_; ++index) {
-      const Entry& entry = entries_[index % kMostBlocks];
-      if (entry.record->start == start) return entry.release;
+  // Any thread can call this.
+  OriginId release_of(const Record* record) const {
+    if (state_.load(std::memory_order_relaxed) == State::kUnused) return 0;
+    for (const Entry& entry : entries_) {
+      if (entry.record.load(std::memory_order_acquire) != record) continue;
+      const OriginId release = entry.release.load(std::memory_order_acquire);
+      // The owner may have reused the entry meanwhile.
+      return entry.record.load(std::memory_order_relaxed) == record ? release : 0;
     }
     return 0;
   }
 
  private:
+  enum class State : std::uint8_t { kUnused, kOwned, kVacant };
+
   struct Entry {
-    Record* record;
-    OriginId release;
+    std::atomic<Record*> record = nullptr;
+    std::atomic<OriginId> release = 0;
   };
 
-  std::atomic<bool> is_busy_ = false;
+  void evict_oldest() {
+    Entry& entry = entries_[evicted_++ % kMostBlocks];
+    Record& oldest = *entry.record.load(std::memory_order_relaxed);
+    entry.record.store(nullptr, std::memory_order_relaxed);
+    bytes_ -= oldest.bytes();
+    free_now(oldest);
+  }
+
+  std::atomic<State> state_ = State::kUnused;
+  bool is_adding_ = false;
   std::size_t added_ = 0;
   std::size_t evicted_ = 0;
   Count bytes_ = 0;
   std::array<Entry, kMostBlocks> entries_{};
 };
 
-// Shards are assigned to threads round-robin, so that threads seldom contend.
-constinit std::array<Shard, 16> shards;
-std::atomic<std::size_t> shards_picked = 0;
+constinit std::array<Shard, kMostThreads> shards;
+std::atomic<std::size_t> threads_seen = 0;
+// The key's destructor runs when a thread that owns a shard ends.
+pthread_key_t owner_key;
+
+void give_up_shard(void* thread) {
+  static_cast<Shard*>(std::exchange(static_cast<ThreadState*>(thread)->quarantine_shard, nullptr))->disown();
+}
+
+// A thread asks only once, so that it takes no second shard for what it frees while it ends.
+STRICTMPI_RARE void take_shard(ThreadState& thread) {
+  if (std::exchange(thread.has_asked_for_shard, true)) return;
+  for (Shard& shard : std::span(shards).subspan(threads_seen++ % kShardsInTurn)) {
+    if (!shard.try_to_own()) continue;
+    thread.quarantine_shard = &shard;
+    pthread_setspecific(owner_key, &thread);
+    return;
+  }
+}
 
 }  // namespace
 
+bool open_quarantine() {
+  return pthread_key_create(&owner_key, give_up_shard) == 0;
+}
+
 void put_in_quarantine(Record& record, OriginId release, ThreadState& thread) {
   record.set(Record::kFreed);
-  if (thread.quarantine_shard == nullptr) thread.quarantine_shard = &shards[shards_picked++ % shards.size()];
-  Shard& shard = *static_cast<Shard*>(thread.quarantine_shard);
-  const std::unique_lock lock(shard, std::try_to_lock);
-  if (!lock || record.bytes() > kLargestQuarantinedBlock) return free_now(record);
-  shard.add(record, release);
+  if (thread.quarantine_shard == nullptr) take_shard(thread);
+  auto* const shard = static_cast<Shard*>(thread.quarantine_shard);
+  if (shard == nullptr || record.bytes() > kLargestQuarantinedBlock) return free_now(record);
+  shard->add(record, release);
 }
 
 Count take_reused_blocks() {
@@ -78,9 +119,10 @@ Count take_reused_blocks() {
 }
 
 OriginId release_in_quarantine(Address start) {
-  for (Shard& shard : shards) {
-    const std::unique_lock lock(shard, std::try_to_lock);
-    if (const OriginId release = lock ? shard.release_of(start) : 0) return release;
+  const Record* const record = record_at(start);
+  if (record == nullptr) return 0;
+  for (const Shard& shard : shards) {
+    if (const OriginId release = shard.release_of(record)) return release;
   }
   return 0;
 }

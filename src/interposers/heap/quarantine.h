@@ -1,5 +1,5 @@
 // The quarantine, in which freed blocks wait before they are reused, since a use after free can be proved only until
-// then. No thread waits for a shard of the quarantine: if its shard is busy, the block is freed at once.
+// then. Each live thread has a shard of its own. If none is left, the thread's blocks are reused at once.
 #pragma once
 
 #include "interposers/heap/blocks.h"
@@ -9,6 +9,8 @@ namespace strictmpi::heap {
 // A larger block is reused at once.
 inline constexpr Count kLargestQuarantinedBlock = 16 << 20;
 
+// Must be called once, and succeed, before a block is put in.
+bool open_quarantine();
 // Marks the block as freed. The block returns to the C library when it is evicted, or perhaps at once.
 void put_in_quarantine(Record& record, OriginId release, ThreadState& thread);
 // Returns the origin of the call that freed the block, or zero if the block is no longer in quarantine.
