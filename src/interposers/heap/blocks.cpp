@@ -24,8 +24,10 @@ std::array<SparseArray<Record>, kLevels> levels;
 std::array<std::atomic<const Record*>, 64> recent;
 
 int level_of(Count bytes) {
+  // Most blocks are small, and a branch is quicker for them than the arithmetic.
+  if (likely(bytes < Count{1} << (kSmallestBits + kBitsPerLevel))) return 0;
   const int magnitude = std::bit_width(static_cast<std::uint64_t>(bytes)) - 1;
-  return std::max(magnitude - kSmallestBits, 0) / kBitsPerLevel;
+  return (magnitude - kSmallestBits) / kBitsPerLevel;
 }
 
 // A program's static variables lie just below its heap, where a search for their block would be long.
