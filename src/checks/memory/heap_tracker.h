@@ -60,6 +60,8 @@ struct ThreadState {
   // for.
   bool is_listing_modules = false;
   bool has_asked_for_shard = false;
+  // The thread has begun to run the destructors of its keys.
+  bool is_ending = false;
   // The thread's quarantine shard, which it asks for when it first frees a block.
   void* quarantine_shard = nullptr;
   // The id of the last origin that had to be searched for.

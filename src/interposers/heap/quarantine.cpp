@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "interposers/heap/next.h"
+#include "runtime/base/sparse_array.h"
 
 namespace strictmpi::heap {
 namespace {
@@ -27,11 +28,11 @@ void free_now(Record& record) {
   next().free(block);
 }
 
-// Only its owner changes a shard, since a lock would be a quarter of the cost of malloc and free.
-class alignas(64) Shard {
+// Only its owner changes a shard, so that no thread finds it locked. A new shard is all zero bytes.
+class Shard {
  public:
-  bool try_to_own() { return state_.exchange(State::kOwned, std::memory_order_acquire) != State::kOwned; }
-  void disown() { state_.store(State::kVacant, std::memory_order_release); }
+  bool try_to_own() { return !is_owned_.exchange(true, std::memory_order_acquire); }
+  void disown() { is_owned_.store(false, std::memory_order_release); }
 
   void add(Record& record, OriginId release) {
     // Another allocator's free can call back into this one.
@@ -46,7 +47,6 @@ class alignas(64) Shard {
 
   // Any thread can call this.
   OriginId release_of(const Record* record) const {
-    if (state_.load(std::memory_order_relaxed) == State::kUnused) return 0;
     for (const Entry& entry : entries_) {
       if (entry.record.load(std::memory_order_acquire) != record) continue;
       const OriginId release = entry.release.load(std::memory_order_acquire);
@@ -57,8 +57,6 @@ class alignas(64) Shard {
   }
 
  private:
-  enum class State : std::uint8_t { kUnused, kOwned, kVacant };
-
   struct Entry {
     std::atomic<Record*> record = nullptr;
     std::atomic<OriginId> release = 0;
@@ -72,7 +70,7 @@ class alignas(64) Shard {
     free_now(oldest);
   }
 
-  std::atomic<State> state_ = State::kUnused;
+  std::atomic<bool> is_owned_ = false;
   bool is_adding_ = false;
   std::size_t added_ = 0;
   std::size_t evicted_ = 0;
@@ -80,21 +78,29 @@ class alignas(64) Shard {
   std::array<Entry, kMostBlocks> entries_{};
 };
 
-constinit std::array<Shard, kMostThreads> shards;
+// A shard is mapped when a thread first needs it.
+constinit std::array<std::atomic<Shard*>, kMostThreads> shards;
 std::atomic<std::size_t> threads_seen = 0;
 // The key's destructor runs when a thread that owns a shard ends.
 pthread_key_t owner_key;
 
-void give_up_shard(void* thread) {
-  static_cast<Shard*>(std::exchange(static_cast<ThreadState*>(thread)->quarantine_shard, nullptr))->disown();
+void give_up_shard(void* value) {
+  ThreadState& thread = *static_cast<ThreadState*>(value);
+  if (std::exchange(thread.is_ending, true)) {
+    static_cast<Shard*>(std::exchange(thread.quarantine_shard, nullptr))->disown();
+  } else {
+    // The destructors of other keys may yet free blocks. A key that is set again has its destructor run after them.
+    pthread_setspecific(owner_key, value);
+  }
 }
 
 // A thread asks only once, so that it takes no second shard for what it frees while it ends.
 STRICTMPI_RARE void take_shard(ThreadState& thread) {
   if (std::exchange(thread.has_asked_for_shard, true)) return;
-  for (Shard& shard : std::span(shards).subspan(threads_seen++ % kShardsInTurn)) {
-    if (!shard.try_to_own()) continue;
-    thread.quarantine_shard = &shard;
+  for (std::atomic<Shard*>& link : std::span(shards).subspan(threads_seen++ % kShardsInTurn)) {
+    Shard* const shard = map_if_null(link);
+    if (shard == nullptr || !shard->try_to_own()) continue;
+    thread.quarantine_shard = shard;
     pthread_setspecific(owner_key, &thread);
     return;
   }
@@ -121,8 +127,8 @@ Count take_reused_blocks() {
 OriginId release_in_quarantine(Address start) {
   const Record* const record = record_at(start);
   if (record == nullptr) return 0;
-  for (const Shard& shard : shards) {
-    if (const OriginId release = shard.release_of(record)) return release;
+  for (const Shard* shard : shards) {
+    if (const OriginId release = shard != nullptr ? shard->release_of(record) : 0) return release;
   }
   return 0;
 }

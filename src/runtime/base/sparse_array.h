@@ -10,6 +10,18 @@
 
 namespace strictmpi {
 
+// Points a null link to new memory of zero bytes. Returns what the link points to, or null if memory runs out.
+template <class Part>
+Part* map_if_null(std::atomic<Part*>& link) {
+  Part* present = link.load(std::memory_order_acquire);
+  if (present != nullptr) return present;
+  void* memory = mmap(nullptr, sizeof(Part), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) return nullptr;
+  madvise(memory, sizeof(Part), MADV_NOHUGEPAGE);
+  // A thread that loses the race leaks its mapping, which costs only address space.
+  return link.compare_exchange_strong(present, static_cast<Part*>(memory)) ? static_cast<Part*>(memory) : present;
+}
+
 // An array with an element for every few bytes of the address space, which takes memory only where it is used. Elements
 // are initially zero bytes.
 template <class T>
@@ -34,8 +46,8 @@ class SparseArray {
  private:
   [[gnu::noinline]] T* make_leaf_of(std::uint64_t index) {
     if (index >> kIndexBits != 0) return nullptr;
-    Branch* branch = mapped(branches_[index >> (kLeafBits + kBranchBits)]);
-    Leaf* leaf = branch != nullptr ? mapped((*branch)[leaf_of(index)]) : nullptr;
+    Branch* branch = map_if_null(branches_[index >> (kLeafBits + kBranchBits)]);
+    Leaf* leaf = branch != nullptr ? map_if_null((*branch)[leaf_of(index)]) : nullptr;
     return leaf != nullptr ? &(*leaf)[index % leaf->size()] : nullptr;
   }
 
@@ -46,17 +58,6 @@ class SparseArray {
   using Branch = std::array<std::atomic<Leaf*>, 1 << kBranchBits>;
 
   static std::size_t leaf_of(std::uint64_t index) { return (index >> kLeafBits) % (1 << kBranchBits); }
-
-  template <class Part>
-  static Part* mapped(std::atomic<Part*>& link) {
-    Part* present = link.load(std::memory_order_acquire);
-    if (present != nullptr) return present;
-    void* memory = mmap(nullptr, sizeof(Part), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) return nullptr;
-    madvise(memory, sizeof(Part), MADV_NOHUGEPAGE);
-    // A thread that loses the race leaks its mapping, which costs only address space.
-    return link.compare_exchange_strong(present, static_cast<Part*>(memory)) ? static_cast<Part*>(memory) : present;
-  }
 
   std::array<std::atomic<Branch*>, 1 << (kIndexBits - kBranchBits - kLeafBits)> branches_{};
 };

@@ -17,6 +17,14 @@ static void free_others(int count) {
   }
 }
 static void *free_block(void *unused) { free(block); return unused; }
+static void destroy(void *value) { free(value); }
+static void *leave_block_to_key(void *unused) {
+  pthread_key_t key;
+  pthread_key_create(&key, destroy);
+  pthread_setspecific(key, block);
+  free_others(1);
+  return unused;
+}
 static void *free_one(void *unused) { free_others(1); return unused; }
 static void *free_many(void *unused) {
   free_others(600);
@@ -67,3 +75,7 @@ def test_the_next_thread_does_not_evict_the_block_of_one_that_has_ended(workspac
 def test_threads_that_have_ended_leave_room_for_new_ones(workspace):
     steps = "for (int round = 0; round < 1100; round++) run_threads(1, free_one); run_threads(1, free_block);"
     assert function_that_freed(run_steps(workspace, steps)) == "free_block"
+
+
+def test_a_block_that_a_key_destructor_frees_is_quarantined(workspace):
+    assert function_that_freed(run_steps(workspace, "run_threads(1, leave_block_to_key);")) == "destroy"
