@@ -36,7 +36,7 @@ struct alignas(64) Cell {
 // The table is constant-initialized, since a constructor would touch all of its megabytes.
 constinit std::array<Cell, kCellCount> cells;
 std::atomic<std::size_t> cells_used = 1;
-// The edges of all trees, by a hash of the way there. A collision only adds a step to the search.
+// The edges of all trees, by a hash of the path from the root. A collision only adds a step to the search.
 std::array<std::atomic<OriginId>, 1 << kEdgeBits> edges;
 // The predicted origin, by the entry frame and the thread's previous origin. A library's wrapper of malloc is reached
 // through many stacks, but a program repeats its sequence of calls.

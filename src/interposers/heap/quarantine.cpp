@@ -15,10 +15,10 @@ constexpr std::size_t kMostBlocks = 512;
 // The latest block stays even if it is larger.
 constexpr Count kMostBytes = 1 << 20;
 constexpr std::size_t kMostThreads = 1024;
-// Threads take these shards in turn, so that the blocks of a thread that has ended are not evicted by the very next.
-constexpr std::size_t kShardsInTurn = 16;
+constexpr Count kMostBytesOfEndedThreads = 64 << 20;
 
 std::atomic<Count> reused_blocks = 0;
+std::atomic<Count> bytes_of_ended_threads = 0;
 
 void free_now(Record& record) {
   if (record.has(Record::kKept)) return;
@@ -31,8 +31,16 @@ void free_now(Record& record) {
 // Only its owner changes a shard, so that no thread finds it locked. A new shard is all zero bytes.
 class Shard {
  public:
-  bool try_to_own() { return !is_owned_.exchange(true, std::memory_order_acquire); }
-  void disown() { is_owned_.store(false, std::memory_order_release); }
+  void vacate() {
+    bytes_of_ended_threads += bytes_;
+    is_vacant_.store(true, std::memory_order_release);
+  }
+
+  bool try_to_take_over() {
+    if (!is_vacant_.exchange(false, std::memory_order_acquire)) return false;
+    bytes_of_ended_threads -= bytes_;
+    return true;
+  }
 
   void add(Record& record, OriginId release) {
     // Another allocator's free can call back into this one.
@@ -43,6 +51,10 @@ class Shard {
     entry.release.store(release, std::memory_order_release);
     entry.record.store(&record, std::memory_order_release);
     is_adding_ = false;
+  }
+
+  void evict_all() {
+    while (added_ > evicted_) evict_oldest();
   }
 
   // Any thread can call this.
@@ -70,7 +82,7 @@ class Shard {
     free_now(oldest);
   }
 
-  std::atomic<bool> is_owned_ = false;
+  std::atomic<bool> is_vacant_ = false;
   bool is_adding_ = false;
   std::size_t added_ = 0;
   std::size_t evicted_ = 0;
@@ -80,30 +92,46 @@ class Shard {
 
 // A shard is mapped when a thread first needs it.
 constinit std::array<std::atomic<Shard*>, kMostThreads> shards;
-std::atomic<std::size_t> threads_seen = 0;
+std::atomic<std::size_t> shards_used = 0;
+std::atomic<std::size_t> next_to_take_over = 0;
 // The key's destructor runs when a thread that owns a shard ends.
 pthread_key_t owner_key;
 
 void give_up_shard(void* value) {
   ThreadState& thread = *static_cast<ThreadState*>(value);
   if (std::exchange(thread.is_ending, true)) {
-    static_cast<Shard*>(std::exchange(thread.quarantine_shard, nullptr))->disown();
+    static_cast<Shard*>(std::exchange(thread.quarantine_shard, nullptr))->vacate();
   } else {
     // The destructors of other keys may yet free blocks. A key that is set again has its destructor run after them.
     pthread_setspecific(owner_key, value);
   }
 }
 
+Shard* new_shard() {
+  const std::size_t index = shards_used++;
+  return index < kMostThreads ? map_if_null(shards[index]) : nullptr;
+}
+
+// Goes round the vacant shards, and empties them until the others are within their limit.
+Shard* take_over_vacant_shard() {
+  for (std::size_t tried = 0; tried < kMostThreads; ++tried) {
+    Shard* const shard = shards[next_to_take_over++ % kMostThreads];
+    if (shard == nullptr || !shard->try_to_take_over()) continue;
+    if (bytes_of_ended_threads <= kMostBytesOfEndedThreads) return shard;
+    shard->evict_all();
+    shard->vacate();
+  }
+  return nullptr;
+}
+
 // A thread asks only once, so that it takes no second shard for what it frees while it ends.
 STRICTMPI_RARE void take_shard(ThreadState& thread) {
   if (std::exchange(thread.has_asked_for_shard, true)) return;
-  for (std::atomic<Shard*>& link : std::span(shards).subspan(threads_seen++ % kShardsInTurn)) {
-    Shard* const shard = map_if_null(link);
-    if (shard == nullptr || !shard->try_to_own()) continue;
-    thread.quarantine_shard = shard;
-    pthread_setspecific(owner_key, &thread);
-    return;
-  }
+  // Which shard is vacant depends on timing, so one is taken over only at the limits.
+  const bool is_at_limit = shards_used >= kMostThreads || bytes_of_ended_threads > kMostBytesOfEndedThreads;
+  Shard* const vacant = is_at_limit ? take_over_vacant_shard() : nullptr;
+  thread.quarantine_shard = vacant != nullptr ? vacant : new_shard();
+  if (thread.quarantine_shard != nullptr) pthread_setspecific(owner_key, &thread);
 }
 
 }  // namespace

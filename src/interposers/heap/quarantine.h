@@ -1,5 +1,5 @@
 // The quarantine, in which freed blocks wait before they are reused, since a use after free can be proved only until
-// then. Each live thread has a shard of its own. If none is left, the thread's blocks are reused at once.
+// then. Each thread has a shard of its own. If none is left, the thread's blocks are reused at once.
 #pragma once
 
 #include "interposers/heap/blocks.h"

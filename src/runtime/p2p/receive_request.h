@@ -1,4 +1,4 @@
-// The class behind make_receive(), for this folder alone. receive.cpp has the way of an eager message, and each other
+// The class behind make_receive(), for this folder alone. receive.cpp handles eager messages, and each other
 // part of the protocol has a file of its own.
 #pragma once
 

@@ -1,4 +1,4 @@
-// The class behind make_send(), for this folder alone. send.cpp has the way of an eager message, and each other part
+// The class behind make_send(), for this folder alone. send.cpp handles eager messages, and each other part
 // of the protocol has a file of its own.
 #pragma once
 

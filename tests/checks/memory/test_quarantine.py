@@ -5,6 +5,7 @@ from conftest import without_sanitizers
 pytestmark = without_sanitizers
 
 PROGRAM = """
+#include <malloc.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -26,6 +27,11 @@ static void *leave_block_to_key(void *unused) {
   return unused;
 }
 static void *free_one(void *unused) { free_others(1); return unused; }
+static void *free_4_mib(void *unused) {
+  void *volatile other = malloc(4 << 20);
+  free(other);
+  return unused;
+}
 static void *free_many(void *unused) {
   free_others(600);
   pthread_barrier_wait(&all_alive);
@@ -67,9 +73,17 @@ def test_other_threads_leave_a_live_block_alone(workspace):
     run_steps(workspace, "run_threads(40, free_many);").assert_clean()
 
 
-def test_the_next_thread_does_not_evict_the_block_of_one_that_has_ended(workspace):
-    result = run_steps(workspace, "run_threads(1, free_block); run_threads(1, free_many);")
-    assert function_that_freed(result) == "free_block"
+def test_later_threads_do_not_evict_the_block_of_one_that_has_ended(workspace):
+    steps = "run_threads(1, free_block); for (int round = 0; round < 20; round++) run_threads(40, free_many);"
+    assert function_that_freed(run_steps(workspace, steps)) == "free_block"
+
+
+def test_threads_that_have_ended_hold_a_bounded_amount_of_memory(workspace):
+    steps = """
+        for (int round = 0; round < 100; round++) run_threads(1, free_one);
+        for (int round = 0; round < 100; round++) run_threads(1, free_4_mib);
+        if ((mallinfo2().hblkhd + mallinfo2().uordblks) >> 20 > 100) abort();"""
+    run_steps(workspace, steps).assert_clean()
 
 
 def test_threads_that_have_ended_leave_room_for_new_ones(workspace):
