@@ -141,8 +141,11 @@ def make_function(name: str, entry: Fields, kinds: Kinds, abi: str, is_twin: boo
     elif run_plan:
         operation = f"plan_slot.offer({operation}, call_buffers)"
 
+    keeps_buffers = entry.get("KEEPS_BUFFERS", False)
+
     def fill(code: str) -> str:
-        return code.replace("$operation", operation).replace("$large", str(is_large).lower())
+        code = code.replace("$operation", operation).replace("$large", str(is_large).lower())
+        return code.replace("$keeps_buffers", str(keeps_buffers).lower())
 
     parameters = []
     for key, use in entry.items():
@@ -170,7 +173,7 @@ def make_function(name: str, entry: Fields, kinds: Kinds, abi: str, is_twin: boo
         is_for_any_thread="WHEN" in entry or entry.get("THREAD") == "any",
         is_variadic=entry.get("VARIADIC", False),
         is_twin=is_twin,
-        keeps_buffers=entry.get("KEEPS_BUFFERS", False),
+        keeps_buffers=keeps_buffers,
         is_query=name in entry.get("QUERIES", []),
         finishes_deferred_send=name in entry.get("FINISH_DEFERRED_SENDS", []),
         is_hot=is_hot,

@@ -29,6 +29,17 @@ class PendingAccess final : private CopyOfCall, public PendingOperation {
       : PendingOperation(uses, PendingBuffer::Purpose::kTransfer, call) {}
 };
 
+// The pending buffers of a send or receive, which lie in the record of its request.
+class PendingMessage final : public PendingOperation {
+ public:
+  using PendingOperation::PendingOperation;
+  STRICTMPI_HOT ~PendingMessage() override = default;
+
+  static void* operator new(std::size_t /*bytes*/, WatcherRoom& room) { return &room; }
+  static void operator delete(void* /*memory*/) {}
+};
+static_assert(sizeof(PendingMessage) <= sizeof(WatcherRoom) && alignof(PendingMessage) <= alignof(WatcherRoom));
+
 STRICTMPI_RARE void report_call_in_operation() {
   if (!std::string_view(current_function()).starts_with("MPI_File_"))
     report(
@@ -120,7 +131,11 @@ STRICTMPI_HOT Outcome CallBuffers::run(const Ref<Request>& request) const {
   may_communicate(request->owner());
   if (uses_.empty()) return request;
   if (!request->made().is_known()) request->record_creating_call();
-  request->watcher = new PendingOperation(uses_, purpose, request->made());
+  if (WatcherRoom* room = request->watcher_room()) {
+    request->watcher = new (*room) PendingMessage(uses_, purpose, request->made());
+  } else {
+    request->watcher = new PendingOperation(uses_, purpose, request->made());
+  }
   if (is_pedantic) remember_if_persistent(*request, uses_);
   return request;
 }

@@ -9,9 +9,9 @@ namespace strictmpi::checks {
 namespace {
 
 struct FreedSend {
-  // The buffers refer to the call that the request holds.
-  Ref<Request> request;
+  // The buffers lie in the request, or refer to it, so an assignment has to drop them first.
   Ref<PendingOperation> buffers;
+  Ref<Request> request;
   VectorClock clock;
 };
 
@@ -36,7 +36,7 @@ void watch_freed_send(Request& request) {
   const bool is_on_comm = request.owner() != nullptr && request.owner()->kind() == Kind::kComm;
   if (buffers == nullptr || !is_on_comm || !buffers->is_send_of_previous_call()) return;
   if (!can_learn_only_by_own_calls() || LogicalThread::has_outside_input) return;
-  singleton<FreedSend>() = {Ref(request), buffers, LogicalThread::root().known()};
+  singleton<FreedSend>() = {buffers, Ref(request), LogicalThread::root().known()};
   request.watcher = nullptr;
   has_freed_send = true;
 }

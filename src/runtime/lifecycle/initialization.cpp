@@ -89,7 +89,8 @@ void join_job() {
   const bool is_all_here = world_members().size() == memory.size() && !memory.spans_hosts();
   const int ranks = is_all_here ? memory.size() : live_ranks_on_host();
   register_all_packets();
-  const Engine::Callbacks callbacks{.after_receiving = send_acknowledgements, .while_idle = do_idle_work};
+  const Engine::Callbacks callbacks{
+      .after_receiving = send_acknowledgements, .take_receipts = take_receipts, .while_idle = do_idle_work};
   Engine::instance = new Engine(make_transport(), job().self, ranks_per_core(ranks), callbacks);
   library_lock.favour_this_thread();
   job().main_thread = this_thread_tag();

@@ -1,4 +1,5 @@
-// The receiver's replies. Most say only that a message is matched, and those are sent in batches.
+// How the sender learns of a match. An eager message within a host mostly gets a receipt (transport/receipts.h). Other
+// messages get a reply, and those that say no more than a receipt are sent in batches.
 #pragma once
 
 #include <span>
@@ -8,9 +9,7 @@
 
 namespace strictmpi {
 
-// In both functions, `releases` are those that happen before the posting of the receive.
+// Sends a reply at once. `releases` are those that happen before the posting of the receive.
 void reply(Peer sender, SendReply::Result result, std::span<const Cookie> sends, const VectorClock& releases = {});
-// Adds a reply to the batch, which send_acknowledgements() sends at the latest.
-void acknowledge(Peer sender, Cookie send, const VectorClock& releases);
 
 }  // namespace strictmpi

@@ -22,7 +22,7 @@ void Send::cancel() {
     if (!awaits_reply_) note_cancellation(false);
   }
   if (!awaits_reply_) return;
-  engine().outbox().send(peer_, Cancel{key_, cookie()});
+  engine().outbox().send(peer_, Cancel{key_, cookie_});
   keep_held();
 }
 

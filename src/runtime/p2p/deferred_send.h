@@ -2,11 +2,11 @@
 // call. That call finishes the send before it does anything that other ranks can see, so the log of blocking points is
 // the same as if MPI_Send had waited.
 //
-// Such a send mostly needs no reply. A receiver on the same host gives a receipt instead (Transport::give_receipt()),
-// which also travels with its answer. So MPI_Recv from that rank is posted before the send is finished, but takes no
-// message until the receipt is there.
+// An answer follows the receipt closely. So MPI_Recv from the send's receiver is posted before the send is finished,
+// but takes no message until the send is known to be no blocking point.
 #pragma once
 
+#include "runtime/p2p/matching.h"
 #include "runtime/progress/packet.h"
 #include "runtime/requests/request.h"
 
@@ -16,18 +16,14 @@ struct DeferredSend {
   // The request has a reference for this pointer, which is null if no send is deferred.
   Request* request = nullptr;
   Peer receiver;
-  bool has_receipt = false;
+  // The receive that has been posted ahead of the receipt, unless it has had to leave a message in the queue.
+  const PostedEntry* early_receive = nullptr;
 };
 inline constinit DeferredSend deferred_send;
 
-// If this function returns true, the caller has to send a message with kDeferredBit, and to set `deferred_send`.
-bool begin_deferred_send(Peer receiver);
-
-// Looks for the receipt. `is_receivers_packet` says that a packet from the receiver is being dispatched.
-bool has_receipt_for_deferred_send(bool is_receivers_packet);
-// Makes progress for a short time, until the receipt or a reply has come or `receive` is no longer posted.
-void poll_for_receipt(const Request* receive);
-
+bool can_defer_send();
+// Returns whether the early receive may take a message that has matched it.
+bool may_take_answer();
 // Waits for the send as MPI_Send would have, and logs the wait.
 void finish_deferred_send();
 

@@ -51,6 +51,7 @@ struct HeldSends {
 }  // namespace
 
 void HeldSend::end_hold() {
+  if (state_ == State::kUnwatched) return;
   auto& held = singleton<HeldSends>();
   if (state_ == State::kWatched) held.small_sends.note_prompt_match();
   change_state(State::kUnwatched);

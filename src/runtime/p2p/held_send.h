@@ -25,7 +25,7 @@ class HeldSend {
 
   // Called when the program has nothing else to wait or test for. Starts the timeout, or releases the send at once.
   void begin_hold();
-  // Called at the receiver's final reply.
+  // Called at the receiver's receipt or final reply.
   void end_hold();
   // Records that the send has been matched or is being cancelled, after which no timeout releases it.
   void keep_held();

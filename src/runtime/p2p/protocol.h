@@ -2,7 +2,8 @@
 //
 // The eager protocol, for messages of up to kEagerBytes:
 //   sender -> receiver   EagerMessage: the envelope and the data
-//   receiver -> sender   SendReply, once a receive has matched the message, unless a receipt replaces it
+// Once a receive has matched the message, the receiver gives a receipt, which is no packet. If it cannot, then instead:
+//   receiver -> sender   SendReply
 //
 // The rendezvous protocol, for larger messages:
 //   sender -> receiver   RendezvousRequest: the envelope and the address of the data
@@ -37,14 +38,24 @@ inline constexpr Count kLargestChunk = 16 << 10;
 inline constexpr Cookie kSynchronousBit = 1;
 // Marks the cookie of a send whose cancellation the scheduler wants to succeed, so that no receive may take it.
 inline constexpr Cookie kWithheldBit = 2;
-// Marks the cookie of a deferred send (deferred_send.h), for which a receipt can replace the reply.
-inline constexpr Cookie kDeferredBit = 4;
-inline constexpr Cookie kCookieBits = kSynchronousBit | kWithheldBit | kDeferredBit;
+// Marks a cookie that is a Receipt, and not an address. The receiver may give that receipt instead of a reply.
+inline constexpr Cookie kReceiptBit = 4;
+inline constexpr Cookie kCookieBits = kSynchronousBit | kWithheldBit | kReceiptBit;
+inline constexpr int kReceiptShift = 3;
+
+inline Cookie cookie_of(Receipt receipt) {
+  return static_cast<Cookie>(receipt) << kReceiptShift | kReceiptBit;
+}
+
+inline Receipt receipt_of(Cookie cookie) {
+  return static_cast<Receipt>(cookie >> kReceiptShift);
+}
 
 // All of a message but its data.
 struct Envelope {
   MatchKey key;
-  // The sender's record (send_request.h), or zero if the sender wants no reply. It can include the bits above.
+  // Stands for the sender's record (send_request.h), or is zero if the sender wants no reply.
+  // It can include the bits above.
   Cookie send;
   Stamp stamp;
 };
@@ -144,6 +155,8 @@ struct DetailsReply {
 // Sends the batched SendReply for the messages that have been matched. The engine calls this function after each round
 // of progress in which packets have arrived.
 void send_acknowledgements();
+// Finishes the sends whose receipts have arrived.
+void take_receipts();
 
 // This handler saves the call of an on_packet().
 template <>

@@ -2,7 +2,6 @@
 
 #include "runtime/base/invariant.h"
 #include "runtime/buffering/free_choices.h"
-#include "runtime/p2p/acknowledgements.h"
 #include "runtime/p2p/deferred_send.h"
 #include "runtime/p2p/numbering.h"
 #include "runtime/p2p/receive_request.h"
@@ -21,7 +20,6 @@ namespace {
   auto* message = new UnexpectedMessage(sender, envelope, bytes, end, data);
   message->was_delayed = queues().has_delayed && queues().posted.find(envelope.key) != nullptr;
   queues().unexpected.add(*message);
-  if ((envelope.send & kDeferredBit) != 0) engine().transport().give_receipt(sender, false);
 }
 
 void match_incoming(Peer sender, const Envelope& envelope, Count bytes, Bytes data) {
@@ -30,7 +28,7 @@ void match_incoming(Peer sender, const Envelope& envelope, Count bytes, Bytes da
   PostedEntry* posted = may_be_delayed ? queues().receive_for(envelope, nullptr) : receives.find(envelope.key);
   if (posted == nullptr) return queue_unexpected(sender, envelope, bytes, data);
   receives.remove(*posted);
-  if (posted == Receive::awaiting_receipt && !has_receipt_for_deferred_send(true))
+  if (posted == deferred_send.early_receive && !may_take_answer())
     return queue_unexpected(sender, envelope, bytes, data);
   if (envelope.stamp != 0) call_history.add(number_message(sender, false));
   static_cast<Receive*>(posted)->accept(sender, envelope, bytes, data, nullptr);
@@ -101,12 +99,7 @@ void Receive::accept(Peer sender, const Envelope& envelope, Count sent_bytes, By
   } else if (bytes > 0 && !read_from_sender(sender, data, bytes)) {
     return clear_to_send(sender, envelope.send, data, bytes);
   }
-  if (unlikely((envelope.send & kSynchronousBit) != 0) && LogicalThread::is_in_use) {
-    piggyback_clock(sender, clock_for_sender());
-    reply(sender, SendReply::Result::kReceived, {&envelope.send, 1}, posting_releases_);
-  } else if (envelope.send != 0 && (early != nullptr || !give_receipt(sender, envelope))) {
-    acknowledge(sender, envelope.send, posting_releases_);
-  }
+  if (envelope.send != 0) acknowledge(sender, envelope.send, early);
   // A rendezvous message is acknowledged at once, or its sender would wait while the next one is copied.
   if (sent_bytes > kEagerBytes) send_acknowledgements();
   if (pending_answers_ == 0) finish();
@@ -150,8 +143,8 @@ void Receive::note_answer() {
   if (--pending_answers_ == 0) finish();
 }
 
-STRICTMPI_HOT Ref<Request> make_receive(const Buffer& buffer, const Route& route) {
-  return make_ref<Receive>(buffer, &route.comm, key_of(route));
+STRICTMPI_HOT Ref<Request> make_receive(const Buffer& buffer, const Route& route, bool is_watched) {
+  return allocate_request<Receive>(is_watched, buffer, &route.comm, key_of(route));
 }
 
 Ref<Request> make_matched_receive(const Buffer& buffer, Message& message) {

@@ -7,8 +7,8 @@
 // 3. Receive::accept() has the observer check the match, and gets the data. Eager data is unpacked from the packet.
 //    Rendezvous data is read from the sender's memory, or else requested with a ClearToSend and passed to
 //    Receive::accept_chunk() as it arrives (rendezvous.cpp).
-// 4. Unless it has sent a ClearToSend, the receiver acknowledges the message with a SendReply, which completes the
-//    send.
+// 4. Unless it has sent a ClearToSend, the receiver acknowledges the message with a receipt or a SendReply, which
+//    completes the send.
 // 5. The receive completes once it has all the data, and any mismatch details that it has requested from the sender.
 #pragma once
 
@@ -19,7 +19,8 @@
 
 namespace strictmpi {
 
-Ref<Request> make_receive(const Buffer& buffer, const Route& route);
+// See allocate_request() for `is_watched`.
+Ref<Request> make_receive(const Buffer& buffer, const Route& route, bool is_watched = false);
 // Consumes the message and the program's handle to it.
 Ref<Request> make_matched_receive(const Buffer& buffer, Message& message);
 

@@ -8,7 +8,7 @@
 
 namespace strictmpi {
 
-class Receive final : public Request, public PostedEntry {
+class Receive : public Request, public PostedEntry {
  public:
   Receive(const Buffer& buffer, Comm* comm, MatchKey key, std::unique_ptr<UnexpectedMessage> matched = nullptr)
       : Request(comm),
@@ -24,13 +24,13 @@ class Receive final : public Request, public PostedEntry {
 
   STRICTMPI_HOT ~Receive() override = default;
 
-  Outcome start_and_wait() override;
-  void cancel() override;
-  bool is_posted() const override { return order != 0; }
-  bool can_compete() const override { return false; }
-  bool is_local() const override { return key.source == kProcNull; }
-  bool can_be_repeated() const override { return is_programs_receive_ || is_local(); }
-  void list_edges(WaitForEdges& edges) const override {
+  Outcome start_and_wait() final;
+  void cancel() final;
+  bool is_posted() const final { return order != 0; }
+  bool can_compete() const final { return false; }
+  bool is_local() const final { return key.source == kProcNull; }
+  bool can_be_repeated() const final { return is_programs_receive_ || is_local(); }
+  void list_edges(WaitForEdges& edges) const final {
     if (is_posted()) edges.push_back(edge_for(comm(), key, &made()));
   }
 
@@ -43,14 +43,12 @@ class Receive final : public Request, public PostedEntry {
 
   // The sum of `pending_answers_` over all receives.
   static inline Count all_pending_answers = 0;
-  // The receive that has been posted ahead of a deferred send's receipt, if any.
-  static inline const PostedEntry* awaiting_receipt = nullptr;
 
  private:
   const Comm& comm() const { return *static_cast<const Comm*>(owner()); }
   bool is_partitioned() const { return channel_of(key.context) == Channel::kPartitioned; }
 
-  void begin() override;
+  void begin() final;
   void note_posting();
   void post(const MatchKey& wanted);
   void take_senders_clocks(Peer sender, const MatchKey& message, const UnexpectedMessage* early);
@@ -59,6 +57,9 @@ class Receive final : public Request, public PostedEntry {
   void finish();
   void expect_answer();
   void note_answer();
+
+  // acknowledgements.cpp
+  void acknowledge(Peer sender, Cookie send, const UnexpectedMessage* early) const;
 
   // match.cpp
   void check_message(Peer sender, const Envelope& envelope, Count sent_bytes, const UnexpectedMessage* early);
@@ -71,7 +72,6 @@ class Receive final : public Request, public PostedEntry {
   bool may_be_answer() const;
   void start_ahead_of_receipt();
   void post_again_after_send();
-  bool give_receipt(Peer sender, const Envelope& envelope) const;
 
   // rendezvous.cpp
   std::optional<DataLocation> direct_source(Bytes data) const;

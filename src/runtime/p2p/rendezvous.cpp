@@ -9,7 +9,7 @@ namespace strictmpi {
 
 [[gnu::noinline]] void Send::request_rendezvous() const {
   const DataLocation location{data_.is_contiguous() ? data_.start() : 0, address_of(&withdrawn_)};
-  engine().outbox().send(peer_, RendezvousRequest{{key_, cookie(), stamp_}, bytes_}, sizeof location,
+  engine().outbox().send(peer_, RendezvousRequest{{key_, cookie_, stamp_}, bytes_}, sizeof location,
                          [&](std::byte* to) { std::memcpy(to, &location, sizeof location); });
 }
 

@@ -33,7 +33,8 @@ STRICTMPI_HOT void Send::begin() {
   }
 
   if ((unlikely(stamp_ == 0) || unlikely(Observer::knows_packed_types)) && !is_internal) take_stamp();
-  likely(is_eager()) ? send_eager(cookie()) : request_rendezvous();
+  cookie_ = make_cookie();
+  likely(is_eager()) ? send_eager(cookie_) : request_rendezvous();
   add_reference();
   in_flight.push_back(*this, links_of);
   is_in_flight_ = awaits_reply_ = true;
@@ -57,24 +58,17 @@ void Send::send_eager(Cookie cookie) const {
                          [this](std::byte* to) { data_.pack(0, bytes_, to); });
 }
 
-void Send::note_match() {
-  is_matched_ = true;
-  // Only a synchronous send promises that the posting of its receive happens before its completion.
-  if (mode_ == SendMode::kSynchronous) completion_clock_ = clock_from(peer_);
-  if (release_ || are_releases_in_use) note_receivers_releases();
-}
-
 void Send::finish(bool was_cancelled) {
+  if ((cookie_ & kReceiptBit) != 0) engine().receipts().forget(receipt_of(cookie_));
   is_in_flight_ = false;
   in_flight.erase(*this, links_of);
   end_hold();
   credit_.refund();
-  released_data_.reset();
-  release_ = nullptr;
-  withdrawn_.store(0, std::memory_order_relaxed);
-  if (awaits_reply_) {
+  if (likely(awaits_reply_)) {
     outcome_.status.is_cancelled = was_cancelled;
     complete_run();
+  } else {
+    forget_release();
   }
   drop_reference();
 }
@@ -88,11 +82,11 @@ void Send::complete_run() {
 // The first run waits, since a receiver that finds a mismatch has to ask the sender, who could have crashed by then.
 STRICTMPI_HOT Outcome Send::start_and_wait() {
   if (!is_local()) engine().transport().prefetch_room(peer_);
-  is_deferred_ = has_run() && mode_ == SendMode::kStandard && is_eager() && !is_local() && begin_deferred_send(peer_);
+  const bool is_deferred = has_run() && mode_ == SendMode::kStandard && takes_receipts_ && can_defer_send();
   start();
-  if (!is_deferred_) return wait_for(*this);
+  if (!is_deferred) return wait_for(*this);
   add_reference();
-  deferred_send = {this, peer_};
+  deferred_send = {.request = this, .receiver = peer_};
   return {kEmptyStatus};
 }
 
@@ -101,9 +95,9 @@ STRICTMPI_HOT void Send::await() {
   if (current.awaits_reply_ && is_held()) current.begin_hold();
 }
 
-STRICTMPI_HOT Ref<Request> make_send(SendMode mode, const Buffer& data, const Route& route) {
+STRICTMPI_HOT Ref<Request> make_send(SendMode mode, const Buffer& data, const Route& route, bool is_watched) {
   if (mode == SendMode::kBuffered) return make_buffered_send(data, route);
-  return make_ref<Send>(mode, data, route);
+  return allocate_request<Send>(is_watched, mode, data, route);
 }
 
 Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& route, ClockEpoch reception) {
@@ -112,23 +106,6 @@ Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& r
   const Layout* types = Observer::knows_packed_types ? observer().packed_types(data, send->made().site.stack) : nullptr;
   send->keep({std::move(packed.memory), types != nullptr ? LayoutRef(types) : data.layout, reception});
   return send;
-}
-
-void finish_received_send(Request& send) {
-  static_cast<Send&>(send).finish(false);
-}
-
-STRICTMPI_HOT void on_packet(Peer /*sender*/, const SendReply& reply, Bytes data) {
-  for (std::size_t offset = 0; offset < data.size(); offset += sizeof(Cookie)) {
-    Send& send = Send::of(load<Cookie>(&data[offset]));
-    if (reply.result == SendReply::Result::kProbed) {
-      // A wait after a cancel must not depend on the receiver.
-      send.try_release();
-    } else {
-      send.note_match();
-      send.finish(reply.result == SendReply::Result::kCancelled);
-    }
-  }
 }
 
 }  // namespace strictmpi

@@ -5,8 +5,8 @@
 //    rendezvous message carries only the data's address.
 // 3. The outbox (progress/outbox.h) hands the packet to the transport. The receiver's progress engine
 //    (progress/engine.h) takes it from there, and the envelope is matched with a receive; see receive.h.
-// 4. The receiver's reply reaches an on_packet() in send.cpp. A SendReply says that the receiver has the data. A
-//    ClearToSend asks for the data, which Send::stream() or Send::send_bulk() then sends (rendezvous.cpp).
+// 4. The receiver confirms that it has the data, with a receipt or a SendReply (acknowledgements.cpp). Or it asks for
+//    the data with a ClearToSend, and Send::stream() or Send::send_bulk() sends it (rendezvous.cpp).
 // 5. Send::finish() completes the request, and MPI_Wait can return.
 //
 // A standard or ready send may be released, which completes the request before step 5; see held_send.h.
@@ -30,12 +30,10 @@ enum class SendMode {
   kInternal,
 };
 
-Ref<Request> make_send(SendMode mode, const Buffer& data, const Route& route);
+// See allocate_request() for `is_watched`.
+Ref<Request> make_send(SendMode mode, const Buffer& data, const Route& route, bool is_watched = false);
 // Like make_send(), but sends from a copy of the data that this call takes. The receiver also learns `reception`.
 Ref<Request> make_send_of_copy(SendMode mode, const Buffer& data, const Route& route, ClockEpoch reception = {});
-
-// Does what a SendReply would, for a message that has a receipt.
-void finish_received_send(Request& send);
 
 // Counts a started send from make_send_of_copy() towards flow control, since the program will not wait for it.
 void charge_flow_control(Request& send);

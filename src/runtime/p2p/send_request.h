@@ -10,10 +10,10 @@
 
 namespace strictmpi {
 
-// The request of a send, and the record of its message, which is in flight from its envelope to the receiver's final
-// reply. The record's address is the message's cookie. A message in flight holds a reference to its record, and so
-// outlasts a run that is released.
-class Send final : public Request, public HeldSend {
+// The request of a send, and the record of its message, which is in flight from its envelope to the receiver's receipt
+// or final reply. The message's cookie leads back to this record. A message in flight holds a reference to its record,
+// and so outlasts a run that is released.
+class Send : public Request, public HeldSend {
  public:
   struct Copy {
     Memory memory;
@@ -29,23 +29,24 @@ class Send final : public Request, public HeldSend {
         bytes_(data.bytes()),
         route_(route),
         peer_(is_local() ? Peer() : route.peer()),
-        key_{route.context(), route.own_rank(), route.tag} {
+        key_{route.context(), route.own_rank(), route.tag},
+        takes_receipts_(can_take_receipts()) {
     if (mode != SendMode::kInternal) record_creating_call();
   }
 
   STRICTMPI_HOT ~Send() override = default;
 
-  static Send& of(Cookie cookie) { return *pointer_to<Send>(cookie & ~kCookieBits); }
+  static Send& of(Cookie cookie);
   static std::vector<UnmatchedSend> unmatched();
 
-  Outcome start_and_wait() override;
-  void await() override;
-  bool has_standard_send() const override { return is_held(); }
-  void cancel() override;
-  bool is_local() const override { return route_.rank == kProcNull; }
-  bool can_be_repeated() const override { return !copy_; }
-  void abandon() override;
-  void list_edges(WaitForEdges& edges) const override;
+  Outcome start_and_wait() final;
+  void await() final;
+  bool has_standard_send() const final { return is_held(); }
+  void cancel() final;
+  bool is_local() const final { return route_.rank == kProcNull; }
+  bool can_be_repeated() const final { return !copy_; }
+  void abandon() final;
+  void list_edges(WaitForEdges& edges) const final;
   // Counts the message towards flow control, since the program will not wait for it.
   void charge_flow_control();
   void keep(Copy copy) { copy_ = std::make_unique<Copy>(std::move(copy)); }
@@ -56,23 +57,30 @@ class Send final : public Request, public HeldSend {
   void send_bulk(const ClearToSend& clear_to_send);
   // Handles the clocks that the receiver's reply carries, which are those of the receive's posting.
   void note_match();
+  // Does what a reply would that carries no clock.
+  void accept_receipt();
   // Ends the message's flight, which may destroy the record.
   void finish(bool was_cancelled);
 
  private:
   static ListLinks<Send>& links_of(Send& send) { return send.links_; }
 
-  void begin() override;
+  void begin() final;
   void take_stamp();
   void send_eager(Cookie cookie) const;
   void complete_run();
 
+  // acknowledgements.cpp
+  bool can_take_receipts() const;
+  Cookie make_cookie();
+
   // unmatched_send.cpp
-  void complete_early() override;
+  void complete_early() final;
+  void forget_release();
   void note_receivers_releases();
   Ref<Dependency> add_dependency(const VectorClock& after);
   void begin_with_successor();
-  void child_completed(Request& successor) override;
+  void child_completed(Request& successor) final;
 
   // rendezvous.cpp, scheduling.cpp and cancellation.cpp
   void request_rendezvous() const;
@@ -85,16 +93,12 @@ class Send final : public Request, public HeldSend {
   bool is_blocking_point() const {
     return mode_ != SendMode::kInternal && is_in_own_job(peer_) && !(is_held() && may_be_relied_on());
   }
-  Count bytes() const override { return bytes_; }
+  Count bytes() const final { return bytes_; }
   const Buffer& data() const { return released_data_ ? released_data_->buffer : data_; }
   // The layout that the checks compare with the receiver's.
   const Layout& described() const {
     if (unlikely(packed_types_)) return *packed_types_;
     return unlikely(copy_) ? *copy_->described : *data_.layout;
-  }
-  Cookie cookie() const {
-    return address_of(this) | (mode_ == SendMode::kSynchronous ? kSynchronousBit : 0) |
-           (planned_cancellation_ == protocol::kCancelled ? kWithheldBit : 0) | (is_deferred_ ? kDeferredBit : 0);
   }
 
   static inline IntrusiveList<Send> in_flight;
@@ -105,7 +109,10 @@ class Send final : public Request, public HeldSend {
   const Route route_;
   const Peer peer_;
   const MatchKey key_;
+  // Whether the receiver can give a receipt instead of a reply.
+  const bool takes_receipts_;
   Stamp stamp_ = 0;
+  Cookie cookie_ = 0;
   // `copy_` is null if the data is sent from the program's own buffer.
   std::unique_ptr<Copy> copy_;
   // The record that carries out the current run, if the message of an earlier one was still in flight at its start.
@@ -114,7 +121,6 @@ class Send final : public Request, public HeldSend {
   std::optional<int> planned_cancellation_;
   // The scheduler has yet to be told how a cancellation ends.
   bool is_cancelling_ = false;
-  bool is_deferred_ = false;
 
   bool is_in_flight_ = false;
   // The message is in flight, and its run has not completed.

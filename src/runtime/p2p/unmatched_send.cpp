@@ -22,6 +22,12 @@ void Send::complete_early() {
   complete_run();
 }
 
+[[gnu::noinline]] void Send::forget_release() {
+  released_data_.reset();
+  release_ = nullptr;
+  withdrawn_.store(0, std::memory_order_relaxed);
+}
+
 [[gnu::noinline]] void Send::note_receivers_releases() {
   const VectorClock after = releases_from(peer_);
   if (release_) return log_late_match(*release_, after);

@@ -35,6 +35,7 @@ Engine::Engine(std::unique_ptr<Transport> transport, Peer self, int ranks_per_co
     : transport_(std::move(transport)),
       callbacks_(callbacks),
       outbox_(*transport_, self),
+      receipts_(transport_->expected_receipts()),
       ranks_per_core_(ranks_per_core),
       received_(self.job) {}
 
@@ -62,7 +63,14 @@ std::vector<const Wait*> Engine::waits() const {
   return waits;
 }
 
+bool Engine::take_receipts() {
+  if (!receipts_.has_any_arrived()) return false;
+  callbacks_.take_receipts();
+  return true;
+}
+
 [[gnu::noinline]] STRICTMPI_HOT bool Engine::exchange_packets(const Task* goal) {
+  const bool had_receipts = take_receipts();
   int received = 0;
   for (; received < kPacketsPerRound && (goal == nullptr || !goal->is_complete()); ++received) {
     const Bytes packet = transport_->peek();
@@ -71,9 +79,13 @@ std::vector<const Wait*> Engine::waits() const {
     ++received_[Packet(packet).sender()];
     transport_->consume();
   }
-  if (received > 0) callbacks_.after_receiving();
+  if (received > 0) {
+    callbacks_.after_receiving();
+    // Whoever acts on a packet may rely on the receipts that were given before it.
+    take_receipts();
+  }
   const bool has_sent = !outbox_.empty() && outbox_.flush();
-  if (received == 0 && !has_sent) return false;
+  if (received == 0 && !had_receipts && !has_sent) return false;
   ++changes_;
   wake_waiters();
   return true;

@@ -24,6 +24,8 @@ class Engine {
   struct Callbacks {
     // Called after each round of progress in which packets have arrived.
     void (*after_receiving)();
+    // Called when receipts have arrived. It has to take them, and to count each with count_receipt().
+    void (*take_receipts)();
     // Called periodically while a thread waits or polls without result. Returns the time at which the next call is due.
     Clock::time_point (*while_idle)();
   };
@@ -34,6 +36,7 @@ class Engine {
 
   Transport& transport() { return *transport_; }
   Outbox& outbox() { return outbox_; }
+  ExpectedReceipts& receipts() { return receipts_; }
 
   // Makes progress, sleeping when there is none to make, until `is_done()`. Returns false if `deadline` came first.
   // `edges()` returns the wait's edges in the wait-for graph, as Alternatives.
@@ -94,6 +97,7 @@ class Engine {
   std::uint64_t changes() const { return changes_; }
   std::uint64_t waits_begun() const { return waits_begun_; }
   std::uint32_t packets_from(Peer peer) { return received_[peer]; }
+  void count_receipt(Peer receiver) { ++received_[receiver]; }
 
   // Assumes from here on that the cores are oversubscribed, because processes have been spawned or connected.
   void note_oversubscription() { ranks_per_core_ = std::max(ranks_per_core_.load(), 2); }
@@ -125,6 +129,8 @@ class Engine {
     return true;
   }
 
+  // Returns whether there were any.
+  bool take_receipts();
   void progress_or_idle(Wait& wait, Clock::time_point deadline);
   // Reports the wait to the observer, and returns the latest time for the next report.
   Clock::time_point note_long_wait(Wait& wait);
@@ -143,6 +149,7 @@ class Engine {
   std::unique_ptr<Transport> transport_;
   const Callbacks callbacks_;
   Outbox outbox_;
+  ExpectedReceipts& receipts_;
   std::atomic<int> ranks_per_core_;
   std::deque<Ref<Task>> resumable_;
   PerPeer<std::uint32_t> received_;

@@ -62,6 +62,12 @@ class Outbox {
     if (!has_backlog(peer) && try_send(peer, header, data_bytes, fill)) transport_.push();
   }
 
+  // A receipt counts as a packet, so that deadlock detection knows when one is on its way.
+  void give_receipt(Peer sender, Receipt receipt) {
+    transport_.give_receipt(sender, receipt);
+    count_packet(sender);
+  }
+
   bool has_backlog(Peer peer) const { return unlikely(!backlog_.empty()) && backlog_.contains(peer.key()); }
   // Sends as much of the backlog as fits. Returns whether any packet or stream in it was finished.
   bool flush();
@@ -85,6 +91,10 @@ class Outbox {
 
   void commit(Peer peer) {
     transport_.commit();
+    count_packet(peer);
+  }
+
+  void count_packet(Peer peer) {
     ++sent_[peer];
     ++sent_to_all_;
   }

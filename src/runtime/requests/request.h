@@ -125,6 +125,9 @@ class Request : public Task, public Pooled {
   // Returns whether a later call with the same arguments can start this request, instead of making another.
   virtual bool can_be_repeated() const { return false; }
 
+  // Returns null unless the request's own record has room for its watcher.
+  virtual WatcherRoom* watcher_room() { return nullptr; }
+
   bool is_persistent = false;
   // MPI_Request_get_status or one of its variants has shown the program that this run is complete.
   bool is_known_complete = false;
@@ -173,6 +176,25 @@ class Request : public Task, public Pooled {
   Ref<ErrorTarget> owner_;
   absl::InlinedVector<Request*, 1> parents_;
 };
+
+template <class Operation>
+class WithWatcherRoom final : public Operation {
+ public:
+  using Operation::Operation;
+  STRICTMPI_HOT ~WithWatcherRoom() override { this->watcher = nullptr; }
+
+  WatcherRoom* watcher_room() override { return &room_; }
+
+ private:
+  WatcherRoom room_;
+};
+
+// `is_watched` says that the request is going to get a watcher, so that one record should hold both.
+template <class Operation, class... Arguments>
+Ref<Request> allocate_request(bool is_watched, Arguments&&... arguments) {
+  if (is_watched) return make_ref<WithWatcherRoom<Operation>>(std::forward<Arguments>(arguments)...);
+  return make_ref<Operation>(std::forward<Arguments>(arguments)...);
+}
 
 // Adds the wait-for edges of a request, which has none unless it is running.
 void add_edges(const Request& request, WaitForEdges& edges);

@@ -1,6 +1,8 @@
 // The interface through which the checks follow each run of one request, such as to guard its pending buffers.
 #pragma once
 
+#include <array>
+
 #include "runtime/base/ref.h"
 #include "runtime/errors/problem.h"
 
@@ -22,5 +24,8 @@ class Watcher : public RefCounted {
   // The program will never learn of the completion, because it has freed the request or the start has failed.
   virtual void abandoned() = 0;
 };
+
+// Memory for a watcher, inside its request. Whoever keeps such a watcher has to keep the request too.
+using WatcherRoom = std::array<void*, 48>;
 
 }  // namespace strictmpi

@@ -138,6 +138,10 @@ class ClusterTransport : public Transport {
     return network_.send_bulk(static_cast<int>(peer.index), ticket, bytes);
   }
 
+  bool has_receipts_with(Peer peer) const override { return !is_remote(peer) && on_host_->has_receipts_with(peer); }
+  void give_receipt(Peer sender, Receipt receipt) override { on_host_->give_receipt(sender, receipt); }
+  ExpectedReceipts& expected_receipts() override { return on_host_->expected_receipts(); }
+
   bool wake_slow_peers(WakeUpScope scope) override { return on_host_->wake_slow_peers(scope); }
   void set_answering(bool is_answering) override { on_host_->set_answering(is_answering); }
 

@@ -42,9 +42,8 @@ class Inbox {
 
   std::byte* payload(Position position) { return ring_ + position % kCapacity + sizeof(Frame); }
 
-  void publish(Position position, Count bytes, std::uint64_t salt, std::uint32_t receipt = 0) {
+  void publish(Position position, Count bytes, std::uint64_t salt) {
     frame(position).bytes = static_cast<std::int32_t>(bytes);
-    frame(position).receipt = receipt;
     frame(position).seal.store(position ^ salt, std::memory_order_release);
   }
 
@@ -60,8 +59,6 @@ class Inbox {
     const Position position = head_.load(std::memory_order_relaxed);
     return {payload(position), static_cast<std::size_t>(frame(position).bytes)};
   }
-
-  std::uint32_t receipt_in_front() { return frame(head_.load(std::memory_order_relaxed)).receipt; }
 
   // Asks for the cache line of a packet that is likely to follow soon, and at first also for the lines up to that.
   void read_ahead(bool is_first) {
@@ -90,8 +87,6 @@ class Inbox {
   struct Frame {
     std::atomic<std::uint64_t> seal;
     std::int32_t bytes;
-    // The low bits of the number of the writer's latest receipt for the reader, or zero.
-    std::uint32_t receipt;
   };
 
   static Position footprint(Count bytes) { return (bytes + sizeof(Frame) + kCacheLine - 1) / kCacheLine * kCacheLine; }

@@ -97,8 +97,7 @@ struct RankSlot {
   // See mapped_accesses.h.
   std::atomic<std::uint64_t> value_changes;
   std::atomic<bool> is_in_atomic_access;
-  // For each sender, the number of the latest receipt that this rank has given or the sender has cancelled.
-  alignas(kCacheLine) std::array<std::atomic<std::uint64_t>, 1024> receipts;
+  alignas(kCacheLine) ReceiptFlags receipts;
   Inbox inbox;
   CrashRecord crash_record;
 };

@@ -40,14 +40,14 @@ class SharedMemoryTransport : public Transport {
     link.awaited_head = position ? *position + 1 : slot.inbox.tail();
     if (unlikely(!std::exchange(link.is_awaited, true))) awaited_.push_back(peer);
     if (!position) return nullptr;
-    reserved_ = {&slot, link.salt, *position, bytes, link.given_receipt};
+    reserved_ = {&slot, link.salt, *position, bytes};
     return slot.inbox.payload(*position);
   }
 
   STRICTMPI_HOT void commit() override {
     if (reserved_.slot == nullptr) return;
     RankSlot& slot = *reserved_.slot;
-    slot.inbox.publish(reserved_.position, reserved_.bytes, reserved_.salt, reserved_.receipt);
+    slot.inbox.publish(reserved_.position, reserved_.bytes, reserved_.salt);
     // No fence is needed, even with weak ordering: claiming and this load are sequentially consistent, so a sleeper
     // that is missed here has seen the claim. See sleep().
     if (slot.has_sleepers) ring_doorbell(slot);
@@ -90,27 +90,15 @@ class SharedMemoryTransport : public Transport {
     return true;
   }
 
-  STRICTMPI_HOT bool expect_receipt(Peer receiver) override {
-    if (receiver.job != own_job_ || own_index_ >= own_.receipts.size()) return false;
-    Link& link = link_to(receiver);
-    expected_ = {&link.slot->receipts[own_index_], ++link.expected_receipts};
-    return true;
+  bool has_receipts_with(Peer peer) const override { return peer.job == own_job_; }
+
+  STRICTMPI_HOT void give_receipt(Peer sender, Receipt receipt) override {
+    RankSlot& slot = memory_.slot(static_cast<int>(sender.index));
+    slot.receipts.give(receipt);
+    if (slot.has_sleepers) ring_doorbell(slot);
   }
 
-  STRICTMPI_HOT bool give_receipt(Peer sender, bool is_willing) override {
-    Link& link = link_to(sender);
-    const std::uint64_t number = ++link.requested_receipts;
-    const bool is_given = is_willing && advance(own_.receipts[sender.index], number);
-    link.given_receipt = is_given ? number : 0;
-    return is_given;
-  }
-
-  STRICTMPI_HOT bool has_receipt(bool is_peeking) override {
-    const std::uint32_t copy = is_peeking ? own_.inbox.receipt_in_front() : 0;
-    return (copy != 0 && copy == static_cast<std::uint32_t>(expected_.number)) || *expected_.word == expected_.number;
-  }
-
-  bool cancel_receipt() override { return advance(*expected_.word, expected_.number); }
+  ExpectedReceipts& expected_receipts() override { return receipts_; }
 
   bool wake_slow_peers(WakeUpScope scope) override {
     std::erase_if(awaited_, [this, scope](Peer peer) {
@@ -149,12 +137,16 @@ class SharedMemoryTransport : public Transport {
 
   Doorbell doorbell() const override { return own_.doorbell; }
   void ring() override { ring_doorbell(own_); }
-  bool has_activity(Doorbell since) override { return own_.inbox.has_packet(salt_) || own_.doorbell != since; }
+  bool has_activity(Doorbell since) override {
+    return own_.inbox.has_packet(salt_) || own_.doorbell != since || receipts_.has_any_arrived();
+  }
 
   void sleep(Doorbell since, Clock::duration at_most) override {
-    own_.has_sleepers = true;
-    // Publishing has no fence, so only a writer that has yet to claim its room is sure to see a sleeper.
-    if (!own_.inbox.is_empty()) at_most = std::min(at_most, timeout::kPublishing);
+    const bool is_first_sleep = !own_.has_sleepers.exchange(true);
+    // Publishing has no fence, so only a writer that has yet to claim its room is sure to see a sleeper. A receipt
+    // has none either, and may be on its way as the flag is set.
+    if (!own_.inbox.is_empty() || (is_first_sleep && !receipts_.empty()))
+      at_most = std::min(at_most, timeout::kPublishing);
     at_most = Clock::in_real_time(at_most);
     const auto seconds = std::chrono::floor<std::chrono::seconds>(at_most);
     const timespec timeout{seconds.count(), std::chrono::nanoseconds(at_most - seconds).count()};
@@ -177,15 +169,6 @@ class SharedMemoryTransport : public Transport {
     // The peer has consumed all that we sent once its head has reached this position.
     Inbox::Position awaited_head = 0;
     bool is_awaited = false;
-    // Both ends count the packets that ask for a receipt.
-    std::uint32_t given_receipt = 0;
-    std::uint64_t requested_receipts = 0;
-    std::uint64_t expected_receipts = 0;
-  };
-
-  struct ExpectedReceipt {
-    std::atomic<std::uint64_t>* word = nullptr;
-    std::uint64_t number = 0;
   };
 
   struct Reservation {
@@ -193,17 +176,7 @@ class SharedMemoryTransport : public Transport {
     std::uint64_t salt = 0;
     Inbox::Position position = 0;
     Count bytes = 0;
-    std::uint32_t receipt = 0;
   };
-
-  // Whichever end advances the word to a receipt's number decides whether it is given or cancelled.
-  static bool advance(std::atomic<std::uint64_t>& word, std::uint64_t number) {
-    std::uint64_t latest = word.load();
-    while (latest < number) {
-      if (word.compare_exchange_weak(latest, number)) return true;
-    }
-    return false;
-  }
 
   Link& link_to(Peer peer) {
     Link& link = links_[peer];
@@ -268,7 +241,7 @@ class SharedMemoryTransport : public Transport {
   std::vector<std::byte> dropped_;
   std::vector<Peer> awaited_;
   Reservation reserved_;
-  ExpectedReceipt expected_;
+  ExpectedReceipts receipts_{own_.receipts};
   std::uint64_t packets_in_a_row_ = 0;
   std::uint32_t wake_ups_seen_ = 0;
   bool can_read_peers_;

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "runtime/base/types.h"
+#include "runtime/transport/receipts.h"
 
 namespace strictmpi {
 
@@ -78,16 +79,11 @@ class Transport {
   // transfer.
   virtual bool send_bulk(Peer /*peer*/, Ticket /*ticket*/, Bytes /*bytes*/) { return false; }
 
-  // A receipt confirms a packet without a reply. It is a word in the receiver's memory, and a copy travels with each
-  // later packet to the sender. The sender may expect one at a time, and calls the first function before it sends the
-  // packet. That returns false if the transport has no receipts for the peer.
-  virtual bool expect_receipt(Peer /*receiver*/) { return false; }
-  // The receiver calls this function for each such packet, in order. Returns false if it has to reply after all.
-  virtual bool give_receipt(Peer /*sender*/, bool /*is_willing*/) { return false; }
-  // `is_peeking` says that peek() has returned a packet from the receiver.
-  virtual bool has_receipt(bool /*is_peeking*/) { return false; }
-  // Makes the receiver reply. Returns false if it has given the receipt already.
-  virtual bool cancel_receipt() { return true; }
+  // Receipts (receipts.h) work only with peers that share this job's memory. One can overtake packets that its giver
+  // has sent earlier, but no later packet overtakes it.
+  virtual bool has_receipts_with(Peer peer) const = 0;
+  virtual void give_receipt(Peer sender, Receipt receipt) = 0;
+  virtual ExpectedReceipts& expected_receipts() = 0;
 
   // Wakes the service threads of peers that have not yet consumed our packets. Returns false if all have been consumed.
   virtual bool wake_slow_peers(WakeUpScope scope) = 0;
@@ -104,7 +100,7 @@ class Transport {
   // The remaining functions need no lock.
   virtual Doorbell doorbell() const = 0;
   virtual void ring() = 0;
-  // Whether a packet has arrived, or the doorbell has been rung since it had the value `since`.
+  // Whether a packet or receipt has arrived, or the doorbell has been rung since it had the value `since`.
   virtual bool has_activity(Doorbell since) = 0;
   // Whether has_activity() makes a system call. A waiting thread then loses little by yielding between polls.
   virtual bool is_polling_costly() const { return false; }
