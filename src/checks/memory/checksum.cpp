@@ -78,4 +78,15 @@ bool has_vector_aes() {
   return sum;
 }
 
+[[gnu::noinline]] std::uint64_t checksum_in_chunks(Interval memory,
+                                                   absl::FunctionRef<void(Count offset, Count length)> after_reading) {
+  std::uint64_t sum = 0;
+  for (Count offset = 0; offset < memory.length(); offset += kChecksumChunkBytes) {
+    const Count length = std::min(memory.length() - offset, kChecksumChunkBytes);
+    sum = hash_of(sum, checksum_of_bytes({memory.begin + offset, memory.begin + offset + length}));
+    after_reading(offset, length);
+  }
+  return sum;
+}
+
 }  // namespace strictmpi::checks

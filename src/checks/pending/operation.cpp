@@ -113,23 +113,26 @@ STRICTMPI_HOT void PendingOperation::starting() {
   started_in_ = call_history.calls();
   is_pending_ = true;
   has_data_ = false;
+  has_copied_out_ = false;
   is_being_written_ = false;
   refusal_ = nullptr;
 }
 
 STRICTMPI_HOT void PendingOperation::started() {
+  if (unlikely(has_copied_out_)) return;
   buffers_.for_each([this](PendingBuffer& pending) {
     if (!has_data_ || pending.argument.use == Use::kRead) pending.take_checksum();
   });
 }
 
-STRICTMPI_HOT const Problem* PendingOperation::data_arriving(Count bytes) {
+STRICTMPI_HOT const Problem* PendingOperation::data_arriving(Count bytes, bool is_in_chunks) {
   if (unlikely(shortage_) && bytes > shortage_->room) return refusal_ = &shortage_->refusal;
   if (unlikely(!is_pending_)) return nullptr;
-  buffers_.for_each([this](PendingBuffer& pending) {
+  buffers_.for_each([this, is_in_chunks](PendingBuffer& pending) {
     if (unlikely(pending.argument.use == Use::kRead)) return;
     // The data could land on the library's own frames.
     if (const Problem* problem = pending.report_if_out_of_scope()) refusal_ = problem;
+    if (unlikely(is_in_chunks)) return;
     pending.verify_checksum(false);
     pending.forget_checksum();
   });
@@ -137,6 +140,13 @@ STRICTMPI_HOT const Problem* PendingOperation::data_arriving(Count bytes) {
   has_data_ = true;
   is_being_written_ = true;
   return nullptr;
+}
+
+void PendingOperation::copy_in_chunks(Count bytes, ChunkCopy copy) {
+  if (!is_pending_ || buffers_.begin() == buffers_.end()) return copy(0, bytes);
+  PendingBuffer& pending = *buffers_.begin();
+  has_copied_out_ = pending.argument.use == Use::kRead;
+  has_copied_out_ ? pending.take_checksum_and_copy(bytes, copy) : pending.verify_checksum_and_overwrite(bytes, copy);
 }
 
 STRICTMPI_HOT void PendingOperation::data_paused() {

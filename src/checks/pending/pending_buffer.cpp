@@ -123,7 +123,32 @@ std::uint64_t PendingBuffer::checksum_of_data() const {
   const StridedInterval& run = whole_.interval;
   if (!is_one_run()) return checksum_of(argument.buffer);
   if (run.width == sizeof(std::uint32_t)) return load<std::uint32_t>(pointer_to(run.begin));
-  return checksum_of_bytes({run.begin, run.begin + run.width});
+  const Interval memory{run.begin, run.begin + run.width};
+  return run.width > kChecksumChunkBytes ? checksum_in_chunks(memory, [](Count, Count) {}) : checksum_of_bytes(memory);
+}
+
+// Returns the checksum that the buffer has before its first `bytes` are copied.
+std::uint64_t PendingBuffer::checksum_before(Count bytes, ChunkCopy copy) const {
+  const StridedInterval& run = whole_.interval;
+  if (!argument.buffer.is_contiguous() || run.width <= kChecksumChunkBytes || run.width < bytes) {
+    const std::uint64_t sum = checksum();
+    copy(0, bytes);
+    return sum;
+  }
+  return checksum_in_chunks({run.begin, run.begin + run.width}, [&](Count offset, Count length) {
+    if (offset < bytes) copy(offset, std::min(length, bytes - offset));
+  });
+}
+
+void PendingBuffer::take_checksum_and_copy(Count bytes, ChunkCopy copy) {
+  if (!takes_checksums_) return copy(0, bytes);
+  checksum_ = checksum_before(bytes, copy);
+}
+
+void PendingBuffer::verify_checksum_and_overwrite(Count bytes, ChunkCopy copy) {
+  const std::optional<std::uint64_t> expected = std::exchange(checksum_, std::nullopt);
+  if (!expected) return copy(0, bytes);
+  if (checksum_before(bytes, copy) != *expected) report_change(false);
 }
 
 void PendingBuffer::take_checksum() {

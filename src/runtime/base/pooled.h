@@ -36,7 +36,7 @@ class Pooled {
   };
 
   static constexpr std::size_t kStepBytes = 64;
-  static constexpr std::size_t kLargestBytes = 1024;
+  static constexpr std::size_t kLargestBytes = 1280;
 #ifdef __SANITIZE_ADDRESS__
   // Reuse would hide a use after free.
   static constexpr std::ptrdiff_t kLargestPool = 0;

@@ -119,7 +119,9 @@ void begin_using_mpi() {
 }
 
 void end_using_mpi() {
-  if (!job().is_active()) own_slot().phase = Phase::kFinalized;
+  if (job().is_active()) return;
+  discard_staging_area();
+  own_slot().phase = Phase::kFinalized;
 }
 
 void initialize(ThreadLevel level) {

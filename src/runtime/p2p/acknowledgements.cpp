@@ -66,7 +66,7 @@ void Receive::acknowledge(Peer sender, Cookie send, const UnexpectedMessage* ear
 // A scheduler takes a rank with an empty inbox for idle (replay/starvation.h), so all has to go through the inbox.
 bool Send::can_take_receipts() const {
   const bool needs_only_match = mode_ != SendMode::kSynchronous && mode_ != SendMode::kInternal && is_eager();
-  return needs_only_match && !is_local() && !is_scheduling() && engine().transport().has_receipts_with(peer_);
+  return needs_only_match && !is_local() && !is_scheduling() && engine().transport().shares_memory_with(peer_);
 }
 
 Cookie Send::make_cookie() {

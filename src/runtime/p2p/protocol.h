@@ -7,7 +7,8 @@
 //
 // The rendezvous protocol, for larger messages:
 //   sender -> receiver   RendezvousRequest: the envelope and the address of the data
-// Once a receive has matched the message, the receiver reads the data straight from the sender's memory, and then:
+// Once a receive has matched the message, the receiver reads the data from a staged copy (staging.h) or straight from
+// the sender's memory, and then:
 //   receiver -> sender   SendReply
 // If a buffer is not contiguous, the send has been released (held_send.h) or the transport cannot read, then instead:
 //   receiver -> sender   ClearToSend
@@ -20,6 +21,7 @@
 
 #include "runtime/objects/observer.h"
 #include "runtime/p2p/matching.h"
+#include "runtime/p2p/staging.h"
 #include "runtime/progress/dispatch.h"
 #include "runtime/scheduler/scheduler.h"
 #include "runtime/transport/transport.h"
@@ -84,13 +86,14 @@ struct RendezvousRequest {
   Count bytes;
 };
 
-// Addresses in the sender's memory, for the receiver to read directly.
+// Where the receiver can read the data by itself. The addresses are in the sender's memory.
 struct DataLocation {
   // The start of the data, or zero if the data is not contiguous.
   Address data;
   // The address of a word that the sender sets before it lets the program have the buffer back. A receiver that still
   // finds the word clear after reading the data has read the right data.
   Address withdrawn;
+  StagedData staged;
 };
 
 // Reports what has become of one or more messages. The cookies of their sends follow this header.

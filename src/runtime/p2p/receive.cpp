@@ -85,7 +85,8 @@ void Receive::accept(Peer sender, const Envelope& envelope, Count sent_bytes, By
     take_senders_clocks(sender, envelope.key, early);
   if (is_scheduling()) note_match(envelope.key);
   const Count fitting = std::min(sent_bytes, capacity_);
-  const Count bytes = may_write_data(fitting) ? fitting : 0;
+  const std::byte* const staged = unlikely(sent_bytes > kEagerBytes) && fitting > 0 ? staged_copy_in(data) : nullptr;
+  const Count bytes = may_write_data(fitting, staged != nullptr) ? fitting : 0;
   outcome_.status = {envelope.key.source, envelope.key.tag, bytes, false, subject_};
   if (envelope.stamp != 0) {
     ++counters.messages_received;
@@ -96,6 +97,8 @@ void Receive::accept(Peer sender, const Envelope& envelope, Count sent_bytes, By
 
   if (likely(sent_bytes <= kEagerBytes)) {
     unpack(0, data.first(bytes));
+  } else if (bytes > 0 && staged != nullptr) {
+    copy_from_staging(staged, bytes);
   } else if (bytes > 0 && !read_from_sender(sender, data, bytes)) {
     return clear_to_send(sender, envelope.send, data, bytes);
   }

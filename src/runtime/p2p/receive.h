@@ -5,8 +5,8 @@
 // 2. match_incoming() looks for a posted receive (matching.h). If there is none, the message is queued as an unexpected
 //    message, where Receive::begin() finds it later.
 // 3. Receive::accept() has the observer check the match, and gets the data. Eager data is unpacked from the packet.
-//    Rendezvous data is read from the sender's memory, or else requested with a ClearToSend and passed to
-//    Receive::accept_chunk() as it arrives (rendezvous.cpp).
+//    Rendezvous data is read from a staged copy or the sender's memory, or else requested with a ClearToSend and
+//    passed to Receive::accept_chunk() as it arrives (rendezvous.cpp).
 // 4. Unless it has sent a ClearToSend, the receiver acknowledges the message with a receipt or a SendReply, which
 //    completes the send.
 // 5. The receive completes once it has all the data, and any mismatch details that it has requested from the sender.

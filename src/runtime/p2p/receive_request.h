@@ -74,6 +74,8 @@ class Receive : public Request, public PostedEntry {
   void post_again_after_send();
 
   // rendezvous.cpp
+  static const std::byte* staged_copy_in(Bytes data);
+  void copy_from_staging(const std::byte* staged, Count bytes) const;
   std::optional<DataLocation> direct_source(Bytes data) const;
   Ticket expect_bulk(Peer sender, Bytes data, Count bytes) const;
   bool read_from_sender(Peer sender, Bytes data, Count bytes) const;

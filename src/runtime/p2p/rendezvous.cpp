@@ -1,5 +1,6 @@
 // Both sides of the transfer of a rendezvous message's data. protocol.h shows the packets.
 
+#include "runtime/base/processor.h"
 #include "runtime/p2p/receive_request.h"
 #include "runtime/p2p/send_request.h"
 #include "runtime/progress/clock_piggybacking.h"
@@ -7,8 +8,29 @@
 
 namespace strictmpi {
 
-[[gnu::noinline]] void Send::request_rendezvous() const {
-  const DataLocation location{data_.is_contiguous() ? data_.start() : 0, address_of(&withdrawn_)};
+namespace {
+
+DataLocation location_in(Bytes data) {
+  return load<DataLocation>(data.data());
+}
+
+}  // namespace
+
+// A collective sends one buffer to several ranks, which can all read it at once.
+StagedData Send::stage_data() {
+  if (mode_ == SendMode::kInternal || !data_.is_contiguous() || !engine().transport().shares_memory_with(peer_))
+    return {};
+  return stage(data_.start(), bytes_, [this](std::byte* room) {
+    const BufferAccessScope moving(made());
+    copy_in_chunks(bytes_, [&](Count offset, Count length) {
+      copy_between_cores(room + offset, pointer_to(data_.start() + offset), length);
+    });
+  });
+}
+
+[[gnu::noinline]] void Send::request_rendezvous() {
+  staged_ = stage_data();
+  const DataLocation location{data_.is_contiguous() ? data_.start() : 0, address_of(&withdrawn_), staged_};
   engine().outbox().send(peer_, RendezvousRequest{{key_, cookie_, stamp_}, bytes_}, sizeof location,
                          [&](std::byte* to) { std::memcpy(to, &location, sizeof location); });
 }
@@ -43,10 +65,21 @@ void Send::send_bulk(const ClearToSend& clear_to_send) {
   });
 }
 
+[[gnu::noinline]] const std::byte* Receive::staged_copy_in(Bytes data) {
+  return find_staged(location_in(data).staged);
+}
+
+[[gnu::noinline]] void Receive::copy_from_staging(const std::byte* staged, Count bytes) const {
+  const BufferAccessScope moving(made());
+  copy_in_chunks(bytes, [&](Count offset, Count length) {
+    if (!buffer_.is_contiguous()) return buffer_.unpack(offset, length, staged + offset);
+    copy_between_cores(pointer_to(buffer_.start() + offset), staged + offset, length);
+  });
+}
+
 // Returns nullopt unless the send and receive buffers are both contiguous.
 std::optional<DataLocation> Receive::direct_source(Bytes data) const {
-  DataLocation location{};
-  std::memcpy(&location, data.data(), sizeof location);
+  const DataLocation location = location_in(data);
   return location.data != 0 && buffer_.is_contiguous() ? std::optional(location) : std::nullopt;
 }
 

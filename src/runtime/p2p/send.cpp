@@ -62,6 +62,7 @@ void Send::finish(bool was_cancelled) {
   if ((cookie_ & kReceiptBit) != 0) engine().receipts().forget(receipt_of(cookie_));
   is_in_flight_ = false;
   in_flight.erase(*this, links_of);
+  if (unlikely(staged_)) unstage(std::exchange(staged_, {}));
   end_hold();
   credit_.refund();
   if (likely(awaits_reply_)) {

@@ -2,7 +2,7 @@
 //
 // 1. make_send() creates an inactive Send request, and started() (requests/request.h) calls its begin().
 // 2. Send::begin() sends the envelope through the engine's outbox. An eager message carries its data along. A
-//    rendezvous message carries only the data's address.
+//    rendezvous message carries only the data's address, and perhaps that of a staged copy (staging.h).
 // 3. The outbox (progress/outbox.h) hands the packet to the transport. The receiver's progress engine
 //    (progress/engine.h) takes it from there, and the envelope is matched with a receive; see receive.h.
 // 4. The receiver confirms that it has the data, with a receipt or a SendReply (acknowledgements.cpp). Or it asks for

@@ -83,7 +83,8 @@ class Send : public Request, public HeldSend {
   void child_completed(Request& successor) final;
 
   // rendezvous.cpp, scheduling.cpp and cancellation.cpp
-  void request_rendezvous() const;
+  StagedData stage_data();
+  void request_rendezvous();
   void begin_as_scheduled();
   ChoicePoint cancellation_point() const;
   void note_cancellation(bool was_cancelled);
@@ -127,6 +128,7 @@ class Send : public Request, public HeldSend {
   bool awaits_reply_ = false;
   bool is_matched_ = false;
   bool is_reported_lost_ = false;
+  StagedData staged_;
   // A copy of the data, which exists only once a rendezvous send has been released.
   std::unique_ptr<OwnedBuffer> released_data_;
   // The dependency of a released send, which the receiver's reply completes.

@@ -83,9 +83,10 @@ Watcher* Request::nearest_watcher() const {
   return nearest->watcher.get();
 }
 
-bool Request::may_write_data(Count bytes) {
+// A parent's watcher takes no part in copy_in_chunks().
+bool Request::may_write_data(Count bytes, bool is_in_chunks) {
   Watcher* watching = nearest_watcher();
-  const Problem* error = watching != nullptr ? watching->data_arriving(bytes) : nullptr;
+  const Problem* error = watching != nullptr ? watching->data_arriving(bytes, is_in_chunks && watcher) : nullptr;
   if (error != nullptr) fail(*error);
   return error == nullptr;
 }

@@ -150,8 +150,11 @@ class Request : public Task, public Pooled {
   // Records an error without completing the request. Only the first error is kept.
   void fail(const Problem& problem);
   // Returns whether data may be written to the program's memory, and fails the request if not. A subclass calls this
-  // function before it writes.
-  bool may_write_data(Count bytes);
+  // function before it writes. See Watcher::data_arriving().
+  bool may_write_data(Count bytes, bool is_in_chunks = false);
+  void copy_in_chunks(Count bytes, ChunkCopy copy) const {
+    watcher ? watcher->copy_in_chunks(bytes, copy) : copy(0, bytes);
+  }
 
   Outcome outcome_;
   // The vector clock of the events in other ranks or threads that happen before this run's completion.

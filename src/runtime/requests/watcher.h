@@ -1,6 +1,8 @@
 // The interface through which the checks follow each run of one request, such as to guard its pending buffers.
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <array>
 
 #include "runtime/base/ref.h"
@@ -8,13 +10,19 @@
 
 namespace strictmpi {
 
+// Copies `length` packed bytes of a buffer, from `offset` on.
+using ChunkCopy = absl::FunctionRef<void(Count offset, Count length)>;
+
 class Watcher : public RefCounted {
  public:
   // The request is about to start. The watcher may refuse the call by throwing.
   virtual void starting() = 0;
   // The request is about to write to the program's memory, at most `bytes` if it is a receive. If a problem is
-  // returned, the request fails instead.
-  virtual const Problem* data_arriving(Count bytes) = 0;
+  // returned, the request fails instead. `is_in_chunks` promises that it writes only through copy_in_chunks().
+  virtual const Problem* data_arriving(Count bytes, bool is_in_chunks) = 0;
+  // Has the first `bytes` of the request's only buffer copied, by a send as it starts or by a receive. The watcher
+  // reads each chunk just before, so that the two share one pass over the memory.
+  virtual void copy_in_chunks(Count bytes, ChunkCopy copy) = 0;
   // The request writes no more until it calls data_arriving() again. A request that completes says so too, unless the
   // program is waiting for it.
   virtual void data_paused() = 0;

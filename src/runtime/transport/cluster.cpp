@@ -138,7 +138,7 @@ class ClusterTransport : public Transport {
     return network_.send_bulk(static_cast<int>(peer.index), ticket, bytes);
   }
 
-  bool has_receipts_with(Peer peer) const override { return !is_remote(peer) && on_host_->has_receipts_with(peer); }
+  bool shares_memory_with(Peer peer) const override { return !is_remote(peer) && on_host_->shares_memory_with(peer); }
   void give_receipt(Peer sender, Receipt receipt) override { on_host_->give_receipt(sender, receipt); }
   ExpectedReceipts& expected_receipts() override { return on_host_->expected_receipts(); }
 

@@ -90,7 +90,7 @@ class SharedMemoryTransport : public Transport {
     return true;
   }
 
-  bool has_receipts_with(Peer peer) const override { return peer.job == own_job_; }
+  bool shares_memory_with(Peer peer) const override { return peer.job == own_job_; }
 
   STRICTMPI_HOT void give_receipt(Peer sender, Receipt receipt) override {
     RankSlot& slot = memory_.slot(static_cast<int>(sender.index));

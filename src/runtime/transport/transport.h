@@ -79,9 +79,10 @@ class Transport {
   // transfer.
   virtual bool send_bulk(Peer /*peer*/, Ticket /*ticket*/, Bytes /*bytes*/) { return false; }
 
-  // Receipts (receipts.h) work only with peers that share this job's memory. One can overtake packets that its giver
-  // has sent earlier, but no later packet overtakes it.
-  virtual bool has_receipts_with(Peer peer) const = 0;
+  // Whether the peer is of this job and on this host.
+  virtual bool shares_memory_with(Peer peer) const = 0;
+  // Receipts (receipts.h) work only between such peers. A receipt can overtake packets that its giver has sent earlier,
+  // but no later packet overtakes it.
   virtual void give_receipt(Peer sender, Receipt receipt) = 0;
   virtual ExpectedReceipts& expected_receipts() = 0;
 
