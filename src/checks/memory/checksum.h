@@ -16,8 +16,8 @@ inline bool may_take_checksums() {
 std::uint64_t checksum_of_bytes(Interval memory);
 std::uint64_t checksum_of(const Buffer& buffer);
 
-// A chunk fits the processor's second cache several times over.
-inline constexpr Count kChecksumChunkBytes = 32 << 10;
+// A chunk and its copy fit the second-level cache. Smaller chunks make the copies slower.
+inline constexpr Count kChecksumChunkBytes = 128 << 10;
 // Calls `after_reading` for each chunk of the memory in turn. The result differs from that of checksum_of_bytes().
 std::uint64_t checksum_in_chunks(Interval memory, absl::FunctionRef<void(Count offset, Count length)> after_reading);
 
