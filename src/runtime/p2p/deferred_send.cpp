@@ -59,8 +59,9 @@ void Receive::start_ahead_of_receipt() {
   start();
   deferred_send.early_receive = this;
   poll_for_receipt(*this);
-  const bool keeps_posting = std::exchange(deferred_send.early_receive, nullptr) != nullptr;
-  keeps_posting&& is_done_without_blocking(*deferred_send.request) ? finish_deferred_send() : post_again_after_send();
+  const bool has_missed_message = std::exchange(deferred_send.early_receive, nullptr) == nullptr;
+  if (has_missed_message || !is_done_without_blocking(*deferred_send.request)) return post_again_after_send();
+  finish_deferred_send();
 }
 
 // The send may turn out to be a blocking point, which the posting has to follow.

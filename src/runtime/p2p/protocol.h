@@ -10,7 +10,8 @@
 // Once a receive has matched the message, the receiver reads the data from a staged copy (staging.h) or straight from
 // the sender's memory, and then:
 //   receiver -> sender   SendReply
-// If a buffer is not contiguous, the send has been released (held_send.h) or the transport cannot read, then instead:
+// If there is no staged copy, and a buffer is not contiguous, the send has been released (held_send.h) or the transport
+// cannot read, then instead:
 //   receiver -> sender   ClearToSend
 //   sender -> receiver   Data, once for each chunk, or a bulk transfer and one empty Data
 //
