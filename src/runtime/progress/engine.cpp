@@ -7,6 +7,7 @@
 #include "runtime/base/processor.h"
 #include "runtime/base/system_calls.h"
 #include "runtime/base/thread_sanitizer.h"
+#include "runtime/clocks/logical_thread.h"
 #include "runtime/config/timeouts.h"
 #include "runtime/objects/observer.h"
 #include "runtime/progress/dispatch.h"
@@ -66,6 +67,8 @@ std::vector<const Wait*> Engine::waits() const {
 bool Engine::take_receipts() {
   if (!receipts_.has_any_arrived()) return false;
   callbacks_.take_receipts();
+  ++changes_;
+  wake_waiters();
   return true;
 }
 
@@ -85,7 +88,7 @@ bool Engine::take_receipts() {
     take_receipts();
   }
   const bool has_sent = !outbox_.empty() && outbox_.flush();
-  if (received == 0 && !had_receipts && !has_sent) return false;
+  if (received == 0 && !has_sent) return had_receipts;
   ++changes_;
   wake_waiters();
   return true;
@@ -171,7 +174,10 @@ Clock::time_point Engine::do_idle_work(Clock::time_point now) {
 
 [[gnu::noinline]] void Engine::progress_or_idle(Wait& wait, Clock::time_point deadline) {
   const Transport::Doorbell since = transport_->doorbell();
-  if (progress(wait.goal)) {
+  // Receipts often end a wait, and the packets behind them would then be queued for want of a receive. But a ready send
+  // has to be taken at once.
+  const bool may_leave_packets = !LogicalThread::times_postings;
+  if ((may_leave_packets && take_receipts()) || progress(wait.goal)) {
     wait.has_slept = false;
     if (changes_ % kBusyRoundsPerNote != 0) return;
     callbacks_.while_idle();
