@@ -38,7 +38,8 @@ class PendingMessage final : public PendingOperation {
   static void* operator new(std::size_t /*bytes*/, WatcherRoom& room) { return &room; }
   static void operator delete(void* /*memory*/) {}
 };
-static_assert(sizeof(PendingMessage) <= sizeof(WatcherRoom) && alignof(PendingMessage) <= alignof(WatcherRoom));
+static_assert(sizeof(PendingMessage) <= sizeof(WatcherRoom));
+static_assert(alignof(PendingMessage) <= alignof(WatcherRoom));
 
 STRICTMPI_RARE void report_call_in_operation() {
   if (!std::string_view(current_function()).starts_with("MPI_File_"))
