@@ -95,6 +95,8 @@ struct DataLocation {
   // finds the word clear after reading the data has read the right data.
   Address withdrawn;
   StagedData staged;
+  // The program runs on while the send is pending, and so can store to the buffer by mistake.
+  bool is_nonblocking;
 };
 
 // Reports what has become of one or more messages. The cookies of their sends follow this header.

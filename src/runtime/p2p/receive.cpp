@@ -85,7 +85,8 @@ void Receive::accept(Peer sender, const Envelope& envelope, Count sent_bytes, By
     take_senders_clocks(sender, envelope.key, early);
   if (is_scheduling()) note_match(envelope.key);
   const Count fitting = std::min(sent_bytes, capacity_);
-  const std::byte* const staged = unlikely(sent_bytes > kEagerBytes) && fitting > 0 ? staged_copy_in(data) : nullptr;
+  const bool may_be_staged = unlikely(sent_bytes > kEagerBytes) && fitting > 0;
+  const std::byte* const staged = may_be_staged ? staged_copy_in(data, early != nullptr) : nullptr;
   const Count bytes = may_write_data(fitting, staged != nullptr) ? fitting : 0;
   outcome_.status = {envelope.key.source, envelope.key.tag, bytes, false, subject_};
   if (envelope.stamp != 0) {

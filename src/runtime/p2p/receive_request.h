@@ -74,7 +74,7 @@ class Receive : public Request, public PostedEntry {
   void post_again_after_send();
 
   // rendezvous.cpp
-  static const std::byte* staged_copy_in(Bytes data);
+  static const std::byte* staged_copy_in(Bytes data, bool was_unexpected);
   void copy_from_staging(const std::byte* staged, Count bytes) const;
   std::optional<DataLocation> direct_source(Bytes data) const;
   Ticket expect_bulk(Peer sender, Bytes data, Count bytes) const;

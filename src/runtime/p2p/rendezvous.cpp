@@ -30,7 +30,8 @@ StagedData Send::stage_data() {
 
 [[gnu::noinline]] void Send::request_rendezvous() {
   staged_ = stage_data();
-  const DataLocation location{data_.is_contiguous() ? data_.start() : 0, address_of(&withdrawn_), staged_};
+  const DataLocation location{data_.is_contiguous() ? data_.start() : 0, address_of(&withdrawn_), staged_,
+                              nearest_watcher() != nullptr};
   engine().outbox().send(peer_, RendezvousRequest{{key_, cookie_, stamp_}, bytes_}, sizeof location,
                          [&](std::byte* to) { std::memcpy(to, &location, sizeof location); });
 }
@@ -65,8 +66,11 @@ void Send::send_bulk(const ClearToSend& clear_to_send) {
   });
 }
 
-[[gnu::noinline]] const std::byte* Receive::staged_copy_in(Bytes data) {
-  return find_staged(location_in(data).staged);
+// A store to the send buffer can happen before the receive of an unexpected message. Such a message is read from that
+// buffer, so that its data does not depend on whether it was staged, which depends on timing.
+[[gnu::noinline]] const std::byte* Receive::staged_copy_in(Bytes data, bool was_unexpected) {
+  const DataLocation location = location_in(data);
+  return was_unexpected && location.is_nonblocking ? nullptr : find_staged(location.staged);
 }
 
 [[gnu::noinline]] void Receive::copy_from_staging(const std::byte* staged, Count bytes) const {

@@ -140,6 +140,7 @@ class Request : public Task, public Pooled {
   virtual void begin() = 0;
   virtual void child_completed(Request& /*child*/) {}
   bool has_run() const { return has_run_; }
+  Watcher* nearest_watcher() const;
   bool has_parent() const { return !parents_.empty(); }
   // Ends the run and notifies the parents, which may destroy the request.
   void complete();
@@ -170,7 +171,6 @@ class Request : public Task, public Pooled {
   void forget_rare_results();
   void notify_parents();
   void report_error_of_freed_request();
-  Watcher* nearest_watcher() const;
 
   std::uint8_t denied_tests_ = 0;
   OperationId operation_;
