@@ -10,6 +10,14 @@ HELPERS = """
     return inter;
   }
 
+  static MPI_Comm with_the_other_half(int rank) {
+    MPI_Comm half, inter;
+    MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
+    MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - rank % 2, 0, &inter);
+    MPI_Comm_free(&half);
+    return inter;
+  }
+
   static MPI_Comm with_a_child(char *program, int *is_child) {
     MPI_Comm other;
     MPI_Comm_get_parent(&other);
@@ -74,6 +82,28 @@ VARIANTS = [
   MPI_Comm inter = with_the_other_rank(rank);
 - MPI_Allreduce(&rank, &result, 1, MPI_INT, rank == 0 ? MPI_SUM : MPI_MAX, inter); // here
 + MPI_Allreduce(&rank, &result, 1, MPI_INT, MPI_SUM, inter);
+  MPI_Comm_free(&inter);
+"""),
+    case("a part fits a tree only as its receiver counts it", "collective.amount", ranks=20, says=["rank 7"], example="""
+  int out[65] = {0}, in[640];
+  MPI_Comm inter = with_the_other_half(rank);
+- MPI_Allgather(out, rank == 7 ? 65 : 64, MPI_INT, in, 64, MPI_INT, inter); // here
++ MPI_Allgather(out, 64, MPI_INT, in, 64, MPI_INT, inter);
+  MPI_Comm_free(&inter);
+"""),
+    case("a part fits a tree only as its sender counts it", "collective.amount", ranks=20, says=["rank 7"], example="""
+  int out[640] = {0}, in[65];
+  int root = rank % 2 ? 0 : rank == 0 ? MPI_ROOT : MPI_PROC_NULL;
+  MPI_Comm inter = with_the_other_half(rank);
+- MPI_Scatter(out, 64, MPI_INT, in, rank == 7 ? 65 : 64, MPI_INT, root, inter); // here
++ MPI_Scatter(out, 64, MPI_INT, in, 64, MPI_INT, root, inter);
+  MPI_Comm_free(&inter);
+"""),
+    case("a group disagrees on its shares of a reduction", "collective.amount", ranks=4, example="""
+  int out[3] = {0}, in[2];
+  MPI_Comm inter = with_the_other_half(rank);
+- MPI_Reduce_scatter(out, in, rank == 3 ? (int[]){1, 2} : (int[]){2, 1}, MPI_INT, MPI_SUM, inter); // here
++ MPI_Reduce_scatter(out, in, rank % 2 ? (int[]){1, 2} : (int[]){2, 1}, MPI_INT, MPI_SUM, inter);
   MPI_Comm_free(&inter);
 """),
     case("neighbours exchange different types", "type.mismatch", ranks=3, example="""

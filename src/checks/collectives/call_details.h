@@ -20,7 +20,7 @@ struct CallDetails {
 
   // A Flow, with each buffer reduced to its pattern and size. `parts` has a single element if all are equal.
   struct Amounts {
-    int size() const { return edges.empty() ? peers.end - peers.begin : static_cast<int>(edges.size()); }
+    int size() const { return edges.empty() ? peers.size() : static_cast<int>(edges.size()); }
     Edge edge(int index) const { return edges.empty() ? Edge{peers.begin + index} : edges[index]; }
     Amount part(int index) const { return parts[parts.size() == 1 ? 0 : index]; }
     std::optional<Amount> along(Edge edge) const;

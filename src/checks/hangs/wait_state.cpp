@@ -32,7 +32,7 @@ RankSet in_job(const Members& members, RankRange ranks) {
 
 bool can_be_met_by_other_job(const WaitForEdge& edge) {
   if (edge.kind == EdgeKind::kCollective || edge.comm == nullptr || !job().has_dynamic_connections) return false;
-  return in_job(edge.comm->reached_on(edge.channel), edge.ranks).size() < edge.ranks.end - edge.ranks.begin;
+  return in_job(edge.comm->reached_on(edge.channel), edge.ranks).size() < edge.ranks.size();
 }
 
 class EdgeDescriber {

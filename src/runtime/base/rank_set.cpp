@@ -25,7 +25,7 @@ void RankSet::add(const RankSet& other) {
 
 int RankSet::size() const {
   int size = 0;
-  for (const RankRange run : runs) size += run.end - run.begin;
+  for (const RankRange run : runs) size += run.size();
   return size;
 }
 
@@ -46,7 +46,7 @@ std::string RankSet::text() const {
   std::string text = size() == 1 ? "rank" : "ranks";
   for (const RankRange& run : runs) {
     absl::StrAppend(&text, &run == &runs.front() ? " " : ", ", run.begin);
-    if (run.end - run.begin > 1) absl::StrAppend(&text, "-", run.end - 1);
+    if (run.size() > 1) absl::StrAppend(&text, "-", run.end - 1);
   }
   return text;
 }

@@ -15,6 +15,7 @@ struct RankRange {
   int end = 0;
 
   static RankRange only(int rank) { return rank == kProcNull ? RankRange{} : RankRange{rank, rank + 1}; }
+  int size() const { return end - begin; }
   bool contains(int rank) const { return begin <= rank && rank < end; }
   // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy misreads the comparison with 0 that the compiler generates
   friend auto operator<=>(RankRange, RankRange) = default;

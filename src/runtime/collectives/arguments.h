@@ -27,7 +27,7 @@ struct Flow {
       : peers{first, first + static_cast<int>(by_rank.size())}, by_index(std::move(by_rank)) {}
 
   bool empty() const { return size() == 0; }
-  int size() const { return edges.empty() ? peers.end - peers.begin : static_cast<int>(edges.size()); }
+  int size() const { return edges.empty() ? peers.size() : static_cast<int>(edges.size()); }
   Edge edge(int index) const { return edges.empty() ? Edge{peers.begin + index} : edges[index]; }
   const Buffer& part(int index) const { return by_index.empty() ? for_each : by_index[index]; }
   // Returns a single part if all peers have the same.

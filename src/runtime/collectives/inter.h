@@ -1,6 +1,6 @@
 // The collectives of an intercommunicator. A root argument is kRoot, kProcNull or a rank of the remote group. Data that
 // a whole group needs, or that is reduced, passes through the group's leader, its first rank, and along a tree within
-// the group. A part that only one rank needs goes to that rank directly.
+// the group. Parts that only one rank needs take a tree if they are small (relays.h).
 #pragma once
 
 #include "runtime/collectives/reductions.h"
@@ -9,19 +9,19 @@ namespace strictmpi {
 
 namespace inter {
 
-// Describes a flow to or from every rank of the remote group.
-Flow by_rank(const Buffers& buffers, const Comm& comm);
+// The algorithms of an all-to-all are those of an intracommunicator.
+CollectiveArguments arguments_of_alltoall(const Buffers& outgoing, const Buffers& incoming, Comm& comm);
 
 Ref<Schedule> broadcast(const Buffer& buffer, int root, Comm& comm);
-Ref<Schedule> from_root(Flow roots_flow, const Buffer& own, int root, Comm& comm);
-Ref<Schedule> to_root(const Buffer& own, Flow roots_flow, int root, Comm& comm);
-Ref<Schedule> exchange(Flow sent, const Buffers& received, Comm& comm);
+Ref<Schedule> gather(const Buffer& own, const Buffers& all, int root, Comm& comm);
+Ref<Schedule> scatter(const Buffers& all, const Buffer& own, int root, Comm& comm);
 Ref<Schedule> allgather(const Buffer& own, const Buffers& all, Comm& comm);
 
 Ref<Schedule> reduce(const Buffer& input, const Buffer& output, int root, const Reduction& reduction);
-// Each rank gets its share of the remote group's result, or all of it if there are no `counts`.
-Ref<Schedule> reduce_and_share(const Buffer& input, const Buffer& output, const Counts& counts,
-                               const Reduction& reduction);
+Ref<Schedule> allreduce(const Buffer& input, const Buffer& output, const Reduction& reduction);
+// `shares` is the input, divided as this group is to share the remote group's result.
+Ref<Schedule> reduce_scatter(const Buffer& input, const Buffers& shares, const Buffer& own_share,
+                             const Reduction& reduction);
 
 }  // namespace inter
 

@@ -66,7 +66,7 @@ Ref<Schedule> broadcast(const Buffer& buffer, int root, Comm& comm, std::shared_
 }
 
 Ref<Schedule> gather(const Buffer& own, const Buffers& all, int root, Comm& comm) {
-  if (comm.is_inter()) return inter::to_root(own, inter::by_rank(all, comm), root, comm);
+  if (comm.is_inter()) return inter::gather(own, all, root, comm);
   const Flow gathered(all.by_rank);
   auto schedule = make_ref<Schedule>(CollectiveArguments{.comm = comm,
                                                          .sent = {RankRange::only(root), own_part(own, all, comm)},
@@ -78,7 +78,7 @@ Ref<Schedule> gather(const Buffer& own, const Buffers& all, int root, Comm& comm
 }
 
 Ref<Schedule> scatter(const Buffers& all, const Buffer& own, int root, Comm& comm) {
-  if (comm.is_inter()) return inter::from_root(inter::by_rank(all, comm), own, root, comm);
+  if (comm.is_inter()) return inter::scatter(all, own, root, comm);
   auto schedule = make_ref<Schedule>(CollectiveArguments{.comm = comm,
                                                          .sent = Flow(all.by_rank),
                                                          .received = {RankRange::only(root), own_part(own, all, comm)},

@@ -1,22 +1,20 @@
 #include "runtime/collectives/patterns.h"
 
 #include <array>
-#include <bit>
+
+#include "runtime/collectives/binomial_tree.h"
 
 namespace strictmpi {
 
 void add_tree_broadcast(Schedule& schedule, const Buffer& buffer, RankRange ranks, int root) {
-  const int size = ranks.end - ranks.begin;
-  auto rank_at = [&](int place) { return ranks.begin + (root - ranks.begin + place) % size; };
-  const int place = (schedule.rank() - root + size) % size;
-  const int reach = place == 0 ? static_cast<int>(std::bit_ceil<unsigned>(size)) : place & -place;
-  if (place != 0) {
-    schedule.receive(buffer, rank_at(place - reach));
+  const int size = ranks.size();
+  auto rank_at = [&](int node) { return ranks.begin + (root - ranks.begin + node) % size; };
+  const BinomialTree tree((schedule.rank() - root + size) % size, size);
+  if (!tree.is_root()) {
+    schedule.receive(buffer, rank_at(tree.parent()));
     schedule.join();
   }
-  for (int distance = reach / 2; distance > 0; distance /= 2) {
-    if (place + distance < size) schedule.send(buffer, rank_at(place + distance));
-  }
+  for (const int child : tree.children_for_sending()) schedule.send(buffer, rank_at(child));
 }
 
 void add_broadcast(Schedule& schedule, const Buffer& buffer, int root) {
@@ -27,12 +25,8 @@ void add_broadcast(Schedule& schedule, const Buffer& buffer, int root) {
 }
 
 Buffer add_reduce_to_first(Schedule& schedule, const Buffer& own, RankRange ranks, const Buffer* workspace) {
-  const int rank = schedule.rank();
-  const int place = rank - ranks.begin;
-  const int reach = place == 0 ? ranks.end - ranks.begin : place & -place;
-  Ranks children;
-  for (int distance = 1; distance < reach && rank + distance < ranks.end; distance *= 2)
-    children.push_back(rank + distance);
+  const BinomialTree tree(schedule.rank() - ranks.begin, ranks.size());
+  const BinomialTree::Nodes children = tree.children();
 
   // Each child's part becomes the result so far. The parts go into two buffers by turns, so that the last part lands in
   // the first buffer.
@@ -42,11 +36,11 @@ Buffer add_reduce_to_first(Schedule& schedule, const Buffer& own, RankRange rank
   for (std::size_t child = 0; child < children.size(); ++child) {
     Buffer& buffer = buffers[(children.size() - 1 - child) % 2];
     if (!buffer.layout) buffer = schedule.scratch_like(own);
-    schedule.receive(buffer, children[child]);
+    schedule.receive(buffer, ranks.begin + children[child]);
     schedule.reduce(result, buffer);
     result = buffer;
   }
-  place == 0 ? schedule.mark_final_reduction() : schedule.send(result, rank - reach);
+  tree.is_root() ? schedule.mark_final_reduction() : schedule.send(result, ranks.begin + tree.parent());
   schedule.join();
   return result;
 }
@@ -84,14 +78,12 @@ void add_delegation(Schedule& schedule, const Buffer& own, const Buffer& result,
   schedule.receive(result, rank);
 }
 
-Ref<Schedule> direct_exchange(CollectiveArguments arguments) {
-  auto schedule = make_ref<Schedule>(std::move(arguments));
-  const Flow& received = schedule->arguments().received;
-  const Flow& sent = schedule->arguments().sent;
+void add_direct_exchange(Schedule& schedule) {
+  const Flow& received = schedule.arguments().received;
+  const Flow& sent = schedule.arguments().sent;
   for (int index = 0; index < received.size(); ++index)
-    schedule->receive(received.part(index), received.edge(index).peer);
-  for (int index = 0; index < sent.size(); ++index) schedule->send(sent.part(index), sent.edge(index).peer);
-  return schedule;
+    schedule.receive(received.part(index), received.edge(index).peer);
+  for (int index = 0; index < sent.size(); ++index) schedule.send(sent.part(index), sent.edge(index).peer);
 }
 
 }  // namespace strictmpi

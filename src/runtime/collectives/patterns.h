@@ -25,7 +25,7 @@ void add_exchange_with_others(Schedule& schedule, const Flow& sent, const Flow& 
 // Leaves the work to another rank, which sends the result back.
 void add_delegation(Schedule& schedule, const Buffer& own, const Buffer& result, int rank);
 
-// Makes a schedule that sends and receives each part of the arguments directly.
-Ref<Schedule> direct_exchange(CollectiveArguments arguments);
+// Sends and receives each part of the arguments directly.
+void add_direct_exchange(Schedule& schedule);
 
 }  // namespace strictmpi

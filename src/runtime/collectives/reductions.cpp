@@ -107,7 +107,7 @@ Buffers shares_of(const Buffer& whole, const Counts& counts) {
 Ref<Schedule> reduce_and_share(const Buffer& own, const Buffer& output, const Counts& counts,
                                const Reduction& reduction, bool is_in_place) {
   const Buffer share = output.slice(0, counts[reduction.comm.rank()]);
-  if (reduction.comm.is_inter()) return inter::reduce_and_share(own, share, counts, reduction);
+  if (reduction.comm.is_inter()) return inter::reduce_scatter(own, shares_of(own, counts), share, reduction);
   CollectiveArguments arguments{.comm = reduction.comm,
                                 .sent = Flow(shares_of(own, counts).by_rank),
                                 .received = {{0, reduction.comm.size()}, share},
@@ -139,7 +139,7 @@ Ref<Schedule> reduce(const Buffer& input, const Buffer& output, int root, const 
 }
 
 STRICTMPI_HOT Ref<Schedule> allreduce(const Buffer& input, const Buffer& output, const Reduction& reduction) {
-  if (reduction.comm.is_inter()) return inter::reduce_and_share(input, output, {}, reduction);
+  if (reduction.comm.is_inter()) return inter::allreduce(input, output, reduction);
   const Buffer& own = contribution(input, output);
   CollectiveArguments arguments = arguments_of(reduction, own, 0);
   arguments.is_in_place = input.is_in_place;

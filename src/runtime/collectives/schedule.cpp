@@ -147,6 +147,7 @@ void Schedule::disagreed(Verdict verdict) {
   if (!may_proceed() || verdict.is_refused) return complete();
   if (const Plan plan = std::exchange(fallback_, nullptr)) {
     is_piggybacked_ = false;
+    has_fallen_back_ = true;
     steps_.clear();
     plan(*this, std::exchange(input_, {}), std::exchange(output_, {}));
   }

@@ -39,6 +39,7 @@ class Schedule : public Request, public ConsistencyRound {
   // gives nothing, `output` at one that gets nothing, and `bytes` is the same for all.
   void piggyback_or_plan(const Buffer& input, const Buffer& output, Count bytes, Plan plan);
   void plan_with_fallback(const Buffer& input, const Buffer& output, Plan plan, Plan fallback);
+  bool has_fallen_back() const { return has_fallen_back_; }
 
   // Each of these functions appends one step.
   void send(const Buffer& data, int rank);
@@ -108,6 +109,7 @@ class Schedule : public Request, public ConsistencyRound {
   Buffer output_;
   Plan fallback_ = nullptr;
   bool is_piggybacked_ = false;
+  bool has_fallen_back_ = false;
   // The mismatch that the consistency round has found, for a collective that runs regardless.
   std::shared_ptr<Problem> mismatch_;
   std::vector<Step> steps_;

@@ -20,7 +20,7 @@ Hints describe_environment(const std::vector<std::string>& command) {
   if (!command.empty()) hints.set("command", command.front());
   if (command.size() > 1) hints.set("argv", absl::StrJoin(command.begin() + 1, command.end(), " "));
   const RankRange world = job_memory().world_of(job_rank());
-  hints.set("maxprocs", std::to_string(world.end - world.begin));
+  hints.set("maxprocs", std::to_string(world.size()));
   hints.set("host", host_name());
   hints.set("arch", host_architecture());
   std::error_code error;

@@ -18,7 +18,9 @@ Ref<Schedule> neighbour_exchange(const auto& sent, const Buffers& received, Comm
   CollectiveArguments arguments =
       neighbourhood_arguments(comm, flow_with(topology.destinations, sent), flow_with(topology.sources, received));
   arguments.claim = std::move(claim);
-  return direct_exchange(std::move(arguments));
+  auto schedule = make_ref<Schedule>(std::move(arguments));
+  add_direct_exchange(*schedule);
+  return schedule;
 }
 
 }  // namespace strictmpi
