@@ -222,6 +222,16 @@ def speed_up_clock(monkeypatch, without_the_users_options):
     return lambda rate: monkeypatch.setenv("STRICTMPI_CLOCK_RATE", str(rate))
 
 
+@pytest.fixture
+def many_cores(monkeypatch, tmp_path):
+    """The test's jobs do not count as oversubscribed, so their collectives use trees and butterflies."""
+    if HAS_SANITIZERS:
+        pytest.skip("the sanitizers refuse a preloaded library")
+    library = tmp_path / "many_cores.so"
+    subprocess.run(["cc", "-shared", "-fPIC", Path(__file__).parent / "many_cores.c", "-o", library], check=True)
+    monkeypatch.setenv("LD_PRELOAD", str(library))
+
+
 @pytest.fixture(params=["gcc", "clang"])
 def each_compiler(request, monkeypatch, without_the_users_options):
     if request.param == "clang" and HAS_SANITIZERS:

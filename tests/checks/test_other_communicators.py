@@ -84,21 +84,6 @@ VARIANTS = [
 + MPI_Allreduce(&rank, &result, 1, MPI_INT, MPI_SUM, inter);
   MPI_Comm_free(&inter);
 """),
-    case("a part fits a tree only as its receiver counts it", "collective.amount", ranks=20, says=["rank 7"], example="""
-  int out[65] = {0}, in[640];
-  MPI_Comm inter = with_the_other_half(rank);
-- MPI_Allgather(out, rank == 7 ? 65 : 64, MPI_INT, in, 64, MPI_INT, inter); // here
-+ MPI_Allgather(out, 64, MPI_INT, in, 64, MPI_INT, inter);
-  MPI_Comm_free(&inter);
-"""),
-    case("a part fits a tree only as its sender counts it", "collective.amount", ranks=20, says=["rank 7"], example="""
-  int out[640] = {0}, in[65];
-  int root = rank % 2 ? 0 : rank == 0 ? MPI_ROOT : MPI_PROC_NULL;
-  MPI_Comm inter = with_the_other_half(rank);
-- MPI_Scatter(out, 64, MPI_INT, in, rank == 7 ? 65 : 64, MPI_INT, root, inter); // here
-+ MPI_Scatter(out, 64, MPI_INT, in, 64, MPI_INT, root, inter);
-  MPI_Comm_free(&inter);
-"""),
     case("a group disagrees on its shares of a reduction", "collective.amount", ranks=4, example="""
   int out[3] = {0}, in[2];
   MPI_Comm inter = with_the_other_half(rank);
@@ -186,7 +171,30 @@ VARIANTS = [
 """),
 ]
 
+VARIANTS_WITH_TREES = [
+    case("a part fits a tree only as its receiver counts it", "collective.amount", ranks=20, says=["rank 7"], example="""
+  int out[65] = {0}, in[640];
+  MPI_Comm inter = with_the_other_half(rank);
+- MPI_Allgather(out, rank == 7 ? 65 : 64, MPI_INT, in, 64, MPI_INT, inter); // here
++ MPI_Allgather(out, 64, MPI_INT, in, 64, MPI_INT, inter);
+  MPI_Comm_free(&inter);
+"""),
+    case("a part fits a tree only as its sender counts it", "collective.amount", ranks=20, says=["rank 7"], example="""
+  int out[640] = {0}, in[65];
+  int root = rank % 2 ? 0 : rank == 0 ? MPI_ROOT : MPI_PROC_NULL;
+  MPI_Comm inter = with_the_other_half(rank);
+- MPI_Scatter(out, 64, MPI_INT, in, rank == 7 ? 65 : 64, MPI_INT, root, inter); // here
++ MPI_Scatter(out, 64, MPI_INT, in, 64, MPI_INT, root, inter);
+  MPI_Comm_free(&inter);
+"""),
+]
+
 
 @pytest.mark.parametrize("entry, says", VARIANTS)
 def test_variant(workspace, entry, says):
+    check_variant(workspace, entry, says)
+
+
+@pytest.mark.parametrize("entry, says", VARIANTS_WITH_TREES)
+def test_variant_with_trees(workspace, many_cores, entry, says):
     check_variant(workspace, entry, says)

@@ -92,6 +92,12 @@ def test_program_where_the_kernel_refuses_to_copy(workspace, program_of, run_pro
     check_runs(run_program, workspace, folder / name, program_of(folder / name), [f"-n 2 {confine}"])
 
 
+@pytest.mark.parametrize("name", ["intercommunicators.cpp", "intercommunicator_parts.cpp"])
+def test_program_with_a_core_for_each_rank(workspace, program_of, run_program, many_cores, name):
+    source = Path(__file__).parent / name
+    check_runs(run_program, workspace, source, program_of(source), directions(source, "run"))
+
+
 def test_each_function_succeeds_in_some_program(workspace, program_of, run_program):
     declared = set(re.findall(r"\bP(MPI_\w+)\(", (BUILD / "include/mpi.h").read_text()))
     succeeded = set()

@@ -53,6 +53,13 @@ void add_reduce_to_remote_leader(Schedule& schedule, const Buffer& input, const 
   schedule.send(local_result, comm.remote_ranks().begin);
 }
 
+void plan_inter_broadcast(Schedule& schedule, const Buffer& input, const Buffer& output) {
+  const CollectiveArguments& arguments = schedule.arguments();
+  if (arguments.root == schedule.rank()) return schedule.send(input, arguments.comm.remote_ranks().begin);
+  if (arguments.comm.rank() == 0) schedule.receive(output, arguments.root);
+  add_local_broadcast(schedule, output);
+}
+
 void plan_inter_gather(Schedule& schedule, const Buffer& own, const Buffer& /*output*/) {
   const CollectiveArguments& arguments = schedule.arguments();
   if (arguments.root == schedule.rank()) {
@@ -117,19 +124,21 @@ CollectiveArguments inter::arguments_of_alltoall(const Buffers& outgoing, const 
 
 Ref<Schedule> inter::broadcast(const Buffer& buffer, int root, Comm& comm) {
   auto schedule = make_ref<Schedule>(arguments_from_root(to_each(buffer, comm), buffer, root, comm));
-  if (root == kRoot) schedule->send(buffer, comm.remote_ranks().begin);
-  if (root < 0) return schedule;
-  if (comm.rank() == 0) schedule->receive(buffer, schedule->arguments().root);
-  add_local_broadcast(*schedule, buffer);
+  if (root == kProcNull) return schedule;
+  const bool is_root = root == kRoot;
+  schedule->piggyback_or_plan(is_root ? buffer : Buffer(), is_root ? Buffer() : buffer, buffer.bytes(),
+                              plan_inter_broadcast);
   return schedule;
 }
 
 Ref<Schedule> inter::gather(const Buffer& own, const Buffers& all, int root, Comm& comm) {
-  return make_relaying_schedule(arguments_to_root(own, by_remote_rank(all, comm), root, comm), own, {}, plan_inter_gather);
+  return make_relaying_schedule(arguments_to_root(own, by_remote_rank(all, comm), root, comm), own, {},
+                                plan_inter_gather);
 }
 
 Ref<Schedule> inter::scatter(const Buffers& all, const Buffer& own, int root, Comm& comm) {
-  return make_relaying_schedule(arguments_from_root(by_remote_rank(all, comm), own, root, comm), {}, own, plan_inter_scatter);
+  return make_relaying_schedule(arguments_from_root(by_remote_rank(all, comm), own, root, comm), {}, own,
+                                plan_inter_scatter);
 }
 
 Ref<Schedule> inter::allgather(const Buffer& own, const Buffers& all, Comm& comm) {

@@ -8,9 +8,11 @@ namespace {
 // With so few ranks, the hops of a tree take longer than a message from each.
 constexpr int kMostRanksWithoutTree = 8;
 
-// Ranks that disagree on the size of a part could also disagree on its route.
+// Where ranks share cores, each hop waits for a turn on one, which makes a tree two or three times slower. Ranks that
+// disagree on the size of a part could also disagree on its route.
 bool uses_tree(const Schedule& schedule, RankRange group) {
-  return group.size() > kMostRanksWithoutTree && !schedule.has_fallen_back();
+  return group.size() > kMostRanksWithoutTree && !schedule.arguments().comm.is_oversubscribed() &&
+         !schedule.has_fallen_back();
 }
 
 bool is_relayed(const Schedule& schedule, const Buffer& part, RankRange group) {
