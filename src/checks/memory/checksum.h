@@ -16,9 +16,9 @@ inline bool may_take_checksums() {
 std::uint64_t checksum_of_bytes(Interval memory);
 std::uint64_t checksum_of(const Buffer& buffer);
 
-// A chunk and its copy fit the second-level cache. Smaller chunks make the copies slower.
-inline constexpr Count kChecksumChunkBytes = 128 << 10;
-// Calls `after_reading` for each chunk of the memory in turn. The result differs from that of checksum_of_bytes().
-std::uint64_t checksum_in_chunks(Interval memory, absl::FunctionRef<void(Count offset, Count length)> after_reading);
+// These two functions return what checksum_of_bytes() would have before the copy, and share its pass over the memory.
+std::uint64_t checksum_and_copy(Interval memory, std::byte* to);
+// The replacement may be shorter than the memory.
+std::uint64_t checksum_and_overwrite(Interval memory, Bytes replacement);
 
 }  // namespace strictmpi::checks

@@ -5,6 +5,7 @@
 #include "checks/races/local_accesses.h"
 #include "checks/reports/reporter.h"
 #include "generated/catalogue.h"
+#include "runtime/base/processor.h"
 
 namespace strictmpi::checks {
 namespace {
@@ -125,14 +126,14 @@ STRICTMPI_HOT void PendingOperation::started() {
   });
 }
 
-STRICTMPI_HOT const Problem* PendingOperation::data_arriving(Count bytes, bool is_in_chunks) {
+STRICTMPI_HOT const Problem* PendingOperation::data_arriving(Count bytes, bool is_staged) {
   if (unlikely(shortage_) && bytes > shortage_->room) return refusal_ = &shortage_->refusal;
   if (unlikely(!is_pending_)) return nullptr;
-  buffers_.for_each([this, is_in_chunks](PendingBuffer& pending) {
+  buffers_.for_each([this, is_staged](PendingBuffer& pending) {
     if (unlikely(pending.argument.use == Use::kRead)) return;
     // The data could land on the library's own frames.
     if (const Problem* problem = pending.report_if_out_of_scope()) refusal_ = problem;
-    if (unlikely(is_in_chunks)) return;
+    if (unlikely(is_staged)) return;
     pending.verify_checksum(false);
     pending.forget_checksum();
   });
@@ -142,11 +143,11 @@ STRICTMPI_HOT const Problem* PendingOperation::data_arriving(Count bytes, bool i
   return nullptr;
 }
 
-void PendingOperation::copy_in_chunks(Count bytes, ChunkCopy copy) {
-  if (!is_pending_ || buffers_.begin() == buffers_.end()) return copy(0, bytes);
+void PendingOperation::copy_staged(std::byte* to, Bytes data) {
+  if (!is_pending_ || buffers_.begin() == buffers_.end()) return copy_between_cores(to, data.data(), data.size());
   PendingBuffer& pending = *buffers_.begin();
   has_copied_out_ = pending.argument.use == Use::kRead;
-  has_copied_out_ ? pending.take_checksum_and_copy(bytes, copy) : pending.verify_checksum_and_overwrite(bytes, copy);
+  has_copied_out_ ? pending.take_checksum_and_copy(to, data) : pending.verify_checksum_and_overwrite(to, data);
 }
 
 STRICTMPI_HOT void PendingOperation::data_paused() {

@@ -36,8 +36,8 @@ class PendingOperation : public Watcher, public Pooled {
 
   // A second call before the completion does nothing.
   void starting() final;
-  const Problem* data_arriving(Count bytes, bool is_in_chunks) final;
-  void copy_in_chunks(Count bytes, ChunkCopy copy) final;
+  const Problem* data_arriving(Count bytes, bool is_staged) final;
+  void copy_staged(std::byte* to, Bytes data) final;
   void data_paused() final;
   void started() final;
   void collected() final;
@@ -64,7 +64,7 @@ class PendingOperation : public Watcher, public Pooled {
   // The current start has a finding for a buffer that is in use.
   bool has_conflict_ = false;
   bool has_data_ = false;
-  // A send has had its checksum taken by copy_in_chunks().
+  // A send has had its checksum taken by copy_staged().
   bool has_copied_out_ = false;
   bool is_being_written_ = false;
 };

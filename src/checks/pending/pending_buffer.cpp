@@ -7,6 +7,7 @@
 #include "generated/catalogue.h"
 #include "runtime/base/hash_tables.h"
 #include "runtime/base/no_destructor.h"
+#include "runtime/base/processor.h"
 #include "runtime/datatypes/numbers.h"
 
 namespace strictmpi::checks {
@@ -123,32 +124,33 @@ std::uint64_t PendingBuffer::checksum_of_data() const {
   const StridedInterval& run = whole_.interval;
   if (!is_one_run()) return checksum_of(argument.buffer);
   if (run.width == sizeof(std::uint32_t)) return load<std::uint32_t>(pointer_to(run.begin));
-  const Interval memory{run.begin, run.begin + run.width};
-  return run.width > kChecksumChunkBytes ? checksum_in_chunks(memory, [](Count, Count) {}) : checksum_of_bytes(memory);
+  return checksum_of_bytes({run.begin, run.begin + run.width});
 }
 
-// Returns the checksum that the buffer has before its first `bytes` are copied.
-std::uint64_t PendingBuffer::checksum_before(Count bytes, ChunkCopy copy) const {
-  const StridedInterval& run = whole_.interval;
-  if (!argument.buffer.is_contiguous() || run.width <= kChecksumChunkBytes || run.width < bytes) {
-    const std::uint64_t sum = checksum();
-    copy(0, bytes);
-    return sum;
+// A buffer that extends beyond its memory is pending only in part.
+bool PendingBuffer::begins_with(const std::byte* start, Count bytes) const {
+  return is_one_run() && whole_.interval.begin == address_of(start) && whole_.interval.width >= bytes;
+}
+
+void PendingBuffer::take_checksum_and_copy(std::byte* to, Bytes data) {
+  const Count bytes = std::ssize(data);
+  if (takes_checksums_ && begins_with(data.data(), bytes) && whole_.interval.width == bytes) {
+    checksum_ = checksum_and_copy({whole_.interval.begin, whole_.interval.begin + bytes}, to);
+  } else {
+    take_checksum();
+    copy_between_cores(to, data.data(), bytes);
   }
-  return checksum_in_chunks({run.begin, run.begin + run.width}, [&](Count offset, Count length) {
-    if (offset < bytes) copy(offset, std::min(length, bytes - offset));
-  });
 }
 
-void PendingBuffer::take_checksum_and_copy(Count bytes, ChunkCopy copy) {
-  if (!takes_checksums_) return copy(0, bytes);
-  checksum_ = checksum_before(bytes, copy);
-}
-
-void PendingBuffer::verify_checksum_and_overwrite(Count bytes, ChunkCopy copy) {
-  const std::optional<std::uint64_t> expected = std::exchange(checksum_, std::nullopt);
-  if (!expected) return copy(0, bytes);
-  if (checksum_before(bytes, copy) != *expected) report_change(false);
+void PendingBuffer::verify_checksum_and_overwrite(std::byte* to, Bytes data) {
+  if (checksum_ && begins_with(to, std::ssize(data))) {
+    const Interval memory{whole_.interval.begin, whole_.interval.begin + whole_.interval.width};
+    if (checksum_and_overwrite(memory, data) != *checksum_) report_change(false);
+  } else {
+    verify_checksum(false);
+    copy_between_cores(to, data.data(), data.size());
+  }
+  forget_checksum();
 }
 
 void PendingBuffer::take_checksum() {

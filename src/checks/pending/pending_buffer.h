@@ -65,9 +65,9 @@ class PendingBuffer : public Pooled {
   // Reports a change since the checksum was taken. For a receive buffer, the call that notices the change depends on
   // timing, and so must not be shown.
   void verify_checksum(bool shows_completing_call);
-  // See Watcher::copy_in_chunks().
-  void take_checksum_and_copy(Count bytes, ChunkCopy copy);
-  void verify_checksum_and_overwrite(Count bytes, ChunkCopy copy);
+  // See Watcher::copy_staged().
+  void take_checksum_and_copy(std::byte* to, Bytes data);
+  void verify_checksum_and_overwrite(std::byte* to, Bytes data);
   // Notes that a finding already explains any change to the buffers of this call site, so checksums do not report it
   // again.
   STRICTMPI_RARE void mark_explained();
@@ -116,7 +116,7 @@ class PendingBuffer : public Pooled {
   [[gnu::noinline]] void close_with_extras();
   std::uint64_t checksum() const;
   [[gnu::noinline]] std::uint64_t checksum_of_data() const;
-  std::uint64_t checksum_before(Count bytes, ChunkCopy copy) const;
+  bool begins_with(const std::byte* start, Count bytes) const;
   STRICTMPI_RARE void report_change(bool shows_completing_call);
   [[gnu::noinline]] const Problem* report_if_returned();
   STRICTMPI_RARE void report_out_of_scope(bool has_frame);

@@ -87,7 +87,7 @@ void Receive::accept(Peer sender, const Envelope& envelope, Count sent_bytes, By
   const Count fitting = std::min(sent_bytes, capacity_);
   const bool may_be_staged = unlikely(sent_bytes > kEagerBytes) && fitting > 0;
   const std::byte* const staged = may_be_staged ? staged_copy_in(data, early != nullptr) : nullptr;
-  const Count bytes = may_write_data(fitting, staged != nullptr) ? fitting : 0;
+  const Count bytes = may_write_data(fitting, staged != nullptr && buffer_.is_contiguous()) ? fitting : 0;
   outcome_.status = {envelope.key.source, envelope.key.tag, bytes, false, subject_};
   if (envelope.stamp != 0) {
     ++counters.messages_received;

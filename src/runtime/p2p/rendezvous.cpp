@@ -1,6 +1,5 @@
 // Both sides of the transfer of a rendezvous message's data. protocol.h shows the packets.
 
-#include "runtime/base/processor.h"
 #include "runtime/p2p/receive_request.h"
 #include "runtime/p2p/send_request.h"
 #include "runtime/progress/clock_piggybacking.h"
@@ -20,12 +19,8 @@ DataLocation location_in(Bytes data) {
 StagedData Send::stage_data() {
   if (mode_ == SendMode::kInternal || !data_.is_contiguous() || !engine().transport().shares_memory_with(peer_))
     return {};
-  return stage(data_.start(), bytes_, [this](std::byte* room) {
-    const BufferAccessScope moving(made());
-    copy_in_chunks(bytes_, [&](Count offset, Count length) {
-      copy_between_cores(room + offset, pointer_to(data_.start() + offset), length);
-    });
-  });
+  const Bytes bytes(pointer_to<std::byte>(data_.start()), bytes_);
+  return stage(data_.start(), bytes_, [&](std::byte* room) { copy_staged(room, bytes); });
 }
 
 [[gnu::noinline]] void Send::request_rendezvous() {
@@ -74,11 +69,8 @@ void Send::send_bulk(const ClearToSend& clear_to_send) {
 }
 
 [[gnu::noinline]] void Receive::copy_from_staging(const std::byte* staged, Count bytes) const {
-  const BufferAccessScope moving(made());
-  copy_in_chunks(bytes, [&](Count offset, Count length) {
-    if (!buffer_.is_contiguous()) return buffer_.unpack(offset, length, staged + offset);
-    copy_between_cores(pointer_to(buffer_.start() + offset), staged + offset, length);
-  });
+  const Bytes data(staged, bytes);
+  buffer_.is_contiguous() ? copy_staged(pointer_to<std::byte>(buffer_.start()), data) : unpack(0, data);
 }
 
 // Returns nullopt unless the send and receive buffers are both contiguous.

@@ -30,8 +30,9 @@ class StagingPolicy {
   void give_up() { bytes_to_skip_ = std::numeric_limits<Count>::max(); }
 
  private:
-  // Two copies at this speed take somewhat longer than the kernel's on a Zen 5, which is among the fastest at that.
-  static constexpr Count kFewestBytesPerNanosecond = 20;
+  // On a Zen 5, staging pays from about 20 bytes a nanosecond. The limit is lower, since load on the machine slows the
+  // kernel's copy too.
+  static constexpr Count kFewestBytesPerNanosecond = 12;
   static constexpr std::chrono::microseconds kSystemCall{1};
   static constexpr Count kLongestPause = 1023;
 

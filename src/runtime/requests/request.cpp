@@ -1,6 +1,7 @@
 #include "runtime/requests/request.h"
 
 #include "runtime/base/invariant.h"
+#include "runtime/base/processor.h"
 #include "runtime/buffering/free_choices.h"
 #include "runtime/objects/observer.h"
 #include "runtime/progress/engine.h"
@@ -83,12 +84,17 @@ Watcher* Request::nearest_watcher() const {
   return nearest->watcher.get();
 }
 
-// A parent's watcher takes no part in copy_in_chunks().
-bool Request::may_write_data(Count bytes, bool is_in_chunks) {
+// A parent's watcher takes no part in copy_staged().
+bool Request::may_write_data(Count bytes, bool is_staged) {
   Watcher* watching = nearest_watcher();
-  const Problem* error = watching != nullptr ? watching->data_arriving(bytes, is_in_chunks && watcher) : nullptr;
+  const Problem* error = watching != nullptr ? watching->data_arriving(bytes, is_staged && watcher) : nullptr;
   if (error != nullptr) fail(*error);
   return error == nullptr;
+}
+
+void Request::copy_staged(std::byte* to, Bytes data) const {
+  const BufferAccessScope moving(made());
+  watcher ? watcher->copy_staged(to, data) : copy_between_cores(to, data.data(), data.size());
 }
 
 void Request::reveal_completion() {

@@ -152,10 +152,8 @@ class Request : public Task, public Pooled {
   void fail(const Problem& problem);
   // Returns whether data may be written to the program's memory, and fails the request if not. A subclass calls this
   // function before it writes. See Watcher::data_arriving().
-  bool may_write_data(Count bytes, bool is_in_chunks = false);
-  void copy_in_chunks(Count bytes, ChunkCopy copy) const {
-    watcher ? watcher->copy_in_chunks(bytes, copy) : copy(0, bytes);
-  }
+  bool may_write_data(Count bytes, bool is_staged = false);
+  void copy_staged(std::byte* to, Bytes data) const;
 
   Outcome outcome_;
   // The vector clock of the events in other ranks or threads that happen before this run's completion.

@@ -1,8 +1,6 @@
 // The interface through which the checks follow each run of one request, such as to guard its pending buffers.
 #pragma once
 
-#include <absl/functional/function_ref.h>
-
 #include <array>
 
 #include "runtime/base/ref.h"
@@ -10,19 +8,16 @@
 
 namespace strictmpi {
 
-// Copies `length` packed bytes of a buffer, from `offset` on.
-using ChunkCopy = absl::FunctionRef<void(Count offset, Count length)>;
-
 class Watcher : public RefCounted {
  public:
   // The request is about to start. The watcher may refuse the call by throwing.
   virtual void starting() = 0;
   // The request is about to write to the program's memory, at most `bytes` if it is a receive. If a problem is
-  // returned, the request fails instead. `is_in_chunks` promises that it writes only through copy_in_chunks().
-  virtual const Problem* data_arriving(Count bytes, bool is_in_chunks) = 0;
-  // Has the first `bytes` of the request's only buffer copied, by a send as it starts or by a receive. The watcher
-  // reads each chunk just before, so that the two share one pass over the memory.
-  virtual void copy_in_chunks(Count bytes, ChunkCopy copy) = 0;
+  // returned, the request fails instead. `is_staged` promises that it writes only through copy_staged().
+  virtual const Problem* data_arriving(Count bytes, bool is_staged) = 0;
+  // Copies between a staged message and the start of the request's only buffer, for a send as it starts or for a
+  // receive. The watcher does that so that its own reading of the buffer needs no pass of its own.
+  virtual void copy_staged(std::byte* to, Bytes data) = 0;
   // The request writes no more until it calls data_arriving() again. A request that completes says so too, unless the
   // program is waiting for it.
   virtual void data_paused() = 0;

@@ -1,6 +1,8 @@
 #include "checks/memory/checksum.h"
 
+#include <algorithm>
 #include <array>
+#include <random>
 #include <vector>
 
 #include "property.h"
@@ -8,8 +10,12 @@
 namespace strictmpi::checks {
 namespace {
 
+Interval interval_of(const std::vector<unsigned char>& bytes) {
+  return {address_of(bytes.data()), address_of(bytes.data() + bytes.size())};
+}
+
 std::uint64_t checksum_of_vector(const std::vector<unsigned char>& bytes) {
-  return checksum_of_bytes({address_of(bytes.data()), address_of(bytes.data() + bytes.size())});
+  return checksum_of_bytes(interval_of(bytes));
 }
 
 TEST(Checksum, ChangesWithAnyBit) {
@@ -19,6 +25,28 @@ TEST(Checksum, ChangesWithAnyBit) {
     const std::uint64_t before = checksum_of_vector(bytes);
     bytes[pick(0, length - 1)] ^= 1 << pick(0, 7);
     RC_ASSERT(checksum_of_vector(bytes) != before);
+  });
+}
+
+std::vector<unsigned char> pick_bytes(int length) {
+  std::vector<unsigned char> bytes(length);
+  std::ranges::generate(bytes, std::minstd_rand(pick(1, 1000)));
+  return bytes;
+}
+
+TEST(Checksum, IsTheSameWhenTakenDuringACopy) {
+  expect_property(100, [] {
+    const std::vector<unsigned char> original = pick_bytes(pick(0, 9) == 0 ? pick(100000, 300000) : pick(1, 3000));
+    const std::uint64_t expected = checksum_of_vector(original);
+    std::vector<unsigned char> bytes(original.size());
+    RC_ASSERT(checksum_and_copy(interval_of(original), reinterpret_cast<std::byte*>(bytes.data())) == expected);
+    RC_ASSERT(bytes == original);
+
+    const int length = static_cast<int>(original.size());
+    std::vector<unsigned char> replacement = pick_bytes(pick(0, 1) == 0 ? length : pick(1, length));
+    RC_ASSERT(checksum_and_overwrite(interval_of(bytes), std::as_bytes(std::span(replacement))) == expected);
+    replacement.insert(replacement.end(), original.begin() + std::ssize(replacement), original.end());
+    RC_ASSERT(bytes == replacement);
   });
 }
 
