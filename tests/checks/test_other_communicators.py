@@ -172,14 +172,14 @@ VARIANTS = [
 ]
 
 VARIANTS_WITH_TREES = [
-    case("a part fits a tree only as its receiver counts it", "collective.amount", ranks=20, says=["rank 7"], example="""
+    case("a part is small only for its receiver", "collective.amount", ranks=20, says=["rank 7"], example="""
   int out[65] = {0}, in[640];
   MPI_Comm inter = with_the_other_half(rank);
 - MPI_Allgather(out, rank == 7 ? 65 : 64, MPI_INT, in, 64, MPI_INT, inter); // here
 + MPI_Allgather(out, 64, MPI_INT, in, 64, MPI_INT, inter);
   MPI_Comm_free(&inter);
 """),
-    case("a part fits a tree only as its sender counts it", "collective.amount", ranks=20, says=["rank 7"], example="""
+    case("a part is small only for its sender", "collective.amount", ranks=20, says=["rank 7"], example="""
   int out[640] = {0}, in[65];
   int root = rank % 2 ? 0 : rank == 0 ? MPI_ROOT : MPI_PROC_NULL;
   MPI_Comm inter = with_the_other_half(rank);
