@@ -1,5 +1,4 @@
 // Preloaded into mpiexec, this makes it count 1,024 cores, so that a job takes the algorithms for a core for each rank.
-#define _GNU_SOURCE
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
