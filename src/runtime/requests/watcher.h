@@ -16,7 +16,7 @@ class Watcher : public RefCounted {
   // returned, the request fails instead. `is_staged` promises that it writes only through copy_staged().
   virtual const Problem* data_arriving(Count bytes, bool is_staged) = 0;
   // Copies between a staged message and the start of the request's only buffer, for a send as it starts or for a
-  // receive. The watcher does that so that its own reading of the buffer needs no pass of its own.
+  // receive. The watcher makes the copy, so that it can take the buffer's checksum in the same pass.
   virtual void copy_staged(std::byte* to, Bytes data) = 0;
   // The request writes no more until it calls data_arriving() again. A request that completes says so too, unless the
   // program is waiting for it.

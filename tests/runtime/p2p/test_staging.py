@@ -60,3 +60,22 @@ def test_a_store_before_the_receive_arrives_whether_or_not_the_message_is_staged
     result = run(workspace, 0, storing_rank=0, last_round=last_round)
     assert result.ids == ["buffer.modified"], result.stderr
     assert result.stdout == "1\n"
+
+
+@pytest.mark.parametrize("stored_at, ids", [(1000, ["buffer.modified"]), (1001, [])])
+def test_a_receive_buffer_with_gaps_is_checked_outside_its_gaps(workspace, stored_at, ids):
+    program = workspace.build_body(f"""
+  static char buffer[{2 * BYTES}];
+  MPI_Datatype even_bytes;
+  MPI_Type_vector({BYTES}, 1, 2, MPI_CHAR, &even_bytes);
+  MPI_Type_commit(&even_bytes);
+  for (int round = 0; round <= {STAGED_ROUND}; round++) {{
+    MPI_Request request;
+    if (rank == 1) MPI_Irecv(buffer, 1, even_bytes, 0, 0, MPI_COMM_WORLD, &request);
+    if (rank == 1 && round == {STAGED_ROUND}) buffer[{stored_at}] = 1;
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 0) MPI_Isend(buffer, {BYTES}, MPI_CHAR, 1, 0, MPI_COMM_WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  }}
+  MPI_Type_free(&even_bytes);""")
+    assert workspace.run("-n", 2, program).ids == ids
