@@ -41,7 +41,7 @@ constexpr std::string_view kSystemMemory[] = {"strictmpi", "pmix", "__KMP_"};
 
 void note_input() {
   if (!is_programs_call()) return;
-  LogicalThread::has_outside_input.store(true, std::memory_order_release);
+  LogicalThread::add_outside_input();
   // The input can also come from another thread of this rank.
   note_unseen_thread_order();
 }

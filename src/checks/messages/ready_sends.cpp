@@ -34,7 +34,7 @@ void keep_clocks_if_ready_sends_are_imported() {
 
 // What a rank reads in shared memory is input from outside MPI, which cannot be intercepted.
 void note_ready_send() {
-  if (may_share_memory() || !LogicalThread::watches_inputs) LogicalThread::has_outside_input = true;
+  if (may_share_memory() || !LogicalThread::watches_inputs) LogicalThread::add_outside_input();
 }
 
 bool was_not_ready(const Match& match) {

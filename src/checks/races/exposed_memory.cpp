@@ -7,6 +7,7 @@
 #include "runtime/clocks/logical_thread.h"
 #include "runtime/errors/unchecked.h"
 #include "runtime/state/job.h"
+#include "runtime/windows/mapped_accesses.h"
 #include "runtime/windows/small_accesses.h"
 
 namespace strictmpi::checks {
@@ -46,7 +47,7 @@ void ExposedMemory::forget_synchronized(const Comm& comm, const VectorClock& clo
 }
 
 VectorClock ExposedMemory::add(const StridedInterval& interval, const WindowAccess& access) {
-  has_stored_flag_ |= access.stores_flag;
+  if (access.stores_flag && !std::exchange(has_stored_flag_, true)) note_value_change();
   std::vector<Address> flags;
   history_.add(interval, access, [&](const auto& earlier, const auto& later, Interval common) {
     if (polls_flag(later, earlier)) flags.push_back(common.begin);
@@ -128,12 +129,20 @@ void ExposedMemory::note_any_polled() {
   flags_set_ = 0;
 }
 
+bool ExposedMemory::may_read_flag(const AccessFragment& fragment) const {
+  return fragment.fetcher != 0 && (!is_instrumented || fragment.info.is_atomic || has_stored_flag_);
+}
+
+KnownValues ExposedMemory::known_after(const IncomingAccess& fetch, const VectorClock& learnt) const {
+  if (may_read_flag(fetch.fragment)) return values_.known_after(fetch, learnt);
+  return {.bytes = {0, window_.own().size}, .covers_atomics = false, .needs_mirror = false};
+}
+
 // Whoever may have read a value acquires the vector clock of its writer. The target counts as such a reader unless its
 // loads and stores are instrumented.
 VectorClock ExposedMemory::propagate_through_data(const IncomingAccess& arrived) {
   const AccessFragment& fragment = arrived.fragment;
-  const bool may_read_flag = fragment.fetcher != 0 && (!is_instrumented || fragment.info.is_atomic || has_stored_flag_);
-  VectorClock data_clock = may_read_flag ? values_.before_fetch(arrived) : VectorClock();
+  VectorClock data_clock = may_read_flag(fragment) ? values_.before_fetch(arrived) : VectorClock();
   if (fragment.op != Builtin::kNoOp) values_.before_update(arrived);
 
   VectorClock& last = origins_[fragment.info.origin].last_published;
@@ -144,6 +153,7 @@ VectorClock ExposedMemory::propagate_through_data(const IncomingAccess& arrived)
   } else {
     if (fragment.info.origin != window_.rank()) note_unchecked(Unchecked::kPolledWindows);
     LogicalThread::root().learn(arrived.clock);
+    if (fragment.is_done) note_direct_store(arrived.clock);
   }
   return data_clock;
 }
@@ -152,6 +162,10 @@ void ExposedMemory::publish(const VectorClock& clock) {
   published_.add(clock);
   if (is_instrumented) values_.note_stores(clock);
   values_.compare_with_copy();
+}
+
+void ExposedMemory::note_direct_store(const VectorClock& clock) {
+  for (auto& [id, exposed] : PerWindow<ExposedMemory>::all()) exposed.values_.note_direct_store(clock);
 }
 
 void ExposedMemory::look_for_stores() {

@@ -32,9 +32,7 @@ class ExposedMemory {
   // See Observer::access_arrived().
   VectorClock add(const IncomingAccess& arrived);
   void note_update_applied(const IncomingAccess& access) { values_.after_update(access); }
-  KnownValues known_after(const IncomingAccess& fetch, const VectorClock& learnt) const {
-    return values_.known_after(fetch, learnt);
-  }
+  KnownValues known_after(const IncomingAccess& fetch, const VectorClock& learnt) const;
   void note_flush(int origin, ClockEpoch clock_epoch);
   void forget(Interval memory);
 
@@ -56,6 +54,8 @@ class ExposedMemory {
   STRICTMPI_RARE void compare_with_other_windows(const StridedInterval& interval, const WindowAccess& access) const;
   STRICTMPI_RARE bool may_have_been_polled(const IncomingAccess& repeat);
   void forget_fetched(const StridedInterval& interval, const WindowAccess& fetch);
+  static void note_direct_store(const VectorClock& clock);
+  bool may_read_flag(const AccessFragment& fragment) const;
   VectorClock propagate_through_data(const IncomingAccess& arrived);
 
   const Window& window_;

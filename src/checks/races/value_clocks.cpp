@@ -34,7 +34,7 @@ const WindowBlocks& ValueClocks::blocks() {
   if (!window_.shared_pages) own_copy_.resize(window_.own().size);
   copy_ = window_.shared_pages ? window_.shared_pages->mirror() : own_copy_.data();
   update_copy(blocks_->memory());
-  unlocated_.add(LogicalThread::root().share());
+  add_clock_of_stores(unlocated_);
   return *blocks_;
 }
 
@@ -56,8 +56,14 @@ void ValueClocks::note_if_changed(Count block) {
   if (!is_stored) return;
   note_value_change();
   update_copy(memory);
-  clocks_[block].add(LogicalThread::root().share());
+  add_clock_of_stores(clocks_[block]);
   of_any_block_.add(clocks_[block]);
+  provisional_.add(of_any_block_);
+}
+
+void ValueClocks::add_clock_of_stores(VectorClock& clock) {
+  clock.add(LogicalThread::root().share());
+  provisional_.add(clock);
 }
 
 void ValueClocks::look_for_stores() {
@@ -81,7 +87,7 @@ void ValueClocks::compare_with_copy() {
     if (!std::exchange(is_stale_, true)) note_value_change();
     return;
   }
-  if (std::exchange(is_stale_, false)) unlocated_.add(LogicalThread::root().share());
+  if (std::exchange(is_stale_, false)) add_clock_of_stores(unlocated_);
   if (has_changed(memory)) blocks_->for_each_within(memory, [this](Count block) { note_if_changed(block); });
   compared_at_ = LogicalThread::shares;
 }
@@ -93,12 +99,25 @@ bool ValueClocks::pays_for(Count bytes) {
   return true;
 }
 
+// A fetch that is not done yet has come after the records of all direct stores (small_accesses.h).
+VectorClock ValueClocks::clock_of_target_for(const AccessFragment& fetch) const {
+  if (fetch.is_done) {
+    LogicalThread::publisher.note_fetch();
+    return {};
+  }
+  const bool has_no_mirror = window_.flavor == Flavor::kShared || window_.own().size > kLargestCopiedWindow;
+  const bool can_be_direct = window_.allows_small_accesses && has_no_mirror && fetch.bytes <= kLargestMappedAccess;
+  return can_be_direct ? LogicalThread::share_and_publish() : LogicalThread::root().share();
+}
+
 VectorClock ValueClocks::before_fetch(const IncomingAccess& access) {
   if (!is_tracked() || is_stale_ || !pays_for(access.fragment.bytes)) {
     note_unchecked(Unchecked::kFetchedValues);
-    if (!is_instrumented) return LogicalThread::root().share();
+    if (!is_instrumented) return clock_of_target_for(access.fragment);
     if (!is_tracked()) return unlocated_;
   }
+  // As above, no record is left in the inbox.
+  if (!access.fragment.is_done) provisional_.settle();
   VectorClock read;
   for (const Segment segment : access.segments) {
     blocks().for_each_within(memory_of(window_, segment), [&](Count block) {
@@ -111,12 +130,20 @@ VectorClock ValueClocks::before_fetch(const IncomingAccess& access) {
 }
 
 KnownValues ValueClocks::known_after(const IncomingAccess& fetch, const VectorClock& learnt) const {
-  if (is_instrumented || !blocks_ || is_stale_) return {};
+  if (!is_instrumented && (!blocks_ || is_stale_)) return {};
   VectorClock known = fetch.clock;
   known.add(learnt);
   const Segment first = fetch.segments.front();
   const Interval fetched{first.offset, first.offset + first.bytes};
-  return {known.includes(of_any_block_) ? Interval{0, window_.own().size} : fetched, blocks_->block_bytes()};
+  return {.bytes = known.includes(of_any_block_) ? Interval{0, window_.own().size} : fetched,
+          .block_bytes = blocks_ ? blocks_->block_bytes() : 1,
+          .needs_mirror = !is_instrumented};
+}
+
+void ValueClocks::note_stores(const VectorClock& clock) {
+  if (unlocated_.includes(clock)) return;
+  note_value_change();
+  unlocated_.add(clock);
 }
 
 // A large update is left out of the copy, so its changes are later taken for the target's own.
@@ -126,6 +153,8 @@ bool ValueClocks::is_followed(const IncomingAccess& update) const {
 
 void ValueClocks::before_update(const IncomingAccess& access) {
   if (!access.fragment.is_done) note_value_change();
+  // A rank that has loaded instrumented code no longer learns the clocks of updates.
+  if (is_instrumented) LogicalThread::publisher.stop();
   if (!is_followed(access)) {
     if (is_instrumented) unlocated_.add(access.clock);
     return;

@@ -10,6 +10,7 @@
 
 #include <vector>
 
+#include "checks/races/provisional_clocks.h"
 #include "checks/races/window_blocks.h"
 #include "runtime/windows/protocol.h"
 
@@ -31,11 +32,15 @@ class ValueClocks {
   KnownValues known_after(const IncomingAccess& fetch, const VectorClock& learnt) const;
   void before_update(const IncomingAccess& access);
   void after_update(const IncomingAccess& access);
+  // Called for the record of a direct store to any of the rank's windows.
+  void note_direct_store(const VectorClock& clock) { provisional_.note_record(clock); }
   // With instrumentation, the target says when it may have stored a flag.
-  void note_stores(const VectorClock& clock) { unlocated_.add(clock); }
+  void note_stores(const VectorClock& clock);
 
  private:
   bool is_tracked() const;
+  // A value whose writer is not known may stem from anything that the target knows of.
+  VectorClock clock_of_target_for(const AccessFragment& fetch) const;
   bool is_followed(const IncomingAccess& update) const;
   // Returns whether the budget allows comparing this many bytes.
   bool pays_for(Count bytes);
@@ -45,6 +50,7 @@ class ValueClocks {
   bool has_changed(Interval memory);
   void update_copy(Interval memory);
   void note_if_changed(Count block);
+  void add_clock_of_stores(VectorClock& clock);
 
   const Window& window_;
   std::optional<WindowBlocks> blocks_;
@@ -56,6 +62,7 @@ class ValueClocks {
   VectorClock unlocated_;
   // The join of all the blocks' clocks.
   VectorClock of_any_block_;
+  ProvisionalClocks provisional_;
   // The value of LogicalThread::shares at the last comparison.
   std::optional<std::uint64_t> compared_at_;
   // The bytes that may still be compared. A comparison that is left out makes the copy stale.

@@ -28,6 +28,7 @@ struct Lanes : ConstructedAtLoad {
 void LogicalThread::add(const auto& events) {
   known_.add(events);
   (this == &root() ? singleton<Lanes>().roots_own_clock : root().known_).add(events);
+  if (unlikely(publisher.is_publishing())) publisher.update(root().known_);
 }
 
 [[gnu::noinline]] LogicalThread& LogicalThread::root() {
@@ -60,6 +61,7 @@ ClockEpoch LogicalThread::now() {
   // event.
   if (this != &root()) return tick();
   ++open_epoch_uses_;
+  publisher.mark_outdated();
   return {actor_of(job().self, lane_), singleton<Lanes>().ticks[lane_] + 1};
 }
 
@@ -80,6 +82,15 @@ ClockEpoch LogicalThread::tick() {
   if (root().open_epoch_uses_ > 0) root().tick();
   ++shares;
   return known();
+}
+
+VectorClock LogicalThread::share_and_publish() {
+  VectorClock clock = root().share();
+  publisher.start(own_slot().published_clock, clock);
+  publisher.mark_current();
+  // Another thread may have had input since the clock was read.
+  if (has_outside_input) publisher.mark_outdated();
+  return clock;
 }
 
 bool LogicalThread::root_would_share(const VectorClock& clock) {

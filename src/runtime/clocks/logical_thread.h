@@ -5,6 +5,7 @@
 
 #include <atomic>
 
+#include "runtime/clocks/published_clock.h"
 #include "runtime/clocks/vector_clock.h"
 
 namespace strictmpi {
@@ -49,6 +50,14 @@ class LogicalThread : public RefCounted {
   void learn(const VectorClock& events);
   // Whether the calling thread runs the root, whose share() would return this very clock.
   static bool root_would_share(const VectorClock& clock);
+  // Says that the process has had input from outside MPI. Any thread can call this function, without the lock.
+  static void add_outside_input() {
+    if (!has_outside_input) has_outside_input = true;
+    publisher.mark_outdated();
+  }
+  // Returns what the root's share() does, and keeps the root's clock published for a while; see
+  // ClockPublisher::start().
+  static VectorClock share_and_publish();
 
   // The logical thread that the calling thread is running, or null for the root.
   [[gnu::tls_model("initial-exec")]] static inline thread_local LogicalThread* forked = nullptr;
@@ -71,9 +80,9 @@ class LogicalThread : public RefCounted {
   // Whether input from outside MPI is noticed.
   static inline bool watches_inputs = false;
   static inline std::atomic<bool> shares_memory = false;
-  // Any thread can set this flag, without the lock. The flag becomes a tick of kOutsideInputLane when a clock is next
-  // read.
+  // The flag becomes a tick of kOutsideInputLane when a clock is next read.
   static inline std::atomic<bool> has_outside_input = false;
+  static inline constinit ClockPublisher publisher;
 
  private:
   // `events` is a ClockEpoch or a VectorClock.
@@ -94,7 +103,7 @@ inline VectorClock share_clock() {
 
 // Ranks can order their work through what they read from a file or a name service, where no clock travels.
 inline void note_outside_input() {
-  if (LogicalThread::watches_inputs) LogicalThread::has_outside_input = true;
+  if (LogicalThread::watches_inputs) LogicalThread::add_outside_input();
 }
 
 // A new window holds nothing yet, so unlike memory that the program maps, it is no input.

@@ -192,7 +192,7 @@ void Schedule::list_edges(WaitForEdges& wait_edges) const {
   if (is_suspended_) return;
   if (is_leaving_early_ && is_tracing()) trace_dependencies();
   // The steps carry no clocks, so the order that they have created counts as one from outside MPI.
-  if (is_leaving_early_) LogicalThread::has_outside_input = true;
+  if (is_leaving_early_) LogicalThread::add_outside_input();
   complete();
 }
 

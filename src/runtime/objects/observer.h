@@ -131,7 +131,7 @@ class Observer {
   // Called at the target of an RMA access, before the access is applied. Returns the clock that the origin learns from
   // the data, if it fetches any.
   virtual VectorClock access_arrived(const Window& /*window*/, const IncomingAccess& /*access*/) { return {}; }
-  // Called after access_arrived() for a fetch, which has learnt `learnt`. Sets the bytes and the size of blocks.
+  // Called after access_arrived() for a fetch, which has learnt `learnt`. Sets all but the count of changes.
   virtual void describe_known_values(const Window& /*window*/, const IncomingAccess& /*fetch*/,
                                      const VectorClock& /*learnt*/, KnownValues& /*known*/) {}
   // Called after an access has changed the window. Data that is copied directly is not reported.

@@ -48,6 +48,17 @@ class NetworkAddress {
   char bytes_[64];
 };
 
+// See clocks/published_clock.h.
+struct PublishedClock {
+  std::atomic<bool> is_kept;
+  std::atomic<bool> is_current;
+  // The lock guards the members after it.
+  alignas(kCacheLine) std::atomic<bool> is_locked;
+  std::atomic<std::uint64_t> version;
+  std::size_t bytes;
+  char epochs[16 << 10];
+};
+
 // What a rank shares with the other ranks and with the monitor. For a rank on another host, the monitor keeps a copy of
 // the members that come before `commands`.
 struct RankSlot {
@@ -96,10 +107,12 @@ struct RankSlot {
   std::atomic<std::uint32_t> pending_fetches;
   // See mapped_accesses.h.
   std::atomic<std::uint64_t> value_changes;
+  // Makes the atomic operations of origins and of the rank itself exclude each other.
   std::atomic<bool> is_in_atomic_access;
   alignas(kCacheLine) ReceiptFlags receipts;
   Inbox inbox;
   CrashRecord crash_record;
+  PublishedClock published_clock;
 };
 
 struct Unmap {

@@ -45,9 +45,10 @@ class Access : public Request {
 
   void accept(const AccessReply& reply, Bytes data) {
     deliver(reply.fragment.position, data);
-    merge_target_clock();
+    learn_on_completion(clock_from(peer()));
     window().targets[target_.rank].known_values = reply.known_values;
     fetched_ += reply.fragment.bytes;
+    if (fetched_ == total_bytes()) window().targets[target_.rank].answered = issued_as_;
     finish_if_done();
   }
 
@@ -55,7 +56,7 @@ class Access : public Request {
     using enum DirectReply::Result;
     Target& target = window().targets[target_.rank];
     --window().undecided_accesses;
-    if (reply.result == kReadable) merge_target_clock();
+    if (reply.result == kReadable) learn_on_completion(clock_from(peer()));
     if (reply.result == kDone || (reply.result == kReadable && (has_read_ || try_to_read(reply.data)))) {
       sent_ = fetched_ = total_bytes();
       return finish_if_done();
@@ -72,7 +73,9 @@ class Access : public Request {
   Peer peer() const { return window().comm->members()[target_.rank]; }
 
   RankSlot& slot_of_target() const { return job_memory().slot(static_cast<int>(peer().index)); }
-  bool is_counted_fetch() const { return operation_.result && window().allows_small_accesses; }
+
+  // The value may be the target's answer to a direct store in another of its windows.
+  bool is_counted_fetch() const { return operation_.result && is_in_own_job(peer()) && !job_memory().spans_hosts(); }
 
   STRICTMPI_HOT void begin() override {
     if (target_.rank == kProcNull) return complete();
@@ -83,10 +86,16 @@ class Access : public Request {
     if (info_.epoch == EpochKind::kFence) window().epochs.fence_access = info_.site;
 
     Target& target = window().targets[target_.rank];
-    if (info_.is_observed) send_site_and_clock(target);
-    if (suits_mapped_access() && try_in_mapped_memory()) return complete();
-    if (is_counted_fetch()) ++slot_of_target().pending_fetches;
-    ++target.issued;
+    if (info_.is_observed) {
+      const VectorClock clock = share_clock();
+      send_site_and_clock(target, clock);
+      if (suits_mapped_access() && try_in_mapped_memory(clock)) return complete();
+    }
+    if (is_counted_fetch()) {
+      ++slot_of_target().pending_fetches;
+      note_sent_fetch();
+    }
+    issued_as_ = ++target.issued;
     ++target.unfinished;
     if (info_.is_observed) credit_.charge(0);
     if (target.allows_direct_access && suits_direct_access()) return send_direct_access();
@@ -102,19 +111,20 @@ class Access : public Request {
     const Count bytes = total_bytes();
     const bool is_one_fragment =
         bytes > 0 && bytes <= kLargestMappedAccess && (only_fetches() || operation_.bytes == bytes);
-    return (operation_.is_atomic || operation_.result) && info_.is_observed && is_one_fragment &&
-           target_.buffer.is_contiguous() && is_mapped_under_lock(target_);
+    return (operation_.is_atomic || operation_.result) && is_one_fragment && target_.buffer.is_contiguous() &&
+           is_mapped_under_lock(target_);
   }
 
-  [[gnu::noinline]] bool try_in_mapped_memory() {
+  [[gnu::noinline]] bool try_in_mapped_memory(const VectorClock& clock) {
     const Segment segment{target_.buffer.start(), total_bytes()};
     std::array<std::byte, 2 * kLargestMappedAccess> operands;
     std::array<std::byte, kLargestMappedAccess> fetched;
     pack_operands(operation_.bytes, operands.data());
-    if (!try_mapped_access(window(), target_.rank, next_fragment(segment.bytes, 1), segment, operands.data(),
-                           fetched.data()))
-      return false;
+    const MappedAccess access{next_fragment(segment.bytes, 1), segment, clock, operands.data(), fetched.data()};
+    const std::optional<VectorClock> learnt = try_mapped_access(window(), target_.rank, access);
+    if (!learnt) return false;
     if (operation_.result) deliver(0, Bytes(fetched).first(segment.bytes));
+    learn_on_completion(*learnt);
     return true;
   }
 
@@ -123,9 +133,9 @@ class Access : public Request {
     operation_.compare.pack(0, operation_.compare.bytes(), to + origin_bytes);
   }
 
-  void merge_target_clock() {
-    completion_clock_.add(clock_from(peer()));
-    window().targets[target_.rank].acquired_clock.add(clock_from(peer()));
+  void learn_on_completion(const VectorClock& of_values) {
+    completion_clock_.add(of_values);
+    window().targets[target_.rank].acquired_clock.add(of_values);
   }
 
   const Buffer& local_buffer() const { return operation_.result ? *operation_.result : operation_.origin; }
@@ -180,8 +190,7 @@ class Access : public Request {
   }
 
   // Sends ahead what the target's observer needs: the call site and the piggybacked vector clock.
-  void send_site_and_clock(Target& target) {
-    const VectorClock clock = share_clock();
+  void send_site_and_clock(Target& target, const VectorClock& clock) {
     describe_site_to(peer(), info_.site);
     piggyback_clock(peer(), clock);
     if (!operation_.result) return;
@@ -264,6 +273,8 @@ class Access : public Request {
   AccessInfo info_{};
   FlowControlCredit credit_;
   Count fragment_bytes_ = AccessFragment::kMaxBytes;
+  // The value of Target::issued that counts this access.
+  Count issued_as_ = 0;
   Count sent_ = 0;
   Count fetched_ = 0;
   bool has_read_ = false;

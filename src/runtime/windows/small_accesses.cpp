@@ -11,6 +11,9 @@ namespace {
 
 constexpr Count kLargestSmallPut = 4 << 10;
 constexpr Count kLargestSmallGet = 256;
+constexpr int kMostDirectFetchesOnSharedCore = 16;
+
+int direct_fetches = 0;
 
 struct LastAccess : ConstructedAtLoad {
   enum class State {
@@ -73,6 +76,15 @@ bool is_clock_unchanged() {
   return last.shares == LogicalThread::shares && LogicalThread::root_would_share(last.clock);
 }
 
+void copy_to_target(Target& target, Segment segment, const std::byte* data) {
+  const DirectWrite counted(*target.slot);
+  // A rank has nothing to learn from its own store.
+  ++target.known_values.changes;
+  // The mirror comes first, since the target may react to the store by one of its own.
+  if (target.mirror != nullptr) copy_run(target.mirror + segment.offset, data, segment.bytes);
+  copy_run(target.memory + segment.offset, data, segment.bytes);
+}
+
 void hold_back_record(Target& target) {
   auto& last = singleton<LastAccess>();
   last.state = State::kRepeated;
@@ -96,7 +108,7 @@ void hold_back_record(Target& target) {
     is_stored = target.slot->pending_fetches == 0;
     const Segment stored = is_stored ? put.segment : Segment{};
     std::memcpy(to, &stored, sizeof stored);
-    if (is_stored) store_in_target(target, put.segment, data);
+    if (is_stored) store_in_target(target, put.segment, data, clock);
   };
   if (target.slot->pending_fetches == 0)
     engine().outbox().send_unless_full(peer, record_of(put, info), sizeof(Segment), store_and_describe);
@@ -109,13 +121,13 @@ bool try_to_store(const SmallAccess& put, const std::byte* data) {
   const bool is_repeat =
       is_like_last(put) && singleton<LastAccess>().polls == target.slot->window_polls && is_clock_unchanged();
   if (!is_repeat) return try_to_store_with_record(put, data);
-  store_in_target(target, put.segment, data);
+  copy_to_target(target, put.segment, data);
   hold_back_record(target);
   return true;
 }
 
 bool try_to_load(const SmallAccess& get, std::byte* data) {
-  if (!is_like_last(get) || !is_clock_unchanged()) return false;
+  if (!is_like_last(get) || !is_clock_unchanged() || !may_fetch_directly()) return false;
   Target& target = get.window->targets[get.rank];
   const std::byte* const fetched = singleton<LastAccess>().fetched.data();
   if (std::memcmp(target.memory + get.segment.offset, fetched, get.segment.bytes) != 0) return false;
@@ -132,13 +144,17 @@ bool is_mapped_under_lock(const RemoteBuffer& target) {
          target.rank != window.rank() && window.map_target(target.rank) != nullptr;
 }
 
-void store_in_target(Target& target, Segment segment, const std::byte* data) {
-  const DirectWrite counted(*target.slot);
-  // A rank has nothing to learn from its own store.
-  ++target.known_values.changes;
-  // The mirror comes first, since the target may react to the store by one of its own.
-  if (target.mirror != nullptr) copy_run(target.mirror + segment.offset, data, segment.bytes);
-  copy_run(target.memory + segment.offset, data, segment.bytes);
+void store_in_target(Target& target, Segment segment, const std::byte* data, const VectorClock& clock) {
+  add_to_published(target.slot->published_clock, clock);
+  copy_to_target(target, segment, data);
+}
+
+bool may_fetch_directly() {
+  return !engine().shares_cores() || ++direct_fetches <= kMostDirectFetchesOnSharedCore;
+}
+
+void note_sent_fetch() {
+  direct_fetches = 0;
 }
 
 std::optional<SmallAccess> as_small_access(const Buffer& local, const RemoteBuffer& target, bool is_put) {

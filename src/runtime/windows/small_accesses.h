@@ -20,8 +20,13 @@ bool try_small_access(const Buffer& local, const RemoteBuffer& target, bool is_p
 
 // Whether this rank can reach the target's memory by itself, in the current epoch.
 bool is_mapped_under_lock(const RemoteBuffer& target);
-// Writes to the mapped memory of a target, and to its mirror.
-void store_in_target(Target& target, Segment segment, const std::byte* data);
+// Writes to the mapped memory of a target, and to its mirror. Room for the record has to be claimed already.
+void store_in_target(Target& target, Segment segment, const std::byte* data, const VectorClock& clock);
+
+// A program that fetches may be polling for a rank that needs its core. So where cores are shared, a few direct fetches
+// are followed by one that is sent, and whose wait lets the others run.
+bool may_fetch_directly();
+void note_sent_fetch();
 
 struct SmallAccess {
   Window* window;

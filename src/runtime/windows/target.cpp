@@ -1,10 +1,11 @@
 // The target's side of RMA (one-sided communication): applies accesses, grants locks and handles the other signals. The
 // code runs on whichever thread receives a packet, the service thread included, and always under the library's lock,
-// which makes accumulates atomic. Where origins can apply their own, an AtomicAccessLock is needed too.
+// which makes accumulates atomic. Where origins can apply their own, a lock in shared memory is needed too.
 
 #include <algorithm>
 
 #include "runtime/base/invariant.h"
+#include "runtime/base/spin_lock.h"
 #include "runtime/objects/observer.h"
 #include "runtime/progress/clock_piggybacking.h"
 #include "runtime/progress/engine.h"
@@ -132,7 +133,8 @@ static void handle_access(Peer sender, const AccessFragment& fragment, Bytes dat
   const VectorClock data_clock =
       fragment.info.is_observed ? observer().access_arrived(*window, {fragment, segments, clock}) : VectorClock();
   if (fragment.is_done) return;
-  const AtomicAccessLock lock(window->allows_small_accesses && fragment.info.is_atomic ? &own_slot() : nullptr);
+  const bool needs_lock = window->allows_small_accesses && fragment.info.is_atomic;
+  const ScopedSpinLock lock(needs_lock ? &own_slot().is_in_atomic_access : nullptr);
   if (fragment.fetcher != 0) {
     if (window->allows_small_accesses && fragment.info.is_observed && fragment.info.epoch == EpochKind::kLock) {
       observer().describe_known_values(*window, {fragment, segments, clock}, data_clock, reply.known_values);

@@ -7,7 +7,7 @@
 #include <map>
 #include <optional>
 
-#include "runtime/clocks/vector_clock.h"
+#include "runtime/clocks/published_clock.h"
 #include "runtime/communicators/comm.h"
 #include "runtime/objects/memory.h"
 #include "runtime/transport/job_memory.h"
@@ -44,6 +44,10 @@ struct KnownValues {
   Interval bytes;
   // The target keeps one clock for each block of this size.
   Count block_bytes = 1;
+  // False if only a plain get would learn nothing.
+  bool covers_atomics = true;
+  // False for an instrumented target, which counts a store of its own as a change before it makes it.
+  bool needs_mirror = true;
   // The knowledge holds while count_value_changes() has this value.
   std::uint64_t changes = 0;
 };
@@ -79,6 +83,8 @@ struct Target {
   Count unfinished = 0;
   Count flushing = 0;
   Count flushed = 0;
+  // The reply to a fetch confirms the accesses up to it too, though a flush has yet to tell the target.
+  Count answered = 0;
   // Small accesses (small_accesses.h) are not counted as issued. The target has yet to be told of the flush of some.
   bool has_small_accesses = false;
   // The flag is cleared once a direct access to the target has failed.
@@ -93,6 +99,7 @@ struct Target {
   VectorClock releases_before_complete;
   ClockEpoch last_fetch;
   KnownValues known_values;
+  PublishedClockReader published_clock;
   // A hash of the place and the value of the last atomic fetch that was tried directly.
   std::uint64_t last_atomic_fetch = 0;
   // The clock epochs of flushes by forked logical threads. One thread's flush can have completed another's accesses.

@@ -259,26 +259,6 @@ def test_more_puts_than_the_inbox_has_room_for(workspace, maker):
     workspace.run("-n", 3, workspace.build_body(body, "-include", "unistd.h")).assert_clean()
 
 
-def test_atomic_operations_and_gets_complete_while_their_target_is_stopped(workspace):
-    body = under_lock("""
-  int target = getpid(), expected = 2, compared = 1;
-  MPI_Bcast(&target, 1, MPI_INT, 1, MPI_COMM_WORLD);
-  if (rank == 0) MPI_Get(&value, 1, MPI_INT, 1, 0, 1, MPI_INT, win), MPI_Win_flush(1, win);
-  if (rank == 0) kill(target, SIGSTOP);
-  for (int cell = 1; rank == 0 && cell < 16; cell++) {
-    MPI_Accumulate(&one, 1, MPI_INT, 1, cell, 1, MPI_INT, MPI_SUM, win), MPI_Win_flush(1, win);
-    MPI_Compare_and_swap(&expected, &compared, &value, MPI_INT, 1, cell, win), MPI_Win_flush(1, win);
-    if (value != 1) return 1;
-    MPI_Fetch_and_op(&cell, &value, MPI_INT, 1, cell, MPI_SUM, win), MPI_Win_flush(1, win);
-    if (value != expected) return 1;
-    MPI_Get(&value, 1, MPI_INT, 1, cell, 1, MPI_INT, win), MPI_Win_flush(1, win);
-    if (value != expected + cell) return 1;
-  }
-  if (rank == 0) kill(target, SIGCONT);
-""")
-    workspace.run("-n", 2, workspace.build_body(body, "-include", "unistd.h", "-include", "signal.h")).assert_clean()
-
-
 @pytest.mark.parametrize("ranks", [2, 4])
 @pytest.mark.parametrize("maker", MAKERS)
 def test_the_atomic_operations_of_origins_and_target_exclude_each_other(workspace, maker, ranks):

@@ -1,0 +1,159 @@
+"""A small fetch from an allocated or shared window needs no answer, and still comes after the writer of its value."""
+
+import pytest
+
+MAPPED_WINDOWS = {
+    "small": "MPI_Win_allocate(64, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &cells, &win)",
+    "large": "MPI_Win_allocate(2 << 20, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &cells, &win)",
+    "shared": "MPI_Win_allocate_shared(64, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &cells, &win)",
+}
+ALL_WINDOWS = {
+    **MAPPED_WINDOWS,
+    "created": "MPI_Win_create(cells = alloca(64), 64, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &win)",
+}
+WINDOWS = pytest.mark.parametrize("window", MAPPED_WINDOWS.values(), ids=MAPPED_WINDOWS)
+BUILDS = pytest.mark.parametrize("flags", [[], ["-fsanitize=mpi"]], ids=["plain", "sanitized"])
+HEADERS = [f"-include{name}.h" for name in ("alloca", "fcntl", "signal", "unistd", "sys/stat", "sys/syscall")]
+
+# Where cores are shared, some fetches are messages all the same.
+pytestmark = pytest.mark.usefixtures("many_cores")
+
+
+def with_windows(body, window):
+    """`win` is the window under test, and `data` a small one."""
+    return f"""
+  int *cells, *data_cells, value = 0, one = 1;
+  MPI_Win win, data;
+  MPI_Request request;
+  {window};
+  MPI_Win_allocate(16 * sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &data_cells, &data);
+  for (int index = 0; index < 16; index++) cells[index] = data_cells[index] = 0;
+  MPI_Win_lock_all(0, win), MPI_Win_lock_all(0, data);
+  MPI_Barrier(MPI_COMM_WORLD);{body}  MPI_Win_unlock_all(win), MPI_Win_unlock_all(data);
+  MPI_Win_free(&win), MPI_Win_free(&data);
+"""
+
+
+def while_target_is_stopped(first_fetch, body):
+    """The target waits by bare system calls, since input that StrictMPI sees would change its clock."""
+    return f"""
+  int target = getpid();
+  MPI_Bcast(&target, 1, MPI_INT, 1, MPI_COMM_WORLD);
+  if (rank == 1) {{
+    syscall(SYS_mkdirat, AT_FDCWD, "left", 0700);
+    while (syscall(SYS_faccessat, AT_FDCWD, "done", F_OK) != 0) usleep(1000);
+  }} else {{
+    while (access("left", F_OK) != 0) usleep(1000);
+    {first_fetch};
+    kill(target, SIGSTOP);{body}
+    kill(target, SIGCONT);
+    mkdir("done", 0700);
+  }}
+"""
+
+
+def run_while_target_is_stopped(workspace, window, flags, first_fetch, body):
+    source = with_windows(while_target_is_stopped(first_fetch, body), window)
+    program = workspace.build_body(source, *flags, *HEADERS)
+    workspace.run("-n", 2, program).assert_clean()
+
+
+@BUILDS
+@WINDOWS
+def test_atomic_operations_and_gets_complete_while_their_target_is_stopped(workspace, window, flags):
+    first_fetch = "MPI_Fetch_and_op(NULL, &value, MPI_INT, 1, 0, MPI_NO_OP, win), MPI_Win_flush(1, win)"
+    run_while_target_is_stopped(workspace, window, flags, first_fetch, """
+    for (int cell = 1, expected = 2, compared = 1; cell < 16; cell++) {
+      MPI_Accumulate(&one, 1, MPI_INT, 1, cell, 1, MPI_INT, MPI_SUM, win), MPI_Win_flush(1, win);
+      MPI_Compare_and_swap(&expected, &compared, &value, MPI_INT, 1, cell, win), MPI_Win_flush(1, win);
+      if (value != 1) return 1;
+      MPI_Fetch_and_op(&cell, &value, MPI_INT, 1, cell, MPI_SUM, win), MPI_Win_flush(1, win);
+      if (value != expected) return 1;
+      MPI_Get(&value, 1, MPI_INT, 1, cell, 1, MPI_INT, win), MPI_Win_flush(1, win);
+      if (value != expected + cell) return 1;
+    }""")
+
+
+LOCAL_GETS = {
+    "local flush": "MPI_Get(&value, 1, MPI_INT, 1, {0}, 1, MPI_INT, win), MPI_Win_flush_local(1, win)",
+    "request": "MPI_Rget(&value, 1, MPI_INT, 1, {0}, 1, MPI_INT, win, &request), MPI_Wait(&request, MPI_STATUS_IGNORE)",
+}
+
+
+@BUILDS
+@WINDOWS
+@pytest.mark.parametrize("get", LOCAL_GETS.values(), ids=LOCAL_GETS)
+def test_gets_without_a_flush_complete_while_their_target_is_stopped(workspace, window, flags, get):
+    run_while_target_is_stopped(workspace, window, flags, get.format(0), f"""
+    for (int cell = 1; cell < 16; cell++) {{
+      value = 1;
+      {get.format("cell")};
+      if (value != 0) return 1;
+    }}""")
+
+
+USE_DATA = "MPI_Sendrecv(&one, 1, MPI_INT, 0, 0, data_cells, 1, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE)"
+PUT_DATA = "MPI_Put(&one, 1, MPI_INT, 1, 0, 1, MPI_INT, data), MPI_Win_flush(1, data)"
+STORE_FLAG = "*(volatile int *)&cells[1] = 1"
+ADD_TO_FLAG = "MPI_Accumulate(&one, 1, MPI_INT, 1, 1, 1, MPI_INT, MPI_SUM, win), MPI_Win_flush(1, win)"
+MANY_EVENTS = "for (int round = 0; round < 300; round++) MPI_Win_lock_all(0, own), MPI_Win_unlock_all(own)"
+# What the target and a third rank do, so that rank 0 sees the flag only after their access to the data.
+WRITERS = {
+    "the target's buffer": (f"{USE_DATA}; {STORE_FLAG}", ""),
+    "the target's put": (f"{PUT_DATA}; {STORE_FLAG}", ""),
+    "the target's put after many events": (f"{MANY_EVENTS}; {PUT_DATA}; {STORE_FLAG}", ""),
+    "another rank's accumulate": ("usleep(150000)", f"{PUT_DATA}; {ADD_TO_FLAG}"),
+    "a message to the target": (f"MPI_Wait(&message, MPI_STATUS_IGNORE); {STORE_FLAG}",
+                                f"{PUT_DATA}; MPI_Send(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD)"),
+    "a file that the target reads": (f'while (access("done", F_OK) != 0) usleep(1000); {STORE_FLAG}',
+                                     f'{PUT_DATA}; close(creat("done", 0600))'),
+    "a flag that the target polls": (f"while (*(volatile int *)&data_cells[8] == 0) continue; {STORE_FLAG}",
+                                     f"{PUT_DATA}; MPI_Accumulate(&one, 1, MPI_INT, 1, 8, 1, MPI_INT, MPI_SUM, data)"),
+}
+
+
+def flag_after_data(target, third):
+    """The pauses only make it likely that rank 0's second fetch is direct."""
+    return f"""
+  MPI_Win own;
+  MPI_Request message = MPI_REQUEST_NULL;
+  MPI_Win_create(NULL, 0, 1, MPI_INFO_NULL, MPI_COMM_SELF, &own);
+  if (rank == 1 && {int("&message" in target)}) MPI_Irecv(NULL, 0, MPI_INT, 2, 0, MPI_COMM_WORLD, &message);
+  usleep(rank == 0 ? 30000 : 60000);
+  if (rank == 1) {{ {target}; }}
+  if (rank == 2) {{ {third}; }}
+  if (rank == 0) {{
+    MPI_Fetch_and_op(NULL, &value, MPI_INT, 1, 0, MPI_NO_OP, win), MPI_Win_flush(1, win);
+    usleep(70000);
+    do {{
+      MPI_Rget_accumulate(NULL, 0, MPI_INT, &value, 1, MPI_INT, 1, 1, 1, MPI_INT, MPI_NO_OP, win, &request);
+      MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }} while (value == 0);
+    {PUT_DATA};
+  }}
+  if (rank == 1) usleep(100000);
+  MPI_Win_free(&own);
+"""
+
+
+@BUILDS
+@pytest.mark.parametrize("window", ALL_WINDOWS.values(), ids=ALL_WINDOWS)
+@pytest.mark.parametrize("target, third", WRITERS.values(), ids=WRITERS)
+def test_a_fetch_comes_after_the_writer_of_its_flag(workspace, window, flags, target, third):
+    body = with_windows(flag_after_data(target, third), window)
+    workspace.run("-n", 3, workspace.build_body(body, *flags, *HEADERS)).assert_clean()
+
+
+@BUILDS
+@WINDOWS
+@pytest.mark.parametrize("is_flushed", [False, True])
+def test_a_direct_get_races_with_a_put_unless_it_is_flushed(workspace, window, flags, is_flushed):
+    body = with_windows(f"""
+  for (int cell = 0; rank == 0 && cell < 9; cell++) {{
+    MPI_Get(&value, 1, MPI_INT, 1, cell, 1, MPI_INT, win);
+    if (cell < 8 || {int(is_flushed)}) MPI_Win_flush(1, win);
+  }}
+  if (rank == 0) MPI_Put(&one, 1, MPI_INT, 1, 8, 1, MPI_INT, win);
+""", window)
+    result = workspace.run("-n", 2, workspace.build_body(body, *flags))
+    assert result.ids == ([] if is_flushed else ["window.race"]), result.stderr
