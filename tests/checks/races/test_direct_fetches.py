@@ -102,7 +102,7 @@ WRITERS = {
     "the target's buffer": (f"{USE_DATA}; {STORE_FLAG}", ""),
     "the target's put": (f"{PUT_DATA}; {STORE_FLAG}", ""),
     "the target's put after many events": (f"{MANY_EVENTS}; {PUT_DATA}; {STORE_FLAG}", ""),
-    "another rank's accumulate": ("usleep(150000)", f"{PUT_DATA}; {ADD_TO_FLAG}"),
+    "another rank's accumulate": ("", f"{PUT_DATA}; {ADD_TO_FLAG}"),
     "a message to the target": (f"MPI_Wait(&message, MPI_STATUS_IGNORE); {STORE_FLAG}",
                                 f"{PUT_DATA}; MPI_Send(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD)"),
     "a file that the target reads": (f'while (access("done", F_OK) != 0) usleep(1000); {STORE_FLAG}',
@@ -112,9 +112,19 @@ WRITERS = {
 }
 
 
-def flag_after_data(target, third):
-    """The pauses only make it likely that rank 0's second fetch is direct."""
-    return f"""
+def fetch(cell, into="value"):
+    return f"MPI_Fetch_and_op(NULL, &{into}, MPI_INT, 1, {cell}, MPI_NO_OP, win)"
+
+
+FETCH_FLAG = "MPI_Rget_accumulate(NULL, 0, MPI_INT, &value, 1, MPI_INT, 1, 1, 1, MPI_INT, MPI_NO_OP, win, &request)"
+GET_FLAG = "MPI_Rget(&value, 1, MPI_INT, 1, 1, 1, MPI_INT, win, &request)"
+EARLY_FETCH = f"{fetch(0)}, MPI_Win_flush(1, win)"
+
+
+def check_flag_after_data(workspace, window, flags, target, third, early=EARLY_FETCH, late="", poll=FETCH_FLAG):
+    """Rank 0 runs `early` and `late` around the others' writes. The pauses only make it likely that polls are direct."""
+    body = with_windows(f"""
+  static int other;
   MPI_Win own;
   MPI_Request message = MPI_REQUEST_NULL;
   MPI_Win_create(NULL, 0, 1, MPI_INFO_NULL, MPI_COMM_SELF, &own);
@@ -123,25 +133,44 @@ def flag_after_data(target, third):
   if (rank == 1) {{ {target}; }}
   if (rank == 2) {{ {third}; }}
   if (rank == 0) {{
-    MPI_Fetch_and_op(NULL, &value, MPI_INT, 1, 0, MPI_NO_OP, win), MPI_Win_flush(1, win);
+    {early};
     usleep(70000);
-    do {{
-      MPI_Rget_accumulate(NULL, 0, MPI_INT, &value, 1, MPI_INT, 1, 1, 1, MPI_INT, MPI_NO_OP, win, &request);
-      MPI_Wait(&request, MPI_STATUS_IGNORE);
-    }} while (value == 0);
+    {late};
+    for (value = 0; value == 0;) {poll}, MPI_Wait(&request, MPI_STATUS_IGNORE);
     {PUT_DATA};
   }}
-  if (rank == 1) usleep(100000);
+  if (rank != 0) usleep(100000);
   MPI_Win_free(&own);
-"""
+""", window)
+    workspace.run("-n", 3, workspace.build_body(body, *flags, *HEADERS)).assert_clean()
 
 
 @BUILDS
 @pytest.mark.parametrize("window", ALL_WINDOWS.values(), ids=ALL_WINDOWS)
 @pytest.mark.parametrize("target, third", WRITERS.values(), ids=WRITERS)
 def test_a_fetch_comes_after_the_writer_of_its_flag(workspace, window, flags, target, third):
-    body = with_windows(flag_after_data(target, third), window)
-    workspace.run("-n", 3, workspace.build_body(body, *flags, *HEADERS)).assert_clean()
+    check_flag_after_data(workspace, window, flags, target, third)
+
+
+GET_OTHER = "MPI_Get(&other, 1, MPI_INT, 1, 0, 1, MPI_INT, win), MPI_Win_flush(1, win)"
+TAKE_REPLY = "for (int n = 0; n < 20; n++) usleep(1000), MPI_Iprobe(0, 0, MPI_COMM_SELF, &value, MPI_STATUS_IGNORE)"
+BY_TARGET = WRITERS["the target's buffer"]
+BY_THIRD = WRITERS["another rank's accumulate"]
+# What rank 0 does before it polls, none of which teaches it of the flag's writer.
+READERS = {
+    "a get of another cell": (BY_THIRD, {"late": GET_OTHER}),
+    "a fetch that is not completed": (BY_THIRD, {"late": f"{fetch(1, 'other')}; {TAKE_REPLY}"}),
+    "a get before the flag": (BY_TARGET, {"early": GET_OTHER, "poll": GET_FLAG}),
+    "a fetch between two flags": ((f"*(volatile int *)&cells[2] = 1, usleep(40000); {BY_TARGET[0]}", ""),
+                                  {"early": f"usleep(50000), {EARLY_FETCH}"}),
+}
+
+
+@BUILDS
+@WINDOWS
+@pytest.mark.parametrize("writers, reader", READERS.values(), ids=READERS)
+def test_an_earlier_fetch_does_not_keep_a_later_one_from_learning(workspace, window, flags, writers, reader):
+    check_flag_after_data(workspace, window, flags, *writers, **reader)
 
 
 @BUILDS
