@@ -53,7 +53,7 @@ template <class T>
 T* usable_object(Word word) {
   const auto serial = static_cast<std::uint32_t>(word) % (1U << Handle::kSerialBits);
   const bool is_programs = word == encode({T::kKind, serial});
-  Object* found = is_programs ? handle_table(T::kKind).find(serial) : find_predefined(word, T::kKind);
+  Object* found = likely(is_programs) ? handle_table(T::kKind).find(serial) : find_predefined(word, T::kKind);
   return found != nullptr && found->kind() == T::kKind && found->is_usable() ? static_cast<T*>(found) : nullptr;
 }
 
@@ -84,7 +84,7 @@ Raw convertible(Raw raw, Name name) {
 
 template <class Raw>
 Raw handle_of(const Object& object) {
-  return from_word<Raw>(object.handle().serial == 0 ? object.constant() : encode(object.handle()));
+  return from_word<Raw>(unlikely(object.handle().serial == 0) ? object.constant() : encode(object.handle()));
 }
 
 // Returns a handle to pass by address to a callback. A Fortran callback reads its integer from the first bytes.

@@ -102,7 +102,7 @@ STRICTMPI_HOT void PendingOperation::starting() {
   if (unlikely(is_restarted())) check_restart();
   has_conflict_ = false;
   buffers_.for_each([this](PendingBuffer& pending) {
-    if (pending.purpose != PendingBuffer::Purpose::kTransfer) return;
+    if (unlikely(pending.purpose != PendingBuffer::Purpose::kTransfer)) return;
     if (unlikely(pending.may_overlap_another())) report_if_restricted(pending);
     if (unlikely(pending.argument.must_be_set)) report_if_unset(pending.argument.buffer, pending.argument.name, call_);
     if (pending.argument.use == Use::kRead) note_buffer_use(pending.argument.buffer, Use::kRead, &call_);

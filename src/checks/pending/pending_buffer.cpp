@@ -70,7 +70,7 @@ bool PendingBuffer::may_overlap_another() const {
 }
 
 void PendingBuffer::open() {
-  if (std::exchange(is_open_, true)) return;
+  if (unlikely(std::exchange(is_open_, true))) return;
   takes_checksums_ = has_checksums_;
   unlikely(extras_) || unlikely(is_instrumented) ? open_with_extras() : open_buffers_.index.insert(whole_);
 }
@@ -97,7 +97,7 @@ void PendingBuffer::open_with_extras() {
 }
 
 void PendingBuffer::close() {
-  if (!std::exchange(is_open_, false)) return;
+  if (unlikely(!std::exchange(is_open_, false))) return;
   stop_checksums();
   unlikely(extras_) ? close_with_extras() : open_buffers_.index.erase(whole_);
 }
@@ -163,7 +163,7 @@ void PendingBuffer::stop_checksums() {
 }
 
 void PendingBuffer::verify_checksum(bool shows_completing_call) {
-  if (likely(checksum_) && checksum() != *checksum_) report_change(shows_completing_call);
+  if (likely(checksum_) && unlikely(checksum() != *checksum_)) report_change(shows_completing_call);
 }
 
 void PendingBuffer::report_change(bool shows_completing_call) {

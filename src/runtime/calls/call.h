@@ -211,7 +211,7 @@ class LibraryScope {
 };
 
 inline bool is_in_library() {
-  return ActiveCall::current != nullptr || LibraryScope::is_active;
+  return unlikely(ActiveCall::current) || LibraryScope::is_active;
 }
 
 // Returns kUnknownCall outside an MPI call, as on the service thread.

@@ -40,7 +40,7 @@ class CallHistory {
     ++calls_;
     const Entry& last = *latest_;
     is_repeat_ = last.return_address == return_address && last.function == &function && last.message_count == 0;
-    if (is_repeat_) return;
+    if (unlikely(is_repeat_)) return;
     latest_ = &entries_[added_++ % kLength];
     latest_->function = &function;
     latest_->return_address = return_address;

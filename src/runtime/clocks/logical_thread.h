@@ -98,7 +98,7 @@ class LogicalThread : public RefCounted {
 
 inline VectorClock share_clock() {
   const bool has_clock = LogicalThread::is_in_use || LogicalThread::has_outside_input.load(std::memory_order_relaxed);
-  return has_clock ? LogicalThread::current().share() : VectorClock();
+  return unlikely(has_clock) ? LogicalThread::current().share() : VectorClock();
 }
 
 // Ranks can order their work through what they read from a file or a name service, where no clock travels.

@@ -62,7 +62,7 @@ class Layout : public RefCounted, public Pooled {
   Interval data(Count count) const { return count == 0 || size_ == 0 ? Interval{} : data_.repeated(count, extent_); }
 
   // Whether `count` elements are one run of bytes, in order.
-  bool is_contiguous(Count count) const { return is_dense_ && (count <= 1 || extent_ == size_); }
+  bool is_contiguous(Count count) const { return is_dense_ && (likely(extent_ == size_) || count <= 1); }
   // Whether the structure alone shows that no byte of one element is covered twice.
   bool is_plainly_disjoint() const { return is_plainly_disjoint_; }
 

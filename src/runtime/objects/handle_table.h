@@ -59,7 +59,7 @@ class HandleTable {
 
   std::size_t slot_of(std::uint32_t serial) const { return serial & slot_mask_; }
   bool is_available(std::uint32_t serial) const {
-    return serial != 0 && serial <= serial_mask_ && slots_[slot_of(serial)].object == nullptr;
+    return likely(serial != 0) && likely(serial <= serial_mask_) && likely(slots_[slot_of(serial)].object == nullptr);
   }
   [[gnu::noinline]] std::uint32_t next_available_serial(Kind kind);
   STRICTMPI_RARE void grow(Kind kind);

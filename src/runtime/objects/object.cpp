@@ -42,7 +42,7 @@ STRICTMPI_HOT void Object::publish() {
 void Object::release() {
   if (is_predefined_) return;
   STRICTMPI_CHECK(held_ > 0);
-  if (--held_ > 0) return;
+  if (unlikely(--held_ > 0)) return;
   observer().object_freed(*this);
   drop_reference();
 }

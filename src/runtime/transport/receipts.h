@@ -9,6 +9,8 @@
 #include <climits>
 #include <cstdint>
 
+#include "runtime/base/tuning.h"
+
 namespace strictmpi {
 
 // The index of a flag, times two, plus the value that the receiver has to store in it.
@@ -44,8 +46,8 @@ class ExpectedReceipts {
   bool has_room() const { return expected() < kFlags; }
 
   Receipt expect(void* owner) {
-    const std::size_t index = free_count_ > 0 ? free_[--free_count_] : expected();
-    if (index == lent()) lent_.store(index + 1, std::memory_order_relaxed);
+    const std::size_t index = unlikely(free_count_ > 0) ? free_[--free_count_] : expected();
+    if (likely(index == lent())) lent_.store(index + 1, std::memory_order_relaxed);
     owners_[index] = owner;
     const std::size_t last_value = seen(index / kFlagsPerWord) >> index % kFlagsPerWord * CHAR_BIT & 1;
     return static_cast<Receipt>(2 * index + 1 - last_value);

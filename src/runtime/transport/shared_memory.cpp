@@ -50,7 +50,7 @@ class SharedMemoryTransport : public Transport {
     slot.inbox.publish(reserved_.position, reserved_.bytes, reserved_.salt);
     // No fence is needed, even with weak ordering: claiming and this load are sequentially consistent, so a sleeper
     // that is missed here has seen the claim. See sleep().
-    if (slot.has_sleepers) ring_doorbell(slot);
+    if (unlikely(slot.has_sleepers.load())) ring_doorbell(slot);
   }
 
   STRICTMPI_HOT void prefetch_room(Peer peer) override {
@@ -95,7 +95,7 @@ class SharedMemoryTransport : public Transport {
   STRICTMPI_HOT void give_receipt(Peer sender, Receipt receipt) override {
     RankSlot& slot = memory_.slot(static_cast<int>(sender.index));
     slot.receipts.give(receipt);
-    if (slot.has_sleepers) ring_doorbell(slot);
+    if (unlikely(slot.has_sleepers.load())) ring_doorbell(slot);
   }
 
   ExpectedReceipts& expected_receipts() override { return receipts_; }
@@ -250,7 +250,7 @@ class SharedMemoryTransport : public Transport {
 
 }  // namespace
 
-void ring_doorbell(RankSlot& slot) {
+[[gnu::noinline]] void ring_doorbell(RankSlot& slot) {
   // A woken thread may not get a core for a while, so the flag is cleared to spare later writers the system call.
   const bool has_sleepers = slot.has_sleepers && slot.has_sleepers.exchange(false);
   ++slot.doorbell;
