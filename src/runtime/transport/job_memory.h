@@ -152,7 +152,7 @@ class JobMemory {
   // Whether the job is oversubscribed: it runs on one host, and was launched with more ranks than cores.
   bool is_oversubscribed() const { return !spans_hosts() && launched_ > header().cores; }
   const Secret& secret() const { return header().secret; }
-  RankSlot& slot(int index) const { return index < launched_ ? launched_slots()[index] : spawned_slot(index); }
+  RankSlot& slot(int index) const { return likely(index < launched_) ? launched_slots()[index] : spawned_slot(index); }
 
   // Makes the slots of ranks that the monitor is about to spawn. Throws std::bad_alloc.
   RankRange add_world(int size, Allotment parents) const;
@@ -182,7 +182,7 @@ class JobMemory {
   static Count fixed_bytes(int launched);
   RankSlot* launched_slots() const { return reinterpret_cast<RankSlot*>(&header() + 1); }
   Count* slot_offsets() const { return reinterpret_cast<Count*>(launched_slots() + launched_); }
-  RankSlot& spawned_slot(int index) const;
+  [[gnu::noinline]] RankSlot& spawned_slot(int index) const;
   Header& header() const { return *reinterpret_cast<Header*>(fixed_.get()); }
 
   mutable OwnedCheckedDescriptor file_;
