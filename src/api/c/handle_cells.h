@@ -15,8 +15,7 @@ class HandleCells {
  public:
   HandleCells() = default;
   // This constructor is for a pointer that has already been validated.
-  explicit HandleCells(const Raw* first)
-      : first_(address_of(first)), is_from_fortran_(fortran_call() != nullptr) {}
+  explicit HandleCells(const Raw* first) : first_(address_of(first)), is_from_fortran_(fortran_call() != nullptr) {}
   HandleCells(const Raw* only, Name name) : HandleCells(only) {
     if (are_ints()) {
       checks::pointer(pointer_to<int>(first_), name);

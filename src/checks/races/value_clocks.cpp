@@ -99,7 +99,6 @@ bool ValueClocks::pays_for(Count bytes) {
   return true;
 }
 
-// A fetch that is not done yet has come after the records of all direct stores (small_accesses.h).
 VectorClock ValueClocks::clock_of_target_for(const AccessFragment& fetch) const {
   if (fetch.is_done) {
     LogicalThread::publisher.note_fetch();
@@ -110,13 +109,14 @@ VectorClock ValueClocks::clock_of_target_for(const AccessFragment& fetch) const 
   return can_be_direct ? LogicalThread::share_and_publish() : LogicalThread::root().share();
 }
 
+// A fetch that is not done yet comes after the records of all direct stores (small_accesses.h). Publishing the clock
+// and settling the provisional ones both rely on that.
 VectorClock ValueClocks::before_fetch(const IncomingAccess& access) {
   if (!is_tracked() || is_stale_ || !pays_for(access.fragment.bytes)) {
     note_unchecked(Unchecked::kFetchedValues);
     if (!is_instrumented) return clock_of_target_for(access.fragment);
     if (!is_tracked()) return unlocated_;
   }
-  // As above, no record is left in the inbox.
   if (!access.fragment.is_done) provisional_.settle();
   VectorClock read;
   for (const Segment segment : access.segments) {

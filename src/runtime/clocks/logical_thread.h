@@ -55,8 +55,7 @@ class LogicalThread : public RefCounted {
     if (!has_outside_input) has_outside_input = true;
     publisher.mark_outdated();
   }
-  // Returns what the root's share() does, and keeps the root's clock published for a while; see
-  // ClockPublisher::start().
+  // Like the root's share(), but also starts to publish its clock; see ClockPublisher::start().
   static VectorClock share_and_publish();
 
   // The logical thread that the calling thread is running, or null for the root.

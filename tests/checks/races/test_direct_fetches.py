@@ -122,7 +122,7 @@ EARLY_FETCH = f"{fetch(0)}, MPI_Win_flush(1, win)"
 
 
 def check_flag_after_data(workspace, window, flags, target, third, early=EARLY_FETCH, late="", poll=FETCH_FLAG):
-    """Rank 0 runs `early` and `late` around the others' writes. The pauses only make it likely that polls are direct."""
+    """Rank 0 runs `early` and `late` around the others' writes. The pauses only make direct polls likely."""
     body = with_windows(f"""
   static int other;
   MPI_Win own;
