@@ -153,7 +153,7 @@ VectorClock ExposedMemory::propagate_through_data(const IncomingAccess& arrived)
   } else {
     if (fragment.info.origin != window_.rank()) note_unchecked(Unchecked::kPolledWindows);
     LogicalThread::root().learn(arrived.clock);
-    if (fragment.is_done) note_direct_store(arrived.clock);
+    if (fragment.is_done || arrived.is_copied_by_origin) note_direct_store(arrived.clock);
   }
   return data_clock;
 }
@@ -174,6 +174,10 @@ void ExposedMemory::look_for_stores() {
 
 void ExposedMemory::look_for_earlier_stores() {
   for (auto& [id, exposed] : PerWindow<ExposedMemory>::all()) exposed.values_.look_for_earlier_stores();
+}
+
+void ExposedMemory::look_for_shared_stores() {
+  for (auto& [id, exposed] : PerWindow<ExposedMemory>::all()) exposed.values_.look_for_shared_stores();
 }
 
 void ExposedMemory::note_flush(int origin, ClockEpoch clock_epoch) {

@@ -20,6 +20,7 @@ class ExposedMemory {
   // Each calls ValueClocks' function of its name for all windows.
   static void look_for_stores();
   static void look_for_earlier_stores();
+  static void look_for_shared_stores();
 
   // Set once two windows expose the same memory of this rank.
   static inline bool may_overlap = false;

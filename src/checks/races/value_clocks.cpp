@@ -7,6 +7,7 @@
 #include "runtime/clocks/logical_thread.h"
 #include "runtime/errors/unchecked.h"
 #include "runtime/windows/mapped_accesses.h"
+#include "runtime/windows/small_accesses.h"
 
 namespace strictmpi::checks {
 namespace {
@@ -71,19 +72,28 @@ void ValueClocks::look_for_stores() {
 }
 
 void ValueClocks::look_for_earlier_stores() {
-  if (is_instrumented || !is_tracked()) return;
+  if (compared_at_ == LogicalThread::shares) {
+    budget_of_own_accesses_.bytes_left += kBytesEarned;
+  } else {
+    compare_at_expense_of(budget_of_own_accesses_);
+  }
+}
+
+void ValueClocks::look_for_shared_stores() {
+  if (small_puts.begun != nullptr) compare_at_expense_of(budget_of_synchronization_);
+}
+
+void ValueClocks::compare_at_expense_of(Budget& budget) {
   const Count bytes = window_.own().size;
-  budget_of_own_accesses_ += kBytesEarned;
-  if (compared_at_ == LogicalThread::shares || budget_of_own_accesses_ < bytes) return;
-  budget_of_own_accesses_ -= bytes;
-  budget_ += bytes;
+  if (is_instrumented || !is_tracked() || !budget.pays_for(bytes)) return;
+  budget_.bytes_left += bytes;
   compare_with_copy();
 }
 
 void ValueClocks::compare_with_copy() {
   if (is_instrumented || !is_tracked()) return;
   const Interval memory = blocks().memory();
-  if (!pays_for(memory.length())) {
+  if (!budget_.pays_for(memory.length())) {
     if (!std::exchange(is_stale_, true)) note_value_change();
     return;
   }
@@ -92,10 +102,10 @@ void ValueClocks::compare_with_copy() {
   compared_at_ = LogicalThread::shares;
 }
 
-bool ValueClocks::pays_for(Count bytes) {
-  budget_ += kBytesEarned;
-  if (budget_ < bytes) return false;
-  budget_ -= bytes;
+bool ValueClocks::Budget::pays_for(Count bytes) {
+  bytes_left += kBytesEarned;
+  if (bytes_left < bytes) return false;
+  bytes_left -= bytes;
   return true;
 }
 
@@ -112,7 +122,7 @@ VectorClock ValueClocks::clock_of_target_for(const AccessFragment& fetch) const 
 // A fetch that is not done yet comes after the records of all direct stores (small_accesses.h). Publishing the clock
 // and settling the provisional ones both rely on that.
 VectorClock ValueClocks::before_fetch(const IncomingAccess& access) {
-  if (!is_tracked() || is_stale_ || !pays_for(access.fragment.bytes)) {
+  if (!is_tracked() || is_stale_ || !budget_.pays_for(access.fragment.bytes)) {
     note_unchecked(Unchecked::kFetchedValues);
     if (!is_instrumented) return clock_of_target_for(access.fragment);
     if (!is_tracked()) return unlocated_;

@@ -24,6 +24,9 @@ class ValueClocks {
   void look_for_stores();
   // Called before an access of the target's own.
   void look_for_earlier_stores();
+  // Called before the target synchronizes. A store that is found only later could be an answer to a direct store, and
+  // would get its clock (provisional_clocks.h).
+  void look_for_shared_stores();
   // Called where the program says that it may have stored a flag.
   void compare_with_copy();
   // Returns the clock of the values that the access is about to read.
@@ -38,12 +41,19 @@ class ValueClocks {
   void note_stores(const VectorClock& clock);
 
  private:
+  // The bytes that may still be compared.
+  struct Budget {
+    // Returns whether the budget allows comparing this many bytes.
+    bool pays_for(Count bytes);
+
+    Count bytes_left = 64 << 20;
+  };
+
   bool is_tracked() const;
   // A value whose writer is not known may stem from anything that the target knows of.
   VectorClock clock_of_target_for(const AccessFragment& fetch) const;
   bool is_followed(const IncomingAccess& update) const;
-  // Returns whether the budget allows comparing this many bytes.
-  bool pays_for(Count bytes);
+  void compare_at_expense_of(Budget& budget);
   // Returns the blocks, with all their state allocated.
   const WindowBlocks& blocks();
   std::byte* copy_of(Interval memory) { return copy_ + (memory.begin - window_.base); }
@@ -65,10 +75,11 @@ class ValueClocks {
   ProvisionalClocks provisional_;
   // The value of LogicalThread::shares at the last comparison.
   std::optional<std::uint64_t> compared_at_;
-  // The bytes that may still be compared. A comparison that is left out makes the copy stale.
-  Count budget_ = 64 << 20;
-  // The target's own accesses have a budget of their own, so that they never make the copy stale.
-  Count budget_of_own_accesses_ = budget_;
+  // A comparison that is left out for want of this budget makes the copy stale.
+  Budget budget_;
+  // These comparisons only make clocks more exact, and have budgets of their own so that they never make it stale.
+  Budget budget_of_own_accesses_;
+  Budget budget_of_synchronization_;
   bool is_stale_ = false;
 };
 

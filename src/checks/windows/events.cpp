@@ -32,6 +32,7 @@ static void check_hints_about_exposures(const Window& window) {
 Ref<Window> window_created(Ref<Window> window) {
   LogicalThread::is_in_use = LogicalThread::times_postings = true;
   LogicalThread::before_learning_hook = ExposedMemory::look_for_stores;
+  LogicalThread::before_synchronizing_hook = ExposedMemory::look_for_shared_stores;
   check_hints_about_exposures(*window);
   ExposedMemory::of(*window);
   memory_attached(*window, window->base, window->own().size);

@@ -85,12 +85,7 @@ ClockEpoch LogicalThread::tick() {
 }
 
 VectorClock LogicalThread::share_and_publish() {
-  VectorClock clock = root().share();
-  publisher.start(own_slot().published_clock, clock);
-  publisher.mark_current();
-  // Another thread may have had input since the clock was read.
-  if (has_outside_input) publisher.mark_outdated();
-  return clock;
+  return publisher.publish(own_slot().published_clock, [] { return root().share(); });
 }
 
 bool LogicalThread::root_would_share(const VectorClock& clock) {

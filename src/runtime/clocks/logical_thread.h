@@ -55,7 +55,7 @@ class LogicalThread : public RefCounted {
     if (!has_outside_input) has_outside_input = true;
     publisher.mark_outdated();
   }
-  // Like the root's share(), but also starts to publish its clock; see ClockPublisher::start().
+  // Like the root's share(), but also starts to publish its clock; see ClockPublisher::publish().
   static VectorClock share_and_publish();
 
   // The logical thread that the calling thread is running, or null for the root.
@@ -68,6 +68,8 @@ class LogicalThread : public RefCounted {
   static inline void (*flush_accesses_hook)() = nullptr;
   // A hook that runs before share() returns a clock.
   static inline void (*before_sharing_hook)() = nullptr;
+  // A hook that runs before share_clock_with_ranks() returns a clock.
+  static inline void (*before_synchronizing_hook)() = nullptr;
   // A hook that runs before learn() adds anything to a clock.
   static inline void (*before_learning_hook)() = nullptr;
   // Counts the calls of share().
@@ -98,6 +100,12 @@ class LogicalThread : public RefCounted {
 inline VectorClock share_clock() {
   const bool has_clock = LogicalThread::is_in_use || LogicalThread::has_outside_input.load(std::memory_order_relaxed);
   return unlikely(has_clock) ? LogicalThread::current().share() : VectorClock();
+}
+
+// For a message, a collective or the end of an epoch, by which the program can tell other ranks of its stores.
+inline VectorClock share_clock_with_ranks() {
+  if (unlikely(LogicalThread::before_synchronizing_hook)) LogicalThread::before_synchronizing_hook();
+  return share_clock();
 }
 
 // Ranks can order their work through what they read from a file or a name service, where no clock travels.

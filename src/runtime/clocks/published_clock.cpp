@@ -24,12 +24,19 @@ bool try_to_join(PublishedClock& published, const VectorClock& clock) {
 
 }  // namespace
 
-void ClockPublisher::start(PublishedClock& place, const VectorClock& clock) {
+VectorClock ClockPublisher::publish(PublishedClock& place, absl::FunctionRef<VectorClock()> share) {
   note_fetch();
-  if (place.is_kept || !try_to_join(place, clock)) return;
-  place.is_current = false;
-  place.is_kept = true;
   place_ = &place;
+  // Another thread can have an event at any time, so the count is read before the clock.
+  const std::uint64_t events = place.events;
+  VectorClock clock = share();
+  if (try_to_join(place, clock)) {
+    place.events_in_clock = events;
+    place.is_kept = true;
+  } else {
+    stop();
+  }
+  return clock;
 }
 
 void ClockPublisher::stop() {
@@ -45,9 +52,10 @@ void add_to_published(PublishedClock& published, const VectorClock& clock) {
 }
 
 std::optional<VectorClock> PublishedClockReader::read(PublishedClock& published) {
-  if (!published.is_kept || !published.is_current) return std::nullopt;
+  if (!published.is_kept || published.events_in_clock != published.events) return std::nullopt;
   if (version_ != published.version) {
     const ScopedSpinLock lock(&published.is_locked);
+    ++published.reads;
     clock_ = contents_of(published);
     version_ = published.version;
   }

@@ -5,6 +5,8 @@
 // Each change of the clock then costs a copy. So the owner starts when it is asked, and stops when nobody fetches.
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <optional>
 
 #include "runtime/clocks/vector_clock.h"
@@ -15,8 +17,9 @@ namespace strictmpi {
 // The owner's side. Only mark_outdated() may be called without the library's lock.
 class ClockPublisher {
  public:
-  // `clock` has to include those of all the stores that other ranks have made so far, and no store may be under way.
-  void start(PublishedClock& place, const VectorClock& clock);
+  // Publishes and returns the result of `share`. That has to include the clocks of all the stores that other ranks have
+  // made so far, and no store may be under way.
+  VectorClock publish(PublishedClock& place, absl::FunctionRef<VectorClock()> share);
   void stop();
   void note_fetch() { changes_left_ = kMostChangesWithoutFetch; }
 
@@ -24,18 +27,19 @@ class ClockPublisher {
   // Called with the owner's clock whenever it has grown.
   STRICTMPI_RARE void update(const VectorClock& clock);
 
-  // The owner has had an event that is not in its clock yet.
-  void mark_outdated() { set_current(false); }
-  void mark_current() { set_current(true); }
+  // The owner has had an event that is not in its clock yet. Nobody reads the clock until the next publish().
+  void mark_outdated() {
+    if (PublishedClock* const place = place_; unlikely(place)) ++place->events;
+  }
+  // The count changes whenever another rank learns something new from the clock.
+  std::uint64_t count_reads() const {
+    const PublishedClock* const place = place_;
+    return unlikely(place) ? place->reads.load() : 0;
+  }
 
   static constexpr int kMostChangesWithoutFetch = 256;
 
  private:
-  void set_current(bool is_current) {
-    PublishedClock* const place = place_;
-    if (unlikely(place != nullptr) && place->is_current != is_current) place->is_current = is_current;
-  }
-
   std::atomic<PublishedClock*> place_ = nullptr;
   int changes_left_ = 0;
 };

@@ -76,7 +76,7 @@ void ConsistencyRound::begin_consistency_round(const Call& call, const Buffer& p
   const bool only_receives = arguments_.root != arguments_.rank() && arguments_.root >= 0 &&
                              arguments_.essential == RankRange::only(arguments_.root);
   own_releases_ = log_position().releases;
-  sum_.clocks = {only_receives ? VectorClock() : share_clock(), own_releases_};
+  sum_.clocks = {only_receives ? VectorClock() : share_clock_with_ranks(), own_releases_};
   round_ = 0;
   singleton<ConsistencyRounds>().running.add(*this);
 

@@ -21,7 +21,7 @@ STRICTMPI_HOT void Send::begin() {
   if (is_ready) observer().ready_send_starting();
   if (is_scheduling()) begin_as_scheduled();
   if (route_.channel != Channel::kCollective) {
-    VectorClock clock = share_clock();
+    VectorClock clock = share_clock_with_ranks();
     if (unlikely(copy_) && copy_->reception.has_happened()) clock.add(copy_->reception);
     piggyback_clock(peer_, clock);
     piggyback_releases(peer_, log_position().releases);

@@ -51,10 +51,13 @@ class NetworkAddress {
 // See clocks/published_clock.h.
 struct PublishedClock {
   std::atomic<bool> is_kept;
-  std::atomic<bool> is_current;
+  // The clock is outdated while it lacks some of the owner's events.
+  std::atomic<std::uint64_t> events;
+  std::atomic<std::uint64_t> events_in_clock;
   // The lock guards the members after it.
   alignas(kCacheLine) std::atomic<bool> is_locked;
   std::atomic<std::uint64_t> version;
+  std::atomic<std::uint64_t> reads;
   std::size_t bytes;
   char epochs[16 << 10];
 };

@@ -56,6 +56,7 @@ class Access : public Request {
     using enum DirectReply::Result;
     Target& target = window().targets[target_.rank];
     --window().undecided_accesses;
+    if (writes_after_reply_) write_to_pages();
     if (reply.result == kReadable) learn_on_completion(clock_from(peer()));
     if (reply.result == kDone || (reply.result == kReadable && (has_read_ || try_to_read(reply.data)))) {
       sent_ = fetched_ = total_bytes();
@@ -86,8 +87,8 @@ class Access : public Request {
     if (info_.epoch == EpochKind::kFence) window().epochs.fence_access = info_.site;
 
     Target& target = window().targets[target_.rank];
+    const VectorClock clock = info_.is_observed ? share_clock() : VectorClock();
     if (info_.is_observed) {
-      const VectorClock clock = share_clock();
       send_site_and_clock(target, clock);
       if (suits_mapped_access() && try_in_mapped_memory(clock)) return complete();
     }
@@ -98,7 +99,7 @@ class Access : public Request {
     issued_as_ = ++target.issued;
     ++target.unfinished;
     if (info_.is_observed) credit_.charge(0);
-    if (target.allows_direct_access && suits_direct_access()) return send_direct_access();
+    if (target.allows_direct_access && suits_direct_access()) return send_direct_access(clock);
     send_fragments();
   }
 
@@ -145,7 +146,7 @@ class Access : public Request {
            local_buffer().is_contiguous() && target_.buffer.is_contiguous() && shares_memory_with(peer());
   }
 
-  [[gnu::noinline]] void send_direct_access() {
+  [[gnu::noinline]] void send_direct_access(const VectorClock& clock) {
     const Segment segment{target_.buffer.start(), total_bytes()};
     std::byte* const pages = window().map_target(target_.rank);
     const Address local = local_buffer().start();
@@ -156,8 +157,18 @@ class Access : public Request {
     // The origin copies without waiting for the reply, since the target may be busy with a copy of its own.
     if (operation_.result) return read_early(pages, segment);
     if (pages == nullptr) return;
+    // As for a small put (small_accesses.h), no fetch may see the data, or an answer to it, before the record.
+    const bool may_be_overtaken = engine().outbox().has_backlog(peer()) || slot_of_target().pending_fetches != 0;
+    writes_after_reply_ = info_.epoch == EpochKind::kLock && may_be_overtaken;
+    if (writes_after_reply_) return;
+    add_to_published(slot_of_target().published_clock, clock);
+    write_to_pages();
+  }
+
+  void write_to_pages() const {
     const DirectWrite counted(slot_of_target());
-    std::memcpy(pages + segment.offset, pointer_to(local), segment.bytes);
+    std::memcpy(window().map_target(target_.rank) + target_.buffer.start(), pointer_to(local_buffer().start()),
+                total_bytes());
   }
 
   void read_early(const std::byte* pages, const Segment& segment) {
@@ -278,6 +289,7 @@ class Access : public Request {
   Count sent_ = 0;
   Count fetched_ = 0;
   bool has_read_ = false;
+  bool writes_after_reply_ = false;
 };
 
 }  // namespace

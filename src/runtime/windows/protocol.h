@@ -113,6 +113,8 @@ struct IncomingAccess {
   std::span<const Segment> segments;
   // The origin's vector clock at the call.
   const VectorClock& clock;
+  // The access is a DirectAccess whose data may be in the window already.
+  bool is_copied_by_origin = false;
 };
 
 // Carries fetched data, or says that a dynamic window has no memory at `refused`.

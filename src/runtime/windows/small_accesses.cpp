@@ -33,6 +33,8 @@ struct LastAccess : ConstructedAtLoad {
   std::uint64_t shares = 0;
   // The target's RankSlot::window_polls before the access.
   std::uint64_t polls = 0;
+  // Ranks that read the published clock learn of a flush without any call of share().
+  std::uint64_t clock_reads = 0;
   std::array<std::byte, kLargestSmallGet> fetched = {};
 };
 
@@ -182,6 +184,7 @@ void note_recorded(const SmallAccess& access, const AccessInfo& info, const Vect
   last.access = access;
   last.info = info;
   last.polls = target.slot->window_polls;
+  last.clock_reads = LogicalThread::publisher.count_reads();
   last.clock = clock;
   last.shares = LogicalThread::shares;
 }
@@ -196,7 +199,7 @@ bool merge_repeat(Window& window, RankRange ranks) {
   auto& last = singleton<LastAccess>();
   if (last.state != State::kRepeated || last.access.window != &window || !ranks.contains(last.access.rank))
     return false;
-  if (LogicalThread::forked != nullptr) return false;
+  if (LogicalThread::forked != nullptr || last.clock_reads != LogicalThread::publisher.count_reads()) return false;
   last.state = State::kFlushed;
   window.targets[last.access.rank].has_small_accesses = false;
   LogicalThread::before_sharing_hook = nullptr;

@@ -51,7 +51,7 @@ void throw_if_access_refused(Window& window) {
 
 // Returns a new clock epoch of the calling logical thread, which happens after all that the thread has done.
 ClockEpoch mark_clock_epoch() {
-  share_clock();
+  share_clock_with_ranks();
   return LogicalThread::current().tick();
 }
 

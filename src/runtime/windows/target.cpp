@@ -135,17 +135,23 @@ static void handle_access(Peer sender, const AccessFragment& fragment, Bytes dat
   if (fragment.is_done) return;
   const bool needs_lock = window->allows_small_accesses && fragment.info.is_atomic;
   const ScopedSpinLock lock(needs_lock ? &own_slot().is_in_atomic_access : nullptr);
-  if (fragment.fetcher != 0) {
-    if (window->allows_small_accesses && fragment.info.is_observed && fragment.info.epoch == EpochKind::kLock) {
-      observer().describe_known_values(*window, {fragment, segments, clock}, data_clock, reply.known_values);
-      reply.known_values.changes = count_value_changes(own_slot());
-    }
-    piggyback_clock(sender, data_clock);
-    engine().outbox().send(sender, reply, fragment.bytes, [&](std::byte* to) { gather(window->base, segments, to); });
+  auto update = [&] {
+    if (fragment.op == Builtin::kNoOp) return;
+    apply_update(window->base, fragment, segments, data.data() + segments.size_bytes());
+    if (fragment.info.is_observed) observer().update_applied(*window, {fragment, segments, clock});
+  };
+  if (fragment.fetcher == 0) return update();
+
+  if (window->allows_small_accesses && fragment.info.is_observed && fragment.info.epoch == EpochKind::kLock) {
+    observer().describe_known_values(*window, {fragment, segments, clock}, data_clock, reply.known_values);
+    reply.known_values.changes = count_value_changes(own_slot());
   }
-  if (fragment.op == Builtin::kNoOp) return;
-  apply_update(window->base, fragment, segments, data.data() + segments.size_bytes());
-  if (fragment.info.is_observed) observer().update_applied(*window, {fragment, segments, clock});
+  piggyback_clock(sender, data_clock);
+  // The origin may access the memory directly as soon as it has the reply.
+  engine().outbox().send(sender, reply, fragment.bytes, [&](std::byte* to) {
+    gather(window->base, segments, to);
+    update();
+  });
 }
 
 static void handle_direct_access(Peer sender, const DirectAccess& direct, const VectorClock& clock) {
@@ -157,7 +163,8 @@ static void handle_direct_access(Peer sender, const DirectAccess& direct, const 
   if (window->flavor == Flavor::kDynamic && !window->has_attached(direct.segment.offset, direct.segment.bytes)) {
     return engine().outbox().send(sender, DirectReply{direct.access, kUnreadable});
   }
-  const VectorClock data_clock = observer().access_arrived(*window, {fragment, {&direct.segment, 1}, clock});
+  const VectorClock data_clock =
+      observer().access_arrived(*window, {fragment, {&direct.segment, 1}, clock, direct.data == 0});
   const Address memory = window->base + direct.segment.offset;
   if (fragment.fetcher != 0) {
     piggyback_clock(sender, data_clock);

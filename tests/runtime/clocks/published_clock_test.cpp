@@ -15,8 +15,7 @@ VectorClock clock_of_actors(int actors) {
 class PublishedClockTest : public testing::Test {
  protected:
   void publish(const VectorClock& clock) {
-    publisher_.start(*place_, clock);
-    publisher_.mark_current();
+    publisher_.publish(*place_, [&] { return clock; });
   }
 
   bool can_be_read() { return reader_.read(*place_).has_value(); }
@@ -52,6 +51,14 @@ TEST_F(PublishedClockTest, CannotBeReadWhileOutdated) {
   EXPECT_FALSE(can_be_read());
   publish(clock_of_actors(3));
   EXPECT_TRUE(can_be_read());
+}
+
+TEST_F(PublishedClockTest, StaysOutdatedAfterAnEventDuringItsPublication) {
+  publisher_.publish(*place_, [&] {
+    publisher_.mark_outdated();
+    return clock_of_actors(2);
+  });
+  EXPECT_FALSE(can_be_read());
 }
 
 TEST_F(PublishedClockTest, IsKeptOnlyWhileSomeoneFetches) {
