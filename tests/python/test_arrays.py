@@ -54,6 +54,13 @@ def test_an_array_against_its_call(workspace, wrong, finding, fixed):
     run_with_extension(workspace, fixed).assert_clean()
 
 
+def test_another_array_at_the_address_of_a_repeated_call(workspace):
+    rounds = "values = numpy.ones(8)\nfor each in [values] * 9 + [{}]: share(each, 8, DOUBLE)"
+    result = run_with_extension(workspace, rounds.format("values.view('l')"))
+    assert result.ids == ["variable.type"] and "script.py:7" in result.stderr, result.stderr
+    run_with_extension(workspace, rounds.format("values.view('B')")).assert_clean()
+
+
 @pytest.mark.parametrize("order, ids", [("del values; wait()", ["buffer.freed-early"]), ("wait(); del values", [])])
 def test_an_array_that_is_freed_while_pending(workspace, order, ids):
     result = run(workspace, f"""import ctypes, numpy

@@ -45,6 +45,23 @@ exchange()
     assert "at exchange  script.py:11\n       11 |         mpi.MPI_Recv(" in result.stderr
 
 
+@pytest.mark.parametrize("loader", ["CDLL", "PyDLL"])
+def test_a_repeated_call_from_another_line_shows_that_line(workspace, loader):
+    body = """cell = (ctypes.c_int * 256)()
+def send():
+    mpi.MPI_Send(cell, 1, INT, 1, 0, WORLD)
+def send_last():
+    mpi.MPI_Send(cell, 1, INT, 1, 0, WORLD)
+for step, datatype in [(send, INT)] * 9 + [(send_last, {})]:
+    step() if rank.value == 0 else mpi.MPI_Recv(cell, 1, datatype, 0, 0, WORLD, IGNORE)
+"""
+    run(workspace, body.format("INT"), loader=loader).assert_clean()
+    result = run(workspace, body.format("FLOAT"), loader=loader)
+    assert result.ids == ["type.mismatch"]
+    _, sent = result.findings[0]["locations"]
+    assert python_frames(workspace, sent) == [("send_last", 11), ("<module>", 13)]
+
+
 def test_leaks_are_told_apart_by_their_python_lines_in_any_thread(workspace):
     result = run(workspace, """def leak():
     for _ in range(200):

@@ -132,7 +132,7 @@ def make_parameter(name: str, use: str, kinds: Kinds, is_large: bool) -> Paramet
 def make_function(name: str, entry: Fields, kinds: Kinds, abi: str, is_twin: bool) -> Function:
     is_large = is_twin or abi in entry.get("ALWAYS_LARGE_IN", [])
     is_for_tools = entry.get("WHEN") in ("tools", "before tools")
-    is_hot = name in entry.get("HOT", []) and not is_twin
+    is_hot = name in entry.get("HOT", [])
     run_plan = entry.get("RUN_PLAN", "") if is_hot else ""
     operation = entry.get("OPERATION", "")
     run = entry["RUN"]

@@ -33,7 +33,6 @@ Buffer check_memory(BufferPointer pointer, const Buffer& buffer, BufferRole role
       real = in_section(*pointer.descriptor, buffer, role.reach, name);
       // A descriptor has the type and the bounds itself.
       passing.pointer = 0;
-      all.note_descriptor();
     }
     Placement placement = check_placement(real, role.use, role.reach, name, passing);
     if (pointer.descriptor != nullptr) check_against_descriptor(*pointer.descriptor, buffer, role, name, placement);

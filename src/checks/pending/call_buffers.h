@@ -46,9 +46,6 @@ class CallBuffers {
   std::span<const ArrayArgument> arrays() const { return {arrays_.data(), array_count_}; }
   void note_in_place() { has_in_place_ = true; }
 
-  void note_descriptor() { has_descriptor_ = true; }
-
-  bool has_descriptor() const { return has_descriptor_; }
   std::span<BufferUse> uses() { return uses_; }
   std::span<const BufferUse> uses() const { return uses_; }
   bool have_finding() const;
@@ -88,7 +85,6 @@ class CallBuffers {
   std::array<ArrayArgument, 4> arrays_;
   std::uint8_t array_count_ = 0;
   bool has_in_place_ = false;
-  bool has_descriptor_ = false;
   bool has_shortage_ = false;
 };
 

@@ -7,6 +7,8 @@
 namespace strictmpi::checks {
 
 struct PythonArray {
+  bool operator==(const PythonArray&) const = default;
+
   // The table has the type of the elements. It is null unless those are plain numbers.
   const protocol::Variables* table;
   // The memory of the array that owns the elements, of which this one can be a slice. It is empty if that is not known.

@@ -6,20 +6,24 @@
 namespace strictmpi::checks {
 
 Plan::Plan(const Operation& operation, const CallBuffers& buffers)
-    : has_variables_(!std::ranges::all_of(buffers.uses(), &Placement::is_repeatable, &BufferUse::placement)),
-      session_(operation.target ? operation.target->window.session : operation.request->session),
+    : session_(operation.target ? operation.target->window.session : operation.request->session),
       changes_(changes()),
       request_(operation.request),
       path_(ActiveCall::current->path()),
       call_(current_call()),
       target_(operation.target),
       owner_(target_ ? &target_->window : request_->owner()),
-      buffers_(buffers) {}
+      buffers_(buffers) {
+  for (const BufferUse& use : buffers.uses()) {
+    const PassedArray& array = arrays_.emplace_back(array_passed_for(use));
+    has_more_to_compare_ |= !use.placement.is_repeatable || !std::holds_alternative<std::monostate>(array);
+  }
+}
 
 Ref<Plan> Plan::of_current_call(const Operation& operation, const CallBuffers& buffers) {
   if (operation.request && !operation.request->can_be_repeated()) return nullptr;
-  // Python's frames and arrays, and Fortran's descriptors, differ between calls with the same arguments.
-  if (is_in_python || buffers.has_descriptor() || is_scheduling()) return nullptr;
+  // A finding can be deferred until the message has come.
+  if (buffers.have_finding() || is_scheduling()) return nullptr;
   if (!ActiveCall::current->path().is_cached) return nullptr;
   CallBuffers kept = buffers;
   for (BufferUse& use : kept.uses()) {
@@ -31,9 +35,11 @@ Ref<Plan> Plan::of_current_call(const Operation& operation, const CallBuffers& b
   return make_ref<Plan>(operation, kept);
 }
 
-bool Plan::are_buffers_still_validated() const {
-  return std::ranges::all_of(buffers_.uses(), [](const BufferUse& use) {
-    return use.placement.is_repeatable || is_still_validated(use.buffer, use.use);
+bool Plan::is_rest_unchanged() const {
+  // Many lines of Python share one native path.
+  if (current_call().site.stack != call_.site.stack) return false;
+  return std::ranges::equal(buffers_.uses(), arrays_, [](const BufferUse& use, const PassedArray& array) {
+    return array_passed_for(use) == array && (use.placement.is_repeatable || is_still_validated(use.buffer, use.use));
   });
 }
 

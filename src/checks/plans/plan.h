@@ -1,13 +1,15 @@
 // A call site mostly repeats itself. Once it has made the same call twice, its validated buffers and its request are
 // kept as a plan, which the next such call runs again. That call compares only what can have changed: its arguments,
-// its stack, and the variables that point to its buffers. All checks of the run itself take place as for any request.
-// A put or get keeps its target instead of a request, since it mostly needs none.
+// its stack, the variables that point to its buffers, and the arrays that mpi_f08 or Python has passed. All checks of
+// the run itself take place as for any request. A put or get keeps its target instead of a request, since it mostly
+// needs none.
 //
 // Whatever else could change a validator's answer ends all plans: a finding, a freed object, new hints, or memory that
 // is freed or unmapped.
 #pragma once
 
 #include "checks/pending/call_buffers.h"
+#include "checks/plans/passed_arrays.h"
 #include "checks/reports/reporter.h"
 #include "runtime/state/job.h"
 #include "runtime/transport/inbox.h"
@@ -44,7 +46,7 @@ class Plan : public RefCounted {
     if (unlikely(changes != changes_) || unlikely(&call.function() != call_.site.function)) return false;
     if (request_ && unlikely(request_->is_active() || request_->is_held() || !request_->can_be_repeated()))
       return false;
-    if (unlikely(!call.try_path(*path_)) || (has_variables_ && !are_buffers_still_validated())) return false;
+    if (unlikely(!call.try_path(*path_)) || (has_more_to_compare_ && !is_rest_unchanged())) return false;
     if (likely(job().open_sessions == 0) && likely(session_ == kWorldModel)) {
       call.session = kWorldModel;
     } else {
@@ -77,11 +79,11 @@ class Plan : public RefCounted {
   void start_transfer();
 
  private:
-  bool are_buffers_still_validated() const;
+  bool is_rest_unchanged() const;
   void check_session() const;
 
-  // Whether a buffer's validity depends on the value of a variable.
-  const bool has_variables_;
+  // Whether the call comes from Python, or a buffer's validity depends on a variable or on the array that is passed.
+  bool has_more_to_compare_ = is_in_python;
   const SessionId session_;
   const std::uint64_t changes_;
   const Ref<Request> request_;
@@ -92,6 +94,8 @@ class Plan : public RefCounted {
   // What has tracked the origin buffer of the last put or get.
   Ref<Watcher> watcher_;
   const CallBuffers buffers_;
+  // Has an element for each buffer.
+  std::vector<PassedArray> arrays_;
 };
 
 }  // namespace strictmpi::checks

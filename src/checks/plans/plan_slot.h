@@ -64,6 +64,7 @@ class PlanSlot {
     const auto arguments = call.arguments().first<kCount>();
     // The previous call's stack tells apart the callers of a wrapper.
     std::uint64_t digest = call.frame().return_address + call.frame().frame_address + latest_stack;
+    digest += address_of(call.python_stack());
 #pragma GCC unroll 16
     for (const Word argument : arguments) digest = 9 * digest + argument;
     digest_ = digest * kGoldenRatio;

@@ -27,8 +27,13 @@ std::string describe_call(const Call& call, bool with_results) {
 
 [[gnu::noinline]] STRICTMPI_HOT void ActiveCall::capture() {
   path_ = capture_path(frame_);
-  if (has_python_ && python_ == nullptr && holds_interpreter_lock()) python_ = read_python_stack();
-  call_.site.stack = python_ != nullptr ? joined_stack(*python_, path_->stack) : path_->stack;
+  call_.site.stack = path_->stack;
+  if (has_python_) add_python_frames();
+}
+
+[[gnu::noinline]] void ActiveCall::add_python_frames() {
+  if (python_ == nullptr && holds_interpreter_lock()) python_ = read_python_stack();
+  if (python_ != nullptr) call_.site.stack = joined_stack(*python_, path_->stack);
 }
 
 std::string Call::describe() const {

@@ -126,11 +126,12 @@ class ActiveCall {
     return *path_;
   }
 
-  // Takes a cached path as the call's own if it is, which saves looking for it. The call must not come from Python.
+  // Takes a cached path as the call's own if it is, which saves looking for it.
   bool try_path(const CallPath& path) {
     if (!path.leads_to(frame_)) return false;
     path_ = &path;
     latest_stack = call_.site.stack = path.stack;
+    if (unlikely(has_python_)) add_python_frames();
     return true;
   }
 
@@ -143,6 +144,10 @@ class ActiveCall {
   // Returns null if the program has called from C.
   const FortranCall* fortran() const {
     return fortran_;
+  }
+  // Returns null unless Python's frames have been read.
+  const PythonStack* python_stack() const {
+    return python_;
   }
   EntryFrame frame() const {
     return frame_;
@@ -166,6 +171,7 @@ class ActiveCall {
   friend class Unlocked;
 
   void capture();
+  void add_python_frames();
 
   static void enter(ActiveCall* call, bool is_subject_to_thread_level) {
     current = call;

@@ -14,11 +14,15 @@ namespace strictmpi {
 class Section {
  public:
   struct Dimension {
+    bool operator==(const Dimension&) const = default;
+
     Count length;
     Count stride;
   };
 
   explicit Section(const ArrayDescriptor& descriptor);
+
+  bool operator==(const Section&) const = default;
 
   // Returns the addresses that the elements would occupy if they were contiguous.
   Interval gathered() const { return {base_, base_ + bytes_}; }

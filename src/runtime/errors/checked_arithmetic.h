@@ -30,6 +30,8 @@ struct Interval {
   Count begin = 0;
   Count end = 0;
 
+  bool operator==(const Interval&) const = default;
+
   Count length() const { return checked_subtract(end, begin); }
   Interval shifted(Count offset) const { return {checked_add(begin, offset), checked_add(end, offset)}; }
   // Returns the range that `copies` of the interval cover, each `stride` after the last. `copies` must be at least one.

@@ -78,6 +78,8 @@ VARIANTS = [
     freed_before_last_round("a freed datatype", PAIR, "MPI_Type_free(&pair)", to_self(datatype="copy")),
     freed_before_last_round("the freed datatype of an empty message", PAIR, "MPI_Type_free(&pair)",
                             to_self(count=0, datatype="copy")),
+    freed_before_last_round("the freed datatype of a call with large counts", PAIR, "MPI_Type_free(&pair)",
+                            to_self(datatype="copy").replace("Sendrecv", "Sendrecv_c")),
     freed_before_last_round("a freed communicator", """
   MPI_Comm own;
   MPI_Comm_dup(WORLD, &own);
