@@ -53,7 +53,7 @@ def repeated_call(function: Function) -> list[str]:
     on_failure = "catch (...) { entry.raise_on(plan->owner()); throw; }"
     return [
         f"const checks::PlanSlot plan_slot(std::array{{{argument_words(function)}}})",
-        f"if (const auto& plan = plan_slot.found; likely(plan)) try {{\n{block}    }} {on_failure}",
+        f"if (auto* const plan = plan_slot.found(); likely(plan)) try {{\n{block}    }} {on_failure}",
     ]
 
 

@@ -22,6 +22,10 @@ STRICTMPI_RARE void report_in_use(const BufferUse& use, const Call& made, Pendin
                               .started = pending.call});
 }
 
+bool is_plain(const BufferUse& use) {
+  return use.buffer.is_contiguous() && !use.must_be_set && !use.placement.has_finding && !use.placement.shortage;
+}
+
 }  // namespace
 
 bool report_if_in_use(const BufferUse& use, const Call& made) {
@@ -31,12 +35,13 @@ bool report_if_in_use(const BufferUse& use, const Call& made) {
 }
 
 PendingOperation::PendingOperation(std::span<const BufferUse> uses, PendingBuffer::Purpose purpose, const Call& call)
-    : call_(call) {
+    : call_(call),
+      has_plain_buffer_(purpose == PendingBuffer::Purpose::kTransfer && uses.size() == 1 && is_plain(uses.front())) {
   for (const BufferUse& use : uses) {
     if (use.placement.shortage) {
       track_what_fits(use, purpose);
     } else {
-      buffers_.add(use, purpose, call_);
+      may_refuse_data_ |= buffers_.add(use, purpose, call_).is_on_stack();
     }
   }
 }
@@ -44,6 +49,7 @@ PendingOperation::PendingOperation(std::span<const BufferUse> uses, PendingBuffe
 // Whatever lies past the end of the memory is not tracked as part of the buffer. The overrun has a finding of its own.
 void PendingOperation::track_what_fits(const BufferUse& use, PendingBuffer::Purpose purpose) {
   shortage_ = use.placement.shortage;
+  may_refuse_data_ = true;
   BufferUse fitting = use;
   fitting.buffer.count = shortage_->room / use.buffer.layout->size();
   if (fitting.buffer.count > 0) buffers_.add(fitting, purpose, call_);
@@ -78,11 +84,8 @@ void PendingOperation::verify_without_completion() {
 
 void PendingOperation::stop_tracking() {
   is_pending_ = false;
+  has_plain_buffer_ = false;
   buffers_.clear();
-}
-
-[[gnu::noinline]] void PendingOperation::report_if_restricted(const PendingBuffer& pending) {
-  has_conflict_ |= report_if_in_use(pending.argument, is_restarted() ? call_ : kUnknownCall);
 }
 
 [[gnu::noinline]] void PendingOperation::check_restart() {
@@ -98,19 +101,40 @@ void PendingOperation::copied_at_once() {
 }
 
 STRICTMPI_HOT void PendingOperation::starting() {
+  if (unlikely(!has_nothing_to_check_at_start())) return check_and_start();
+  note_start();
+  buffers_.first().open();
+}
+
+bool PendingOperation::has_nothing_to_check_at_start() {
+  return likely(has_plain_buffer_) && likely(!is_pending_) && likely(!is_restarted()) &&
+         likely(!is_any_memory_exposed()) && likely(!buffers_.first().is_near_another());
+}
+
+[[gnu::noinline]] STRICTMPI_HOT void PendingOperation::check_and_start() {
   if (unlikely(is_pending_) && started_in_ == call_history.calls()) return;
   if (unlikely(is_restarted())) check_restart();
-  has_conflict_ = false;
-  buffers_.for_each([this](PendingBuffer& pending) {
-    if (unlikely(pending.purpose != PendingBuffer::Purpose::kTransfer)) return;
-    if (unlikely(pending.may_overlap_another())) report_if_restricted(pending);
-    if (unlikely(pending.argument.must_be_set)) report_if_unset(pending.argument.buffer, pending.argument.name, call_);
-    if (pending.argument.use == Use::kRead) note_buffer_use(pending.argument.buffer, Use::kRead, &call_);
-  });
-  buffers_.for_each([this](PendingBuffer& pending) {
+  bool has_conflict = false;
+  for (const PendingBuffer& pending : buffers_) has_conflict |= check_at_start(pending);
+  for (PendingBuffer& pending : buffers_) {
     pending.open();
-    if (has_conflict_ || pending.argument.placement.has_finding) pending.mark_explained();
-  });
+    if (has_conflict || pending.argument.placement.has_finding) pending.mark_explained();
+  }
+  note_start();
+}
+
+// Returns whether another operation uses the buffer.
+bool PendingOperation::check_at_start(const PendingBuffer& pending) const {
+  if (unlikely(pending.purpose != PendingBuffer::Purpose::kTransfer)) return false;
+  const BufferUse& use = pending.argument;
+  const bool is_in_use =
+      unlikely(pending.may_overlap_another()) && report_if_in_use(use, is_restarted() ? call_ : kUnknownCall);
+  if (unlikely(use.must_be_set)) report_if_unset(use.buffer, use.name, call_);
+  if (use.use == Use::kRead) note_buffer_use(use.buffer, Use::kRead, &call_);
+  return is_in_use;
+}
+
+void PendingOperation::note_start() {
   started_in_ = call_history.calls();
   is_pending_ = true;
   has_data_ = false;
@@ -127,20 +151,28 @@ STRICTMPI_HOT void PendingOperation::started() {
 }
 
 STRICTMPI_HOT const Problem* PendingOperation::data_arriving(Count bytes, bool is_staged) {
-  if (unlikely(shortage_) && bytes > shortage_->room) return refusal_ = &shortage_->refusal;
+  if (unlikely(may_refuse_data_) && find_refusal(bytes) != nullptr) return refusal_;
   if (unlikely(!is_pending_)) return nullptr;
-  buffers_.for_each([this, is_staged](PendingBuffer& pending) {
+  has_data_ = true;
+  is_being_written_ = true;
+  if (unlikely(is_staged)) return nullptr;
+  buffers_.for_each([](PendingBuffer& pending) {
     if (unlikely(pending.argument.use == Use::kRead)) return;
-    // The data could land on the library's own frames.
-    if (const Problem* problem = pending.report_if_out_of_scope()) refusal_ = problem;
-    if (unlikely(is_staged)) return;
     pending.verify_checksum(false);
     pending.forget_checksum();
   });
-  if (unlikely(refusal_)) return refusal_;
-  has_data_ = true;
-  is_being_written_ = true;
   return nullptr;
+}
+
+[[gnu::noinline]] const Problem* PendingOperation::find_refusal(Count bytes) {
+  if (shortage_ && bytes > shortage_->room) return refusal_ = &shortage_->refusal;
+  if (!is_pending_) return nullptr;
+  for (PendingBuffer& pending : buffers_) {
+    // The data could land on the library's own frames.
+    const Problem* problem = pending.argument.use == Use::kWrite ? pending.report_if_out_of_scope() : nullptr;
+    if (problem != nullptr) refusal_ = problem;
+  }
+  return refusal_;
 }
 
 void PendingOperation::copy_staged(std::byte* to, Bytes data) {
@@ -158,16 +190,21 @@ STRICTMPI_HOT void PendingOperation::data_paused() {
 }
 
 STRICTMPI_HOT void PendingOperation::collected() {
-  if (!is_pending_) return;
+  if (unlikely(!std::exchange(is_pending_, false))) return;
   buffers_.for_each([this](PendingBuffer& pending) {
-    pending.report_if_scope_has_ended();
-    pending.verify_checksum(pending.argument.use == Use::kRead);
-    if (!has_data_ || pending.argument.use != Use::kWrite) return;
-    note_buffer_use(pending.argument.buffer, Use::kWrite, &call_);
-    if (unlikely(Observer::knows_packed_types)) note_overwritten(pending.argument.buffer);
+    check_at_completion(pending);
+    pending.close();
   });
   if (unlikely(shortage_) && refusal_ != &shortage_->refusal) warn_of_shortage();
-  abandoned();
+  if (unlikely(has_partitions_)) buffers_.keep_first_only();
+}
+
+void PendingOperation::check_at_completion(PendingBuffer& pending) const {
+  pending.report_if_scope_has_ended();
+  pending.verify_checksum(pending.argument.use == Use::kRead);
+  if (!has_data_ || pending.argument.use != Use::kWrite) return;
+  note_buffer_use(pending.argument.buffer, Use::kWrite, &call_);
+  if (unlikely(Observer::knows_packed_types)) note_overwritten(pending.argument.buffer);
 }
 
 void PendingOperation::warn_of_shortage() const {

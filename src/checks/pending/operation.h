@@ -46,8 +46,13 @@ class PendingOperation : public Watcher, public Pooled {
  private:
   STRICTMPI_RARE void track_what_fits(const BufferUse& use, PendingBuffer::Purpose purpose);
   bool is_restarted() const { return &ActiveCall::current->function() != call_.site.function; }
-  void report_if_restricted(const PendingBuffer& pending);
+  bool has_nothing_to_check_at_start();
+  void check_and_start();
+  bool check_at_start(const PendingBuffer& pending) const;
   void check_restart();
+  void note_start();
+  const Problem* find_refusal(Count bytes);
+  void check_at_completion(PendingBuffer& pending) const;
   STRICTMPI_RARE void warn_of_shortage() const;
 
   const Call& call_;
@@ -60,9 +65,11 @@ class PendingOperation : public Watcher, public Pooled {
   const Problem* refusal_ = nullptr;
   // The buffers after the first are partitions, which are tracked only until the current start completes.
   bool has_partitions_ = false;
+  // There is one buffer, which is contiguous, has no finding, and need not be checked for unset data.
+  bool has_plain_buffer_;
+  // A buffer is too small or on a stack, so that the data may have to be refused.
+  bool may_refuse_data_ = false;
   bool is_pending_ = false;
-  // The current start has a finding for a buffer that is in use.
-  bool has_conflict_ = false;
   bool has_data_ = false;
   // A send has had its checksum taken by copy_staged().
   bool has_copied_out_ = false;

@@ -16,6 +16,7 @@ namespace strictmpi::checks {
 // run by run. So where many such buffers are interleaved, the later ones have their bytes counted instead.
 struct OpenBuffers {
   bool may_overlap(const StridedInterval& run) const { return unlikely(!counted.empty()) || index.may_overlap(run); }
+  bool is_near(Interval run) const { return unlikely(!counted.empty()) || index.is_near(run); }
 
   IntervalIndex index;
   std::list<PendingBuffer*> counted;
@@ -49,6 +50,7 @@ PendingBuffer::PendingBuffer(const BufferUse& argument, Purpose purpose, const C
       open_buffers_(open_buffers_for(purpose, argument.claimed)),
       whole_({first_byte_of(argument.buffer), argument.buffer.bytes()}, *this),
       frame_(first_byte_of(argument.buffer)),
+      is_one_word_(argument.buffer.bytes() == sizeof(std::uint64_t) && argument.buffer.is_contiguous()),
       has_checksums_(purpose == Purpose::kTransfer && !argument.is_constant && may_take_checksums()) {
   if (!argument.buffer.is_contiguous()) find_parts();
   if (argument.is_constant && may_take_checksums()) checksum_ = checksum();
@@ -67,6 +69,12 @@ bool PendingBuffer::may_overlap_another() const {
       StridedInterval::of({whole_.interval.begin, whole_.interval.begin + whole_.interval.width});
   return !is_one_run() || pending_buffers.written.may_overlap(run) ||
          (argument.claimed == Use::kWrite && pending_buffers.read.may_overlap(run));
+}
+
+bool PendingBuffer::is_near_another() const {
+  const auto& pending_buffers = singleton<PendingBuffers>();
+  const Interval run{whole_.interval.begin, whole_.interval.begin + whole_.interval.width};
+  return pending_buffers.written.is_near(run) || (argument.claimed == Use::kWrite && pending_buffers.read.is_near(run));
 }
 
 void PendingBuffer::open() {
@@ -114,7 +122,7 @@ void PendingBuffer::close_with_extras() {
 
 // A single word is its own checksum.
 std::uint64_t PendingBuffer::checksum() const {
-  if (unlikely(whole_.interval.width != sizeof(std::uint64_t)) || unlikely(!is_one_run())) return checksum_of_data();
+  if (unlikely(!is_one_word_)) return checksum_of_data();
   const BufferAccessScope moving(call);
   return load<std::uint64_t>(pointer_to(whole_.interval.begin));
 }
@@ -159,7 +167,7 @@ void PendingBuffer::take_checksum() {
 
 void PendingBuffer::stop_checksums() {
   takes_checksums_ = false;
-  if (likely(!argument.is_constant)) checksum_.reset();
+  if (likely(!argument.is_constant)) forget_checksum();
 }
 
 void PendingBuffer::verify_checksum(bool shows_completing_call) {

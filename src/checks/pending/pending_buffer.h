@@ -57,11 +57,13 @@ class PendingBuffer : public Pooled {
   // A quick, conservative test. If the result is false, conflicting_pending_buffer() would find nothing for this
   // buffer.
   bool may_overlap_another() const;
+  // The same for a contiguous buffer, by only the bounds of the others.
+  bool is_near_another() const;
   void open();
   void close();
 
   void take_checksum();
-  void forget_checksum() { checksum_.reset(); }
+  void forget_checksum() { checksum_ = kNoChecksum; }
   // Reports a change since the checksum was taken. For a receive buffer, the call that notices the change depends on
   // timing, and so must not be shown.
   void verify_checksum(bool shows_completing_call);
@@ -72,6 +74,7 @@ class PendingBuffer : public Pooled {
   // again.
   STRICTMPI_RARE void mark_explained();
 
+  bool is_on_stack() const { return frame_.is_on_stack(); }
   // If the buffer's stack frame has returned, returns the problem, and reports it the first time. Otherwise returns
   // null.
   const Problem* report_if_out_of_scope() { return unlikely(frame_.is_on_stack()) ? report_if_returned() : nullptr; }
@@ -92,6 +95,9 @@ class PendingBuffer : public Pooled {
 
  private:
   friend PendingBuffer* search_for_pending_buffer(IntervalIndex& index, const Buffer& buffer);
+
+  // Unlike reset(), assigning this constant needs no branch.
+  static constexpr std::optional<std::uint64_t> kNoChecksum{};
 
   struct Entry : IntervalIndex::Node {
     Entry(const StridedInterval& interval, PendingBuffer& pending) : Node(interval), pending(&pending) {}
@@ -131,6 +137,7 @@ class PendingBuffer : public Pooled {
   std::optional<std::uint64_t> checksum_;
   // Set once the buffer has been reported as out of scope.
   std::unique_ptr<Problem> scope_problem_;
+  const bool is_one_word_;
   bool is_open_ = false;
   // Whether each run takes checksums of its own, and whether the current one still does.
   bool has_checksums_;

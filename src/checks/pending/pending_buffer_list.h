@@ -36,7 +36,8 @@ class PendingBufferList {
     return *(front_ = back_ = std::construct_at(&first_, argument, purpose, call));
   }
 
-  // The list must not be empty.
+  // For these two functions, the list must not be empty.
+  PendingBuffer& first() { return first_; }
   void keep_first_only() {
     if (first_.next != nullptr) delete_further();
   }

@@ -38,8 +38,10 @@ Ref<Plan> Plan::of_current_call(const Operation& operation, const CallBuffers& b
 bool Plan::is_rest_unchanged() const {
   // Many lines of Python share one native path.
   if (current_call().site.stack != call_.site.stack) return false;
-  return std::ranges::equal(buffers_.uses(), arrays_, [](const BufferUse& use, const PassedArray& array) {
-    return array_passed_for(use) == array && (use.placement.is_repeatable || is_still_validated(use.buffer, use.use));
+  const bool may_pass_arrays = is_in_python || fortran_call() != nullptr;
+  return std::ranges::equal(buffers_.uses(), arrays_, [=](const BufferUse& use, const PassedArray& array) {
+    return (!may_pass_arrays || array_passed_for(use) == array) &&
+           (use.placement.is_repeatable || is_still_validated(use.buffer, use.use));
   });
 }
 

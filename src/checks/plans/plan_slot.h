@@ -10,16 +10,10 @@ namespace strictmpi::checks {
 class PlanSlot {
  public:
   template <std::size_t kCount>
-  explicit PlanSlot(const std::array<Word, kCount>& arguments) {
-    Table& table = singleton<Table>();
-    Entry* entry = table.latest->successor;
-    if (unlikely(!entry->serves(std::span(arguments), changes_))) entry = search<kCount>();
-    if (unlikely(entry == nullptr)) return;
-    found = entry->plan;
-    table.latest = entry;
-    Plan::prefetch(entry->successor->plan.get());
-    __builtin_prefetch(entry->successor->successor);
-  }
+  explicit PlanSlot(const std::array<Word, kCount>& arguments) : found_(find(arguments)) {}
+
+  // Returns null if the call has no plan.
+  Plan* found() const { return found_.get(); }
 
   // Takes the request that the validated call has made, and returns it. It becomes a plan if the call is a repeat.
   Ref<Request> offer(Ref<Request> request, const CallBuffers& buffers) const {
@@ -31,8 +25,6 @@ class PlanSlot {
   }
 
   static void forget_all();
-
-  Ref<Plan> found;
 
  private:
   static constexpr int kBucketBits = 10;
@@ -57,6 +49,18 @@ class PlanSlot {
     // The entry of the latest call that had a plan.
     Entry* latest = buckets.front().entries.data();
   };
+
+  template <std::size_t kCount>
+  Plan* find(const std::array<Word, kCount>& arguments) {
+    Table& table = singleton<Table>();
+    Entry* entry = table.latest->successor;
+    if (unlikely(!entry->serves(std::span(arguments), changes_))) entry = search<kCount>();
+    if (unlikely(entry == nullptr)) return nullptr;
+    table.latest = entry;
+    Plan::prefetch(entry->successor->plan.get());
+    __builtin_prefetch(entry->successor->successor);
+    return entry->plan.get();
+  }
 
   template <std::size_t kCount>
   [[gnu::noinline]] STRICTMPI_HOT Entry* search() {
@@ -90,6 +94,7 @@ class PlanSlot {
   std::uint64_t digest_ = 0;
   // The value of Plan::changes() before the call's validators ran.
   const std::uint64_t changes_ = Plan::changes();
+  const Ref<Plan> found_;
 };
 
 }  // namespace strictmpi::checks

@@ -113,6 +113,10 @@ void add_local_access(const StridedInterval& interval, WindowAccess access, Logi
   intervals.finish();
 }
 
+bool is_any_memory_exposed() {
+  return !singleton<ExposedRegions>().index.empty();
+}
+
 void note_buffer_use(const Buffer& buffer, Use use, const Call* call) {
   const auto& regions = singleton<ExposedRegions>();
   if (regions.index.empty()) return;

@@ -15,6 +15,8 @@ void expose_memory(const Window& window, Address base, Count bytes, int owner);
 // Without `base`, withdraws all of the window's memory.
 void withdraw_memory(const Window& window, std::optional<Address> base = std::nullopt);
 
+bool is_any_memory_exposed();
+
 // Describes an access that the logical thread is making. add_local_access() fills in the vector clock.
 WindowAccess local_access(WindowAccess::Source source, Use use, Site site, LogicalThread& logical_thread);
 // add_local_access() and note_buffer_use() ignore memory that is in no window.

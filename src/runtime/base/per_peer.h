@@ -13,9 +13,9 @@ class PerPeer {
  public:
   explicit PerPeer(JobId own_job) : own_job_(own_job) {}
 
-  T& operator[](Peer peer) {
-    return peer.job == own_job_ && peer.index < known_in_own_job_ ? in_own_job_[peer.index] : find_or_make(peer);
-  }
+  T& operator[](Peer peer) { return is_known_rank(peer) ? in_own_job_[peer.index] : find_or_make(peer); }
+  // Whether the peer is in this job, and has a value.
+  bool is_known_rank(Peer peer) const { return peer.job == own_job_ && peer.index < known_in_own_job_; }
 
   void forget(JobId job) { in_other_jobs_.erase(job); }
 

@@ -10,6 +10,7 @@ namespace strictmpi {
 Schedule::Schedule(CollectiveArguments&& arguments, Datatype* type)
     : Request(&arguments.comm), ConsistencyRound(std::move(arguments)), comm_(this->arguments().comm), type_(type) {
   record_creating_call();
+  can_be_repeated_ = true;
 }
 
 void Schedule::piggyback_or_plan(const Buffer& input, const Buffer& output, Count bytes, Plan plan) {
@@ -32,24 +33,30 @@ Route Schedule::route(int rank) const {
   return {arguments().comm, rank, static_cast<int>(number() % kTagUpperBound), Channel::kCollective};
 }
 
+void Schedule::add(Step step) {
+  steps_.push_back(std::move(step));
+  // The tags of steps are those of one collective.
+  can_be_repeated_ = false;
+}
+
 void Schedule::send(const Buffer& data, int rank) {
-  steps_.emplace_back(make_send(SendMode::kInternal, data, route(rank)));
+  add(make_send(SendMode::kInternal, data, route(rank)));
 }
 
 void Schedule::receive(const Buffer& buffer, int rank) {
-  steps_.emplace_back(make_receive(buffer, route(rank)));
+  add(make_receive(buffer, route(rank)));
 }
 
 void Schedule::join() {
-  steps_.emplace_back(Join{});
+  add(Join{});
 }
 
 void Schedule::copy(const Buffer& from, const Buffer& to) {
-  steps_.emplace_back(Copy{from, to});
+  add(Copy{from, to});
 }
 
 void Schedule::reduce(const Buffer& in, const Buffer& inout) {
-  steps_.emplace_back(Reduce{in, inout});
+  add(Reduce{in, inout});
 }
 
 void Schedule::mark_final_reduction() {
@@ -141,6 +148,7 @@ STRICTMPI_HOT void Schedule::agreed(Bytes payload) {
 }
 
 void Schedule::disagreed(Verdict verdict) {
+  can_be_repeated_ = false;
   if (verdict.problem) mismatch_ = std::make_shared<Problem>(std::move(*verdict.problem));
   if (is_leaving_early_) return end_round_in_background();
   if (verdict.is_refused) fail(*mismatch_);

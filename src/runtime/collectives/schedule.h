@@ -58,6 +58,7 @@ class Schedule : public Request, public ConsistencyRound {
 
   friend Ref<Schedule> with_input_copy(Ref<Schedule> schedule, InputCopy& input) {
     schedule->input_copy_ = std::make_unique<InputCopy>(std::move(input));
+    schedule->can_be_repeated_ = false;
     return schedule;
   }
 
@@ -66,8 +67,6 @@ class Schedule : public Request, public ConsistencyRound {
   const Outcome& collect() override;
   void list_edges(WaitForEdges& wait_edges) const override;
   bool must_be_completed() const override { return true; }
-  // The tags of steps are those of one collective.
-  bool can_be_repeated() const override { return steps_.empty() && !mismatch_ && !input_copy_; }
 
  private:
   struct Join {};
@@ -82,6 +81,7 @@ class Schedule : public Request, public ConsistencyRound {
   };
   using Step = std::variant<Ref<Request>, Join, Copy, Reduce>;
 
+  void add(Step step);
   void begin() override;
   bool can_compete() const override { return false; }
   void agreed(Bytes payload) override;

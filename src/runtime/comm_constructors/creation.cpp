@@ -50,6 +50,10 @@ class Duplication : public Request {
     child_->is_ready = true;
     return outcome_ = broadcast_->inspect();
   }
+  const Outcome& collect() override {
+    inspect();
+    return Request::collect();
+  }
   bool must_be_completed() const override { return true; }
   void list_edges(WaitForEdges& wait_edges) const override { add_edges(*broadcast_, wait_edges); }
 

@@ -46,12 +46,12 @@ struct Buffer {
   // pack() and unpack() work on `length` bytes of the packed data, from `offset` on.
   void pack(Count offset, Count length, std::byte* to) const {
     if (length == 0) return;
-    if (!is_contiguous()) return pack_with_gaps(offset, length, to);
+    if (unlikely(!layout->is_contiguous(count))) return pack_with_gaps(offset, length, to);
     copy_run(to, pointer_to(address + layout->first_offset() + offset), length);
   }
   void unpack(Count offset, Count length, const std::byte* from) const {
     if (length == 0) return;
-    if (!is_contiguous()) return unpack_with_gaps(offset, length, from);
+    if (unlikely(!layout->is_contiguous(count))) return unpack_with_gaps(offset, length, from);
     copy_run(pointer_to(address + layout->first_offset() + offset), from, length);
   }
 

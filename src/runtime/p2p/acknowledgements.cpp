@@ -51,6 +51,7 @@ void send_acknowledgements() {
 // which use the cookie.
 void Receive::acknowledge(Peer sender, Cookie send, const UnexpectedMessage* early) const {
   auto knows_releases = [&] {
+    if (likely(posting_releases_.empty())) return true;
     return (early ? early->senders_releases : last_clocks(sender).releases.received).includes(posting_releases_);
   };
   if ((send & kReceiptBit) != 0 && is_programs_receive_ && pending_answers_ == 0 && knows_releases()) {

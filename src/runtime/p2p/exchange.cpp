@@ -9,7 +9,9 @@ namespace {
 class Exchange : public Request {
  public:
   Exchange(Ref<Request> send, Ref<Request> receive)
-      : Request(send->owner()), send_(std::move(send)), receive_(std::move(receive)) {}
+      : Request(send->owner()), send_(std::move(send)), receive_(std::move(receive)) {
+    can_be_repeated_ = send_->can_be_repeated();
+  }
 
   // Buffering the send helps only once the receive is complete.
   void await() override {
@@ -18,7 +20,6 @@ class Exchange : public Request {
   }
 
   bool has_standard_send() const override { return true; }
-  bool can_be_repeated() const override { return send_->can_be_repeated(); }
 
   void list_edges(WaitForEdges& edges) const override {
     add_edges(*send_, edges);

@@ -166,7 +166,7 @@ void take_receipts();
 
 // This handler saves the call of an on_packet().
 template <>
-void deliver_packet<EagerMessage>(const Packet& packet);
+void deliver_packet<EagerMessage>(Packet packet);
 void on_packet(Peer sender, const RendezvousRequest& message, Bytes data);
 void on_packet(Peer sender, const SendReply& reply, Bytes data);
 void on_packet(Peer sender, const ClearToSend& clear_to_send, Bytes data);

@@ -22,17 +22,26 @@ namespace {
   queues().unexpected.add(*message);
 }
 
-void match_incoming(Peer sender, const Envelope& envelope, Count bytes, Bytes data) {
-  PostedReceives& receives = queues().posted;
-  const bool may_be_delayed = queues().has_delayed || (envelope.send & kWithheldBit) != 0;
-  PostedEntry* posted = may_be_delayed ? queues().receive_for(envelope, nullptr) : receives.find(envelope.key);
-  if (posted == nullptr) return queue_unexpected(sender, envelope, bytes, data);
-  receives.remove(*posted);
-  if (posted == deferred_send.early_receive && !may_take_answer())
-    return queue_unexpected(sender, envelope, bytes, data);
-  if (envelope.stamp != 0) call_history.add(number_message(sender, false));
+// Returns whether the receive has taken the message, which is queued otherwise.
+bool offer_to(PostedEntry* posted, Peer sender, const Envelope& envelope, Count bytes, Bytes data) {
+  if (likely(posted)) queues().posted.remove(*posted);
+  if (unlikely(posted == nullptr) || (posted == deferred_send.early_receive && !may_take_answer())) {
+    queue_unexpected(sender, envelope, bytes, data);
+    return false;
+  }
+  if (likely(envelope.stamp != 0)) call_history.add(number_message(sender, false));
   static_cast<Receive*>(posted)->accept(sender, envelope, bytes, data, nullptr);
-  if (may_be_delayed) match_delayed_messages();
+  return true;
+}
+
+STRICTMPI_RARE void match_among_delayed(Peer sender, const Envelope& envelope, Count bytes, Bytes data) {
+  if (offer_to(queues().receive_for(envelope, nullptr), sender, envelope, bytes, data)) match_delayed_messages();
+}
+
+void match_incoming(Peer sender, const Envelope& envelope, Count bytes, Bytes data) {
+  if (queues().has_delayed || (envelope.send & kWithheldBit) != 0)
+    return match_among_delayed(sender, envelope, bytes, data);
+  offer_to(queues().posted.find(envelope.key), sender, envelope, bytes, data);
 }
 
 }  // namespace
@@ -69,6 +78,10 @@ void Receive::note_posting() {
 }
 
 void Receive::post(const MatchKey& wanted) {
+  likely(queues().unexpected.oldest() == nullptr) ? queues().posted.add(*this) : post_or_accept(wanted);
+}
+
+[[gnu::noinline]] STRICTMPI_HOT void Receive::post_or_accept(const MatchKey& wanted) {
   UnexpectedMessage* waiting = queues().find(wanted);
   waiting != nullptr ? accept_unexpected(queues().take(*waiting)) : queues().posted.add(*this);
 }
@@ -163,8 +176,10 @@ bool is_receiving_data() {
 }
 
 template <>
-STRICTMPI_HOT void deliver_packet<EagerMessage>(const Packet& packet) {
+STRICTMPI_HOT void deliver_packet<EagerMessage>(Packet packet) {
   const Bytes data = packet.data_after<EagerMessage>();
+  // This check also lets the compiler drop the code for a rendezvous.
+  STRICTMPI_CHECK(std::ssize(data) <= kEagerBytes);
   match_incoming(packet.sender(), packet.header<EagerMessage>().envelope, std::ssize(data), data);
 }
 

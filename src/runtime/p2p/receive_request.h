@@ -20,6 +20,7 @@ class Receive : public Request, public PostedEntry {
         is_programs_receive_(channel_of(key.context) == Channel::kProgram && key.source != kProcNull && !matched),
         matched_(std::move(matched)) {
     record_creating_call();
+    can_be_repeated_ = is_programs_receive_ || is_local();
   }
 
   STRICTMPI_HOT ~Receive() override = default;
@@ -29,7 +30,6 @@ class Receive : public Request, public PostedEntry {
   bool is_posted() const final { return order != 0; }
   bool can_compete() const final { return false; }
   bool is_local() const final { return key.source == kProcNull; }
-  bool can_be_repeated() const final { return is_programs_receive_ || is_local(); }
   void list_edges(WaitForEdges& edges) const final {
     if (is_posted()) edges.push_back(edge_for(comm(), key, &made()));
   }
@@ -51,6 +51,7 @@ class Receive : public Request, public PostedEntry {
   void begin() final;
   void note_posting();
   void post(const MatchKey& wanted);
+  void post_or_accept(const MatchKey& wanted);
   void take_senders_clocks(Peer sender, const MatchKey& message, const UnexpectedMessage* early);
   void unpack(Count offset, Bytes data) const;
   VectorClock clock_for_sender() const;

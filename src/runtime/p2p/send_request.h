@@ -32,6 +32,7 @@ class Send : public Request, public HeldSend {
         key_{route.context(), route.own_rank(), route.tag},
         takes_receipts_(can_take_receipts()) {
     if (mode != SendMode::kInternal) record_creating_call();
+    can_be_repeated_ = true;
   }
 
   STRICTMPI_HOT ~Send() override = default;
@@ -44,12 +45,14 @@ class Send : public Request, public HeldSend {
   bool has_standard_send() const final { return is_held(); }
   void cancel() final;
   bool is_local() const final { return route_.rank == kProcNull; }
-  bool can_be_repeated() const final { return !copy_; }
   void abandon() final;
   void list_edges(WaitForEdges& edges) const final;
   // Counts the message towards flow control, since the program will not wait for it.
   void charge_flow_control();
-  void keep(Copy copy) { copy_ = std::make_unique<Copy>(std::move(copy)); }
+  void keep(Copy copy) {
+    copy_ = std::make_unique<Copy>(std::move(copy));
+    can_be_repeated_ = false;
+  }
 
   void send_mismatch_details(Cookie receive) const;
   // The two answers to a ClearToSend: Data packets, or a transfer from buffer to buffer if it has a ticket.

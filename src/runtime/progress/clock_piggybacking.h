@@ -58,6 +58,7 @@ inline bool are_releases_in_use = false;
 
 // The counterparts of the two functions above for releases, which never leave their job.
 inline void piggyback_releases(Peer peer, const VectorClock& releases) {
+  if (likely(!are_releases_in_use) && likely(releases.empty())) return;
   if (unlikely(!last_clocks(peer).releases.sent.is_copy_of(releases))) send_clock(peer, ClockKind::kReleases, releases);
 }
 

@@ -9,12 +9,12 @@
 
 namespace strictmpi {
 
-using PacketHandler = void (*)(const Packet& packet);
+using PacketHandler = void (*)(Packet packet);
 
 inline constinit std::array<PacketHandler, kPacketTypes> packet_handlers{};
 
 template <class Header>
-void deliver_packet(const Packet& packet) {
+void deliver_packet(Packet packet) {
   on_packet(packet.sender(), packet.header<Header>(), packet.data_after<Header>());
 }
 
@@ -24,7 +24,7 @@ void register_packets() {
   ((packet_handlers[static_cast<std::size_t>(Headers::kType)] = deliver_packet<Headers>), ...);
 }
 
-inline void dispatch(const Packet& packet) {
+inline void dispatch(Packet packet) {
   const auto type = static_cast<std::size_t>(packet.type());
   STRICTMPI_CHECK(type < kPacketTypes && packet_handlers[type] != nullptr);
   packet_handlers[type](packet);

@@ -131,14 +131,14 @@ void IntervalIndex::add_to_tree(Node& node) {
   random_ = random_ * 1664525 + 1013904223;
   node.priority_ = random_;
   node.tree_ = tree_for(node.interval.stride);
-  Tree& tree = trees_[*node.tree_];
+  Tree& tree = trees_[node.tree_];
   node.remainder_ = remainder_of(node.interval.begin, tree.stride);
   tree.root = with(tree.root, node);
   ++nodes_in_trees_;
 }
 
 void IntervalIndex::remove_from_tree(Node& node) {
-  Tree& tree = trees_[node.tree_.value()];
+  Tree& tree = trees_[node.tree_];
   tree.root = without(tree.root, node);
   --nodes_in_trees_;
 }

@@ -18,6 +18,8 @@ namespace strictmpi {
 // a treap, in which each is a two-dimensional box: its addresses, and their remainders modulo the stride. The second
 // dimension tells the columns of a matrix apart.
 class IntervalIndex {
+  static constexpr std::uint8_t kNoTree = 255;
+
  public:
   // A node must not move while it is in an index.
   class Node {
@@ -37,7 +39,7 @@ class IntervalIndex {
 
     ListLinks<Node> links_;
     // The index into `trees_`, once the node has been added to a tree.
-    std::optional<std::uint8_t> tree_;
+    std::uint8_t tree_ = kNoTree;
     // Most nodes are never added to a tree, so the fields below stay uninitialized until then.
     std::uint32_t priority_;
     Node* left_;
@@ -56,17 +58,21 @@ class IntervalIndex {
   void insert(Node& node) {
     const Interval addresses{node.interval.begin, node.interval.end()};
     deferred_hull_ = deferred_.empty() ? addresses : hull_of_both(deferred_hull_, addresses);
-    node.tree_.reset();
+    node.tree_ = kNoTree;
     deferred_.push_back(node, links_of);
     ++size_;
   }
   void erase(Node& node) {
     --size_;
-    unlikely(node.tree_) ? remove_from_tree(node) : deferred_.erase(node, links_of);
+    unlikely(node.tree_ != kNoTree) ? remove_from_tree(node) : deferred_.erase(node, links_of);
   }
   // A quick, conservative test. If the result is false, search() would find nothing.
   bool may_overlap(const StridedInterval& interval) const {
     return unlikely(nodes_in_trees_ > 0) || may_overlap_deferred(interval);
+  }
+  // An even quicker test, which looks at no node.
+  bool is_near(Interval addresses) const {
+    return size_ > 0 && (unlikely(nodes_in_trees_ > 0) || intervals_overlap(deferred_hull_, addresses));
   }
   // Calls `visit` for each candidate, and stops early once `visit` returns true. `visit` must not change the index.
   void search(const StridedInterval& interval, absl::FunctionRef<bool(Node&)> visit, Count max_steps = kMaxSteps);

@@ -29,6 +29,7 @@ const Outcome& GeneralizedRequest::inspect() {
 }
 
 const Outcome& GeneralizedRequest::collect() {
+  inspect();
   Outcome outcome = Request::collect();
   keep_failure(outcome, callbacks_.free);
   return outcome_ = outcome;

@@ -10,7 +10,7 @@ namespace strictmpi {
 
 STRICTMPI_HOT void Request::start(Request* parent) {
   STRICTMPI_CHECK(state_ != State::kRunning);
-  if (is_scheduling()) operation_ = parent != nullptr ? parent->operation_ : scheduler().begin_operation(can_compete());
+  if (is_scheduling()) take_operation_id(parent);
   // begin() can complete and so destroy the request, but the caller keeps a request alive if it has a watcher.
   Watcher* const watching = watcher.get();
   if (watching != nullptr) watching->starting();
@@ -22,12 +22,20 @@ STRICTMPI_HOT void Request::start(Request* parent) {
   try {
     begin();
   } catch (...) {
-    state_ = State::kInactive;
-    if (watching != nullptr) watching->abandoned();
-    drop_reference();
+    undo_start();
     throw;
   }
   if (watching != nullptr) watching->started();
+}
+
+STRICTMPI_RARE void Request::take_operation_id(const Request* parent) {
+  operation_ = parent != nullptr ? parent->operation_ : scheduler().begin_operation(can_compete());
+}
+
+STRICTMPI_RARE void Request::undo_start() {
+  state_ = State::kInactive;
+  if (watcher) watcher->abandoned();
+  drop_reference();
 }
 
 void Request::forget_last_run() {
@@ -123,12 +131,6 @@ void Request::mark_for_cancellation() {
   note_cancellation(started_at_);
   happens_before_completion();
   cancel();
-}
-
-STRICTMPI_HOT const Outcome& Request::collect() {
-  inspect();
-  state_ = State::kInactive;
-  return outcome_;
 }
 
 void Request::abandon() {

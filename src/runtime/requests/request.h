@@ -78,7 +78,7 @@ class Request : public Task, public Pooled {
   // The run of a blocking call.
   virtual Outcome start_and_wait();
   // Adds a further parent for the current run.
-  void notify(Request& parent) { parents_.push_back(&parent); }
+  [[gnu::noinline]] void notify(Request& parent) { parents_.push_back(&parent); }
   ErrorTarget* owner() const { return owner_.get(); }
   // Identifies the current run to the scheduler. Children have their parent's.
   OperationId operation() const { return operation_; }
@@ -86,8 +86,12 @@ class Request : public Task, public Pooled {
 
   // Returns the outcome of a complete request, which is valid until the next start.
   virtual const Outcome& inspect() { return outcome_; }
-  // Like inspect(), but also makes the request inactive.
-  virtual const Outcome& collect();
+  // Like inspect(), but also makes the request inactive. A subclass that overrides inspect() overrides this function
+  // too.
+  virtual const Outcome& collect() {
+    state_ = State::kInactive;
+    return outcome_;
+  }
   // Returns what inspect() or collect() has last returned.
   const Outcome& outcome() const { return outcome_; }
   // Records that the calling thread has seen the completion, so that all that the request waited for happens before the
@@ -123,7 +127,7 @@ class Request : public Task, public Pooled {
   // Returns whether the request can be neither cancelled nor freed while it is active.
   virtual bool must_be_completed() const { return false; }
   // Returns whether a later call with the same arguments can start this request, instead of making another.
-  virtual bool can_be_repeated() const { return false; }
+  bool can_be_repeated() const { return can_be_repeated_; }
 
   // Returns null unless the request's own record has room for its watcher.
   virtual WatcherRoom* watcher_room() { return nullptr; }
@@ -162,9 +166,12 @@ class Request : public Task, public Pooled {
   Dependencies dependencies_;
   // The number of blocking points that had been logged when this run started.
   Count started_at_ = 0;
+  bool can_be_repeated_ = false;
 
  private:
   STRICTMPI_RARE void move_dependencies(Dependencies& all);
+  void take_operation_id(const Request* parent);
+  void undo_start();
   void forget_last_run();
   void forget_rare_results();
   void notify_parents();

@@ -31,17 +31,9 @@ class SharedMemoryTransport : public Transport {
   }
 
   STRICTMPI_HOT std::byte* reserve(Peer peer, Count bytes) override {
-    Link& link = link_to(peer);
-    if (link.slot == nullptr) return reserve_dropped_packet();
-    RankSlot& slot = *link.slot;
-    std::optional<Inbox::Position> position = slot.inbox.claim(bytes, link.known_head);
-    // A writer from another job has no bit in `blocked_writers`, and finds the room when it next polls.
-    if (!position && peer.job == own_job_) position = claim_as_blocked_writer(link, bytes);
-    link.awaited_head = position ? *position + 1 : slot.inbox.tail();
-    if (unlikely(!std::exchange(link.is_awaited, true))) awaited_.push_back(peer);
-    if (!position) return nullptr;
-    reserved_ = {&slot, link.salt, *position, bytes};
-    return slot.inbox.payload(*position);
+    if (unlikely(!links_.is_known_rank(peer)) || unlikely(!links_[peer].is_awaited))
+      return await_and_reserve(peer, bytes);
+    return reserve_in_inbox(links_[peer], peer, bytes);
   }
 
   STRICTMPI_HOT void commit() override {
@@ -69,14 +61,7 @@ class SharedMemoryTransport : public Transport {
     return own_.inbox.front();
   }
 
-  STRICTMPI_HOT void consume() override {
-    // Valgrind does not see other processes write, so a packet that we sent to ourselves could leave these bytes marked
-    // as undefined for ever.
-    if (is_under_valgrind_) std::memset(own_.inbox.payload(own_.inbox.head()), 0, own_.inbox.front().size());
-    own_.inbox.pop();
-    // Waking writers for each packet's worth of room would wake them all the time.
-    if (own_.has_blocked_writers && own_.inbox.tail() - own_.inbox.head() < Inbox::kCapacity / 2) wake_writers();
-  }
+  STRICTMPI_HOT void consume() override { is_under_valgrind_ ? clear_and_pop() : pop(); }
 
   bool read(Peer peer, std::span<const RemoteRead> reads) override {
     // A single process_vm_readv moves less than 2 GiB.
@@ -190,11 +175,35 @@ class SharedMemoryTransport : public Transport {
       link = {&memory->slot(static_cast<int>(peer.index)), memory->salt()};
   }
 
-  STRICTMPI_RARE std::optional<Inbox::Position> claim_as_blocked_writer(Link& link, Count bytes) const {
-    link.slot->blocked_writers[own_index_ / 64] |= std::uint64_t{1} << own_index_ % 64;
-    link.slot->has_blocked_writers = true;
-    // The reader may have emptied the inbox before it could see the flag.
-    return link.slot->inbox.claim(bytes, link.known_head);
+  [[gnu::noinline]] std::byte* await_and_reserve(Peer peer, Count bytes) {
+    Link& link = link_to(peer);
+    if (link.slot == nullptr) return reserve_dropped_packet();
+    if (!std::exchange(link.is_awaited, true)) awaited_.push_back(peer);
+    return reserve_in_inbox(link, peer, bytes);
+  }
+
+  std::byte* reserve_in_inbox(Link& link, Peer peer, Count bytes) {
+    const std::optional<Inbox::Position> position = link.slot->inbox.claim(bytes, link.known_head);
+    return likely(position) ? reserve_claimed(link, *position, bytes) : reserve_in_full_inbox(link, peer, bytes);
+  }
+
+  std::byte* reserve_claimed(Link& link, Inbox::Position position, Count bytes) {
+    link.awaited_head = position + 1;
+    reserved_ = {link.slot, link.salt, position, bytes};
+    return link.slot->inbox.payload(position);
+  }
+
+  STRICTMPI_RARE std::byte* reserve_in_full_inbox(Link& link, Peer peer, Count bytes) {
+    // A writer from another job has no bit in `blocked_writers`, and finds the room when it next polls.
+    if (peer.job == own_job_) {
+      link.slot->blocked_writers[own_index_ / 64] |= std::uint64_t{1} << own_index_ % 64;
+      link.slot->has_blocked_writers = true;
+      // The reader may have emptied the inbox before it could see the flag.
+      const std::optional<Inbox::Position> position = link.slot->inbox.claim(bytes, link.known_head);
+      if (position) return reserve_claimed(link, *position, bytes);
+    }
+    link.awaited_head = link.slot->inbox.tail();
+    return nullptr;
   }
 
   const JobMemory* other_job(JobId id) {
@@ -218,6 +227,20 @@ class SharedMemoryTransport : public Transport {
     const ssize_t result = process_vm_readv(memory_.slot(peer.index).pid, &local, 1, &remote, 1, 0);
     if (result < 0 && (errno == EPERM || errno == ENOSYS)) can_read_peers_ = false;
     return result == read.bytes;
+  }
+
+  void pop() {
+    RankSlot& own = own_;
+    own.inbox.pop();
+    // Waking writers for each packet's worth of room would wake them all the time.
+    if (own.has_blocked_writers && own.inbox.tail() - own.inbox.head() < Inbox::kCapacity / 2) wake_writers();
+  }
+
+  // Valgrind does not see other processes write, so a packet that we sent to ourselves could leave its bytes marked as
+  // undefined for ever.
+  STRICTMPI_RARE void clear_and_pop() {
+    std::memset(own_.inbox.payload(own_.inbox.head()), 0, own_.inbox.front().size());
+    pop();
   }
 
   STRICTMPI_RARE void wake_writers() {

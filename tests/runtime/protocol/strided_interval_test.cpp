@@ -76,6 +76,29 @@ TEST(IntervalIndex, FindsAllThatOverlapAndNoneThatIsErased) {
   });
 }
 
+TEST(IntervalIndex, QuickTestsMissNoOverlap) {
+  expect_property(300, [] {
+    IntervalIndex index;
+    std::deque<IntervalIndex::Node> nodes;
+    for (int step = 0; step < 20; ++step) {
+      const StridedInterval sought = any_interval();
+      const bool is_near = index.is_near({sought.begin, sought.end()});
+      RC_ASSERT(!is_near || !nodes.empty());
+      for (const IntervalIndex::Node& node : nodes)
+        RC_ASSERT((is_near && index.may_overlap(sought)) || bytes_in_both(node.interval, sought).empty());
+
+      // A search moves nodes into the trees.
+      if (pick(0, 3) == 0) index.search(sought, [](IntervalIndex::Node& /*node*/) { return false; });
+      if (nodes.empty() || pick(0, 1) == 0) {
+        index.insert(nodes.emplace_back(sought));
+      } else {
+        index.erase(nodes.front());
+        nodes.pop_front();
+      }
+    }
+  });
+}
+
 TEST(IntervalIndex, LooksAtOneOfManyColumns) {
   constexpr Count kColumns = 20000;
   IntervalIndex index;
