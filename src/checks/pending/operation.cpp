@@ -23,7 +23,7 @@ STRICTMPI_RARE void report_in_use(const BufferUse& use, const Call& made, Pendin
 }
 
 bool is_plain(const BufferUse& use) {
-  return use.buffer.is_contiguous() && !use.must_be_set && !use.placement.has_finding && !use.placement.shortage;
+  return !use.must_be_set && !use.placement.has_finding && !use.placement.shortage;
 }
 
 }  // namespace
@@ -108,7 +108,7 @@ STRICTMPI_HOT void PendingOperation::starting() {
 
 bool PendingOperation::has_nothing_to_check_at_start() {
   return likely(has_plain_buffer_) && likely(!is_pending_) && likely(!is_restarted()) &&
-         likely(!is_any_memory_exposed()) && likely(!buffers_.first().is_near_another());
+         likely(!is_any_memory_exposed()) && likely(!buffers_.first().may_overlap_another());
 }
 
 [[gnu::noinline]] STRICTMPI_HOT void PendingOperation::check_and_start() {

@@ -65,7 +65,7 @@ class PendingOperation : public Watcher, public Pooled {
   const Problem* refusal_ = nullptr;
   // The buffers after the first are partitions, which are tracked only until the current start completes.
   bool has_partitions_ = false;
-  // There is one buffer, which is contiguous, has no finding, and need not be checked for unset data.
+  // There is one buffer, which has no finding and need not be checked for unset data.
   bool has_plain_buffer_;
   // A buffer is too small or on a stack, so that the data may have to be refused.
   bool may_refuse_data_ = false;

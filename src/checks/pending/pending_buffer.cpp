@@ -15,7 +15,6 @@ namespace strictmpi::checks {
 // A set of open buffers. The index knows a scattered buffer only by loose bounds, and each candidate has to be compared
 // run by run. So where many such buffers are interleaved, the later ones have their bytes counted instead.
 struct OpenBuffers {
-  bool may_overlap(const StridedInterval& run) const { return unlikely(!counted.empty()) || index.may_overlap(run); }
   bool is_near(Interval run) const { return unlikely(!counted.empty()) || index.is_near(run); }
 
   IntervalIndex index;
@@ -65,16 +64,9 @@ void PendingBuffer::find_parts() {
 
 bool PendingBuffer::may_overlap_another() const {
   const auto& pending_buffers = singleton<PendingBuffers>();
-  const StridedInterval run =
-      StridedInterval::of({whole_.interval.begin, whole_.interval.begin + whole_.interval.width});
-  return !is_one_run() || pending_buffers.written.may_overlap(run) ||
-         (argument.claimed == Use::kWrite && pending_buffers.read.may_overlap(run));
-}
-
-bool PendingBuffer::is_near_another() const {
-  const auto& pending_buffers = singleton<PendingBuffers>();
   const Interval run{whole_.interval.begin, whole_.interval.begin + whole_.interval.width};
-  return pending_buffers.written.is_near(run) || (argument.claimed == Use::kWrite && pending_buffers.read.is_near(run));
+  return !is_one_run() || pending_buffers.written.is_near(run) ||
+         (argument.claimed == Use::kWrite && pending_buffers.read.is_near(run));
 }
 
 void PendingBuffer::open() {

@@ -57,8 +57,6 @@ class PendingBuffer : public Pooled {
   // A quick, conservative test. If the result is false, conflicting_pending_buffer() would find nothing for this
   // buffer.
   bool may_overlap_another() const;
-  // The same for a contiguous buffer, by only the bounds of the others.
-  bool is_near_another() const;
   void open();
   void close();
 

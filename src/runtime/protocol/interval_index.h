@@ -70,7 +70,7 @@ class IntervalIndex {
   bool may_overlap(const StridedInterval& interval) const {
     return unlikely(nodes_in_trees_ > 0) || may_overlap_deferred(interval);
   }
-  // An even quicker test, which looks at no node.
+  // Like may_overlap(), but compares only the bounds of all nodes together.
   bool is_near(Interval addresses) const {
     return size_ > 0 && (unlikely(nodes_in_trees_ > 0) || intervals_overlap(deferred_hull_, addresses));
   }
